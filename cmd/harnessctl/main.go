@@ -1,0 +1,13 @@
+// Command harnessctl is the client of harnessd, and models datasets.
+package main
+
+import (
+	"context"
+	"os"
+
+	"harness/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+}

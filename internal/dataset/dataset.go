@@ -1,0 +1,58 @@
+// Package dataset holds spaces and samples, and reads and writes them as
+// tables. Of the project it imports only quantity.
+package dataset
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Dataset is the samples of one environment, in the order first measured.
+type Dataset struct {
+	Name    string   `json:"name"`
+	Params  []string `json:"params"`
+	Metric  string   `json:"metric"`
+	Samples []Sample `json:"samples"`
+}
+
+// Configs lists the sampled configurations, in order.
+func (d Dataset) Configs() []Config {
+	configs := make([]Config, len(d.Samples))
+	for i, s := range d.Samples {
+		configs[i] = s.Config
+	}
+	return configs
+}
+
+// Sample is a configuration's accepted runs, summarised.
+type Sample struct {
+	Config Config  `json:"config"`
+	Mean   float64 `json:"mean"`
+	// StdErr is the standard error of Mean, or 0 where it is unknown.
+	StdErr float64 `json:"std_err"`
+	// Runs is 0 where a table gave an interval without a count.
+	Runs int `json:"runs"`
+}
+
+// Summarize makes a sample from at least one measurement.
+func Summarize(config Config, values []float64) Sample {
+	sample := Sample{Config: config, Mean: stat.Mean(values, nil), Runs: len(values)}
+	if len(values) > 1 {
+		sample.StdErr = stat.StdDev(values, nil) / math.Sqrt(float64(len(values)))
+	}
+	return sample
+}
+
+// CI95 is the half-width of the mean's 95% confidence interval.
+func (s Sample) CI95() float64 { return s.StdErr * critical95(s.Runs) }
+
+// critical95 is Student's two-sided 95% point, or the normal one where the
+// number of runs is unknown.
+func critical95(runs int) float64 {
+	if runs < 2 {
+		return distuv.UnitNormal.Quantile(0.975)
+	}
+	return distuv.StudentsT{Sigma: 1, Nu: float64(runs - 1)}.Quantile(0.975)
+}

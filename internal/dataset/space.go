@@ -1,0 +1,78 @@
+package dataset
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// MaxConfigurations is the size of the largest space that is accepted.
+const MaxConfigurations = 100_000
+
+// Config is one level of each parameter, by name.
+type Config map[string]Value
+
+// Key identifies a configuration. A boolean and its 0 or 1 share a key,
+// because files spell flags both ways.
+func (c Config) Key() string {
+	var key []byte
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		key = append(strconv.AppendQuote(key, name), '=')
+		if v := c[name]; v.kind == Categorical {
+			key = strconv.AppendQuote(key, v.text)
+		} else {
+			key = strconv.AppendFloat(key, v.number, 'g', -1, 64)
+		}
+	}
+	return string(key)
+}
+
+func (c Config) String() string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		pairs = append(pairs, name+"="+c[name].String())
+	}
+	return strings.Join(pairs, " ")
+}
+
+// Parameter is a knob with its levels.
+type Parameter struct {
+	Name   string  `json:"name"`
+	Levels []Value `json:"levels"`
+}
+
+// Space is all parameters with their levels.
+type Space []Parameter
+
+// Names lists the parameters in order.
+func (s Space) Names() []string {
+	names := make([]string, len(s))
+	for i, p := range s {
+		names[i] = p.Name
+	}
+	return names
+}
+
+// Size counts the configurations, stopping just past MaxConfigurations.
+func (s Space) Size() int {
+	size := 1
+	for _, p := range s {
+		size = min(size*len(p.Levels), MaxConfigurations+1)
+	}
+	return size
+}
+
+// Configs lists every configuration; the last parameter varies fastest.
+func (s Space) Configs() []Config {
+	configs := make([]Config, s.Size())
+	for i := range configs {
+		configs[i] = make(Config, len(s))
+		rest := i
+		for _, p := range slices.Backward(s) {
+			configs[i][p.Name] = p.Levels[rest%len(p.Levels)]
+			rest /= len(p.Levels)
+		}
+	}
+	return configs
+}

@@ -1,0 +1,96 @@
+package dataset
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strconv"
+)
+
+// Kind says how a value may be compared with others.
+type Kind uint8
+
+// A category has no order and no distance; the other two kinds are numbers.
+const (
+	Numeric Kind = iota
+	Boolean
+	Categorical
+)
+
+// Value is one level of a parameter. Values can be compared with ==.
+type Value struct {
+	kind   Kind
+	number float64
+	text   string
+}
+
+// Number makes a numeric value.
+func Number(n float64) Value { return Value{number: n + 0} } // Adding zero turns -0 into 0.
+
+// Bool makes a boolean value.
+func Bool(on bool) Value {
+	if on {
+		return Value{kind: Boolean, number: 1}
+	}
+	return Value{kind: Boolean}
+}
+
+// Category makes a categorical value.
+func Category(name string) Value { return Value{kind: Categorical, text: name} }
+
+// Kind returns the value's kind.
+func (v Value) Kind() Kind { return v.kind }
+
+// Float returns a number itself, 0 or 1 for a boolean, and 0 for a category.
+func (v Value) Float() float64 { return v.number }
+
+func (v Value) String() string {
+	switch v.kind {
+	case Boolean:
+		return strconv.FormatBool(v.number == 1)
+	case Categorical:
+		return v.text
+	default:
+		return FormatNumber(v.number)
+	}
+}
+
+// Compare orders numbers by size, then categories by name.
+func (v Value) Compare(other Value) int {
+	return cmp.Or(cmp.Compare(v.text, other.text), cmp.Compare(v.number, other.number))
+}
+
+// MarshalJSON writes a JSON number, boolean or string.
+func (v Value) MarshalJSON() ([]byte, error) {
+	if v.kind == Categorical {
+		return json.Marshal(v.text)
+	}
+	return []byte(v.String()), nil
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (v *Value) UnmarshalJSON(data []byte) error {
+	switch text := string(data); {
+	case text == "true" || text == "false":
+		*v = Bool(text == "true")
+	case text[0] == '"':
+		*v = Category("")
+		return json.Unmarshal(data, &v.text)
+	default:
+		n, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return fmt.Errorf("a level is a number, a boolean or a string, not %s", text)
+		}
+		*v = Number(n)
+	}
+	return nil
+}
+
+// FormatNumber writes the shortest text that reads back as n, with an
+// exponent only for extremes.
+func FormatNumber(n float64) string {
+	if size := max(n, -n); size != 0 && (size < 1e-6 || size >= 1e21) {
+		return strconv.FormatFloat(n, 'e', -1, 64)
+	}
+	return strconv.FormatFloat(n, 'f', -1, 64)
+}
