@@ -1,0 +1,243 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// isMetricName knows the names that people give to what they measured.
+func isMetricName(name string) bool {
+	return slices.Contains([]string{
+		"tpmc", "seconds", "throughput", "latency", "perf", "performance", "runtime", "milliseconds", "tps", "qps", "iops",
+	}, fold(name))
+}
+
+// isSummaryName knows the columns that harnessctl prints beside a metric.
+func isSummaryName(name string) bool {
+	return slices.Contains([]string{"ci95", "runs", "cpu_used", "read_mibps", "write_mibps"}, fold(name))
+}
+
+// isLabelName knows the columns that label a row or its spread, and set nothing.
+func isLabelName(name string) bool {
+	return slices.Contains([]string{
+		"#", "id", "index", "row", "run", "run_id", "repeat", "repetition", "rep", "replicate", "trial",
+		"date", "timestamp", "note", "notes", "comment", "comments", "remarks", "stddev", "stdev", "std", "stderr", "std_err",
+	}, fold(name))
+}
+
+// printedMetric returns the metric's position if the columns are laid out as
+// harnessctl prints them, with the parameters before it, and otherwise -1.
+func (t *Table) printedMetric() int {
+	if t.separator == 0 {
+		return len(t.columns) - 1
+	}
+	names := t.Columns()
+	for i := range names {
+		names[i] = fold(names[i])
+	}
+	for i := 1; i+2 < len(names); i++ {
+		switch [2]string(names[i+1:]) {
+		case [2]string{"status", "cpu_used"}:
+			return i
+		case [2]string{"ci95", "runs"}:
+			if i+3 == len(names) && (isMetricName(names[i]) || !isResource(names[i])) {
+				return i
+			}
+		case [2]string{"low", "high"}:
+			if names[i] == "predicted" {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// predicted returns the column of predictions if the table is the output of predict.
+func (t *Table) predicted() *column {
+	if i := t.printedMetric(); i >= 0 && t.separator != 0 && fold(t.columns[i+1].name) == "low" {
+		return t.columns[i]
+	}
+	return nil
+}
+
+func (r *reader) chooseMetric(rows []int) (*column, error) {
+	if r.Metric != "" {
+		if !r.Has(r.Metric) && r.predicted() != nil {
+			return r.predicted(), nil
+		}
+		return r.find(r.Metric)
+	}
+	if i := r.printedMetric(); i >= 0 {
+		return r.columns[i], nil
+	}
+	var candidates, named []*column
+	levels := make(map[*column]int)
+	for _, c := range r.columns {
+		if isSummaryName(c.name) || isLabelName(c.name) || Index(r.Params, c.name) >= 0 {
+			continue
+		}
+		if isMetricName(c.name) {
+			named = append(named, c)
+		}
+		if slices.ContainsFunc(rows[:min(len(rows), headRows)], func(row int) bool { return isNumber(c.cells[row]) }) {
+			candidates, levels[c] = append(candidates, c), c.levels(rows)
+		}
+	}
+	// A metric seldom repeats a value, and a parameter often does.
+	slices.SortStableFunc(candidates, func(a, b *column) int { return cmp.Compare(levels[b], levels[a]) })
+	switch {
+	case len(named) == 1 && (levels[named[0]] == 0 || 2*levels[named[0]] > levels[candidates[0]]):
+		return r.find(named[0].name)
+	case len(named) == 0 && len(candidates) > 0 && len(r.columns) > 1 && !isResource(candidates[0].name) &&
+		(len(candidates) == 1 || levels[candidates[0]] >= 2*levels[candidates[1]] && 2*levels[candidates[0]] > len(rows)):
+		r.warn(fmt.Sprintf("taking column %q as the metric; name it with --metric to be sure", candidates[0].name))
+		return r.find(candidates[0].name)
+	case len(r.columns) == 1:
+		return nil, errOneColumn
+	default:
+		return nil, fmt.Errorf("cannot tell which of the columns %s is the metric; name it with --metric", List(r.Columns()))
+	}
+}
+
+// chooseParams returns the parameters' columns, and the names to give them.
+func (r *reader) chooseParams(metric *column, rows []int) ([]*column, []string, error) {
+	candidates := r.candidates(metric, rows)
+	names := r.Params
+	if len(names) == 0 {
+		chosen, err := r.inferParams(candidates, rows)
+		if err != nil {
+			return nil, nil, err
+		}
+		names = namesOf(chosen)
+	}
+	if len(names) > MaxParameters {
+		return nil, nil, fmt.Errorf("%d columns (%s) are above the limit of %d parameters; name the parameters with --params",
+			len(names), List(names), MaxParameters)
+	}
+	params := make([]*column, len(names))
+	for i, name := range names {
+		c, err := r.find(name)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case c == metric:
+			return nil, nil, fmt.Errorf("column %q cannot be both the metric and a parameter; check --metric and --params", c.name)
+		case slices.Contains(params, c):
+			return nil, nil, fmt.Errorf("column %q is named twice in --params", c.name)
+		}
+		params[i] = c
+	}
+	if metric != nil {
+		if err := r.checkLeftOut(candidates, params, rows); err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(params) == 0 {
+		return nil, nil, fmt.Errorf("none of the columns %s is a parameter; name the parameters with --params", List(r.Columns()))
+	}
+	return params, names, nil
+}
+
+// candidates lists the columns that could be parameters.
+func (r *reader) candidates(metric *column, rows []int) []*column {
+	if i := r.printedMetric(); i >= 0 && !slices.Contains(r.columns[:i], metric) {
+		return r.columns[:i]
+	}
+	var candidates []*column
+	for _, c := range r.columns {
+		empty := 0
+		for _, row := range rows {
+			if c.cells[row] == "" {
+				empty++
+			}
+		}
+		if c != metric && c != r.status() && !isSummaryName(c.name) && !isLabelName(c.name) && 2*empty <= len(rows) {
+			candidates = append(candidates, c)
+		}
+	}
+	return candidates
+}
+
+// inferParams sets aside the candidates that have a new value in nearly every
+// row, as a second metric or a serial number has.
+func (r *reader) inferParams(candidates []*column, rows []int) ([]*column, error) {
+	const enoughRows = 20
+	var params, doubtful []*column
+	grid := 1.0
+	for _, c := range candidates {
+		levels := c.levels(rows)
+		switch {
+		case r.Shared != nil && Index(r.Shared, c.name) < 0:
+		case levels == 1 && len(candidates) > MaxParameters:
+		case r.printedMetric() < 0 && !isResource(c.name) && len(rows) >= enoughRows && 2*levels > len(rows):
+			doubtful = append(doubtful, c)
+		default:
+			params, grid = append(params, c), grid*float64(levels)
+		}
+	}
+	switch {
+	case len(doubtful) == 0:
+		return params, nil
+	case len(doubtful) == 1 && grid == 1:
+		return append(params, doubtful...), nil
+	case grid <= 2*float64(len(rows)) && countConfigs(params, rows) == len(rows):
+		// The others already fill a grid once, which leaves these nothing to vary.
+		return params, nil
+	default:
+		return nil, fmt.Errorf("cannot tell whether %s is a parameter, as most rows have a value of their own there; name the parameters, as in --params %s",
+			List(namesOf(doubtful[:1])), cmp.Or(strings.Join(namesOf(params[:min(len(params), MaxParameters)]), ","), "A,B"))
+	}
+}
+
+// checkLeftOut makes sure that leaving a column out does not silently pass
+// different configurations off as repeats.
+func (r *reader) checkLeftOut(candidates, params []*column, rows []int) error {
+	configs := countConfigs(params, rows)
+	var ignored []string
+	for _, c := range candidates {
+		if slices.Contains(params, c) {
+			continue
+		}
+		levels := c.levels(rows)
+		if levels <= 1 {
+			continue
+		}
+		unshared := r.Shared != nil && Index(r.Shared, c.name) < 0
+		repeatsLevels := levels < len(rows) && (unshared || 2*levels <= len(rows))
+		separates := repeatsLevels && configs < len(rows) && countConfigs(append(slices.Clip(params), c), rows) > configs
+		switch {
+		case unshared && (separates || isResource(c.name)):
+			return fmt.Errorf("column %q looks like a parameter, but the data that it is compared with has only %s; match it with --rename %[1]s=NEW, keep one level with --where %[1]s=VALUE, or ignore it with --params",
+				c.name, List(r.Shared))
+		case separates:
+			r.warn(fmt.Sprintf("rows that differ in column %q are averaged as repeats; to keep them apart, add it to --params or pick a level with --where", c.name))
+			return nil
+		case len(r.Params) == 0 || unshared:
+			ignored = append(ignored, c.name)
+		}
+	}
+	if len(ignored) > 0 {
+		r.warn(fmt.Sprintf("not taken as parameters: %s; to choose the parameters, use --params", List(ignored)))
+	}
+	return nil
+}
+
+func countConfigs(params []*column, rows []int) int {
+	seen := make(map[string]bool)
+	for _, row := range rows {
+		seen[rowKey(params, row)] = true
+	}
+	return len(seen)
+}
+
+// rowKey joins cells with NUL, which no file's text holds.
+func rowKey(params []*column, row int) string {
+	var key strings.Builder
+	for _, c := range params {
+		key.WriteString(c.cells[row])
+		key.WriteByte(0)
+	}
+	return key.String()
+}

@@ -1,0 +1,52 @@
+package dataset
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// A bracket alone would also match a title such as "[draft]".
+var jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
+
+func parseJSON(text []byte) (*Table, error) {
+	// The pointers tell a missing mean or level from a zero.
+	var file struct {
+		Dataset
+		Samples []struct {
+			Sample
+			Config map[string]*Value `json:"config"`
+			Mean   *float64          `json:"mean"`
+		} `json:"samples"`
+	}
+	const form = "the JSON is not a dataset as `export --format json` writes it"
+	if err := json.Unmarshal(text, &file); err != nil {
+		if _, wrongShape := errors.AsType[*json.UnmarshalTypeError](err); wrongShape {
+			return nil, errors.New(form + "; use that, or CSV")
+		}
+		return nil, fmt.Errorf("%s: %w", form, err)
+	}
+	data := file.Dataset
+	if data.Metric == "" || len(data.Params) == 0 || slices.Contains(data.Params, data.Metric) {
+		return nil, errors.New(form + `; it needs "params" and a separate "metric"`)
+	}
+	if len(data.Params) > MaxParameters || len(file.Samples) > MaxConfigurations {
+		return nil, fmt.Errorf("the dataset is above the limit of %d parameters or %d configurations", MaxParameters, MaxConfigurations)
+	}
+	for i, s := range file.Samples {
+		if s.Mean == nil || s.StdErr < 0 || s.Runs < 0 {
+			return nil, fmt.Errorf(`sample %d needs a "mean", and no negative "std_err" or "runs"`, i+1)
+		}
+		sample := Sample{Config: Config{}, Mean: *s.Mean, StdErr: s.StdErr, Runs: s.Runs}
+		for _, name := range data.Params {
+			if s.Config[name] == nil {
+				return nil, fmt.Errorf("sample %d has no level of %q; add it to its config", i+1, name)
+			}
+			sample.Config[name] = *s.Config[name]
+		}
+		data.Samples = append(data.Samples, sample)
+	}
+	return Tabulate(data), nil
+}

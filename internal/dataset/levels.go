@@ -1,0 +1,127 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"harness/internal/quantity"
+)
+
+// levels reads a parameter's cells in some rows, keyed by their text. All the
+// levels have one kind: a single word among numbers makes categories of them all.
+func (r *reader) levels(c *column, rows []int) (map[string]Value, error) {
+	levels := make(map[string]Value)
+	var first []int
+	var words, numbers, flags int
+	for _, row := range rows {
+		cell := c.cells[row]
+		level, seen := levels[cell]
+		if !seen {
+			var err error
+			if level, err = r.level(c, row); err != nil {
+				return nil, err
+			}
+			levels[cell], first = level, append(first, row)
+			if len(levels) > MaxConfigurations {
+				return nil, errTooManyConfigurations
+			}
+		}
+		switch {
+		case level.kind == Categorical:
+			words++
+		case level.kind == Boolean:
+			flags++
+		case level.number != 0 && level.number != 1:
+			numbers++
+		}
+	}
+	switch {
+	case c.values != nil:
+	case words > 0 || flags > 0 && numbers > 0:
+		return levels, r.categorize(c, first, levels, float64(words+flags) < 0.1*float64(len(rows)))
+	case flags > 0:
+		for cell, level := range levels {
+			levels[cell] = Bool(level.number == 1)
+		}
+	default:
+		return levels, r.checkUnits(c, first, levels)
+	}
+	return levels, nil
+}
+
+func (r *reader) level(c *column, row int) (Value, error) {
+	if c.values != nil {
+		return c.values[row], nil
+	}
+	cell := c.cells[row]
+	if cell == "" {
+		return Value{}, r.noLevel(c, row)
+	}
+	if on, ok := parseBool(cell); ok {
+		return Bool(on), nil
+	}
+	number, ok, err := r.number(c, row)
+	if ok {
+		return Number(number), nil
+	}
+	return Category(UnescapeCell(cell)), err
+}
+
+// categorize turns a column's levels into categories, unless its words look
+// like damaged numbers. first has the row in which each level first appears.
+func (r *reader) categorize(c *column, first []int, levels map[string]Value, wordsAreRare bool) error {
+	var words []int
+	hasNumbers := false
+	for _, row := range first {
+		if levels[c.cells[row]].kind == Numeric {
+			hasNumbers = true
+		} else {
+			words = append(words, row)
+		}
+	}
+	if hasNumbers {
+		for _, row := range words {
+			cell := c.cells[row]
+			missing := isMissing(cell) && !strings.EqualFold(cell, "none")
+			if missing || cell[0] == '#' || isResource(c.name) || wordsAreRare && strings.ContainsAny(cell, "0123456789") {
+				return r.noLevel(c, row)
+			}
+		}
+		r.warn(fmt.Sprintf("column %q has %.60q among numbers, so its levels are taken as categories, which have no order", c.name, c.cells[words[0]]))
+	}
+	for cell := range levels {
+		levels[cell] = Category(UnescapeCell(cell))
+	}
+	return nil
+}
+
+func (r *reader) noLevel(c *column, row int) error {
+	problem := "is empty"
+	if c.cells[row] != "" {
+		problem = fmt.Sprintf("has %.60q among numbers", c.cells[row])
+	}
+	return fmt.Errorf("line %d: column %q %s; correct the cell, or if the column is not a parameter, leave it out of --params",
+		r.lines[row], c.name, problem)
+}
+
+// checkUnits refuses 64 beside 128MiB where bare numbers count bytes: it was
+// more likely meant as MiB.
+func (r *reader) checkUnits(c *column, first []int, levels map[string]Value) error {
+	const sector = 512
+	bare, smallestSize := -1, math.Inf(1)
+	for _, row := range first {
+		n, _ := parseNumeral(c.cells[row])
+		number := levels[c.cells[row]].number
+		if n.unit != "" {
+			smallestSize = min(smallestSize, number)
+		} else if number > 0 && number <= sector {
+			bare = row
+		}
+	}
+	if bare >= 0 && sizeUnit(c.name) == 1 && smallestSize >= float64(quantity.MiB) && !math.IsInf(smallestSize, 1) {
+		return fmt.Errorf("line %d: %q in column %q has no unit, though other sizes there do; add one, or if it is MiB, use --rename %[3]s=%[3]s_mib",
+			r.lines[bare], c.cells[bare], c.name)
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// maxMagnitude keeps the sum of squares of any table finite.
+const maxMagnitude = 1e100
+
+// statusColumn returns the column that says which runs were accepted, if any.
+// A column of that name with other words in it is someone else's.
+func (t *Table) statusColumn() *column {
+	c := t.lookup("status")
+	if c == nil || c.values != nil || slices.ContainsFunc(c.cells, func(cell string) bool {
+		return !slices.Contains([]string{"accepted", "outlier", "invalid", "failed", ""}, strings.ToLower(cell))
+	}) || len(c.cells) > 0 && filled(c.cells) == 0 {
+		return nil
+	}
+	return c
+}
+
+// measured returns the rows whose metric counts, and warns of the others.
+func (r *reader) measured(metric *column, selected []int) []int {
+	var rows, rejected, missing []int
+	for _, row := range selected {
+		switch status := r.status(); {
+		case status != nil && !strings.EqualFold(status.cells[row], "accepted"):
+			rejected = append(rejected, row)
+		case isMissing(metric.cells[row]):
+			missing = append(missing, row)
+		default:
+			rows = append(rows, row)
+		}
+	}
+	report := func(skipped []int, reason string) {
+		if len(skipped) == 1 {
+			r.warn(fmt.Sprintf("skipped 1 row %s, on line %d", reason, r.lines[skipped[0]]))
+		} else if len(skipped) > 1 {
+			r.warn(fmt.Sprintf("skipped %d rows %s, the first on line %d", len(skipped), reason, r.lines[skipped[0]]))
+		}
+	}
+	report(rejected, "with a status other than accepted")
+	report(missing, fmt.Sprintf("with no value of %q", metric.name))
+	return rows
+}
+
+// measurements reads each row as a sample, without its configuration.
+func (r *reader) measurements(metric *column, params []*column, rows []int) ([]Sample, error) {
+	var ci95, runs, low, high *column
+	if metric == r.predicted() {
+		low, high = r.lookup("low"), r.lookup("high")
+	} else if r.describesMetric(metric, params) {
+		ci95, runs = r.lookup("ci95"), r.lookup("runs")
+	}
+	samples := make([]Sample, len(rows))
+	for i, row := range rows {
+		if r.samples != nil {
+			samples[i] = r.samples[row]
+			continue
+		}
+		var numbers [5]float64
+		for j, c := range []*column{metric, ci95, runs, low, high} {
+			if c == nil || slices.Contains(params, c) || j > 0 && c == metric {
+				continue
+			}
+			var err error
+			if numbers[j], err = r.measurement(c, row); err != nil {
+				return nil, err
+			}
+		}
+		mean, halfWidth, count, width90 := numbers[0], numbers[1], numbers[2], numbers[4]-numbers[3]
+		if halfWidth < 0 || count < 0 || count != math.Trunc(count) || count > math.MaxInt32 {
+			return nil, fmt.Errorf("line %d: ci95 is a half-width and runs is a count; correct them, or if they mean something else, use --rename", r.lines[row])
+		}
+		if halfWidth > 0 && ci95 != nil && strings.HasSuffix(ci95.cells[row], "%") && !strings.HasSuffix(metric.cells[row], "%") {
+			halfWidth *= math.Abs(mean)
+		}
+		samples[i] = Sample{Mean: mean, Runs: int(count)}
+		switch {
+		case halfWidth > 0:
+			samples[i].StdErr = halfWidth / critical95(int(count))
+		case width90 > 0:
+			samples[i].StdErr = width90 / 2 / distuv.UnitNormal.Quantile(0.95)
+		case count == 0:
+			samples[i].Runs = 1
+		}
+	}
+	return samples, nil
+}
+
+// describesMetric reports false if ci95 follows another measurement, whose interval it then is.
+func (r *reader) describesMetric(metric *column, params []*column) bool {
+	at := slices.Index(r.columns, r.lookup("ci95"))
+	if at < 1 || r.columns[at-1] == metric || at+1 < len(r.columns) && r.columns[at+1] == metric && !isMetricName(r.columns[at-1].name) {
+		return true
+	}
+	before := r.columns[at-1]
+	return slices.Contains(params, before) || isSummaryName(before.name) || isLabelName(before.name)
+}
+
+// measurement reads a cell that has to be a number, or 0 if it is missing.
+func (r *reader) measurement(c *column, row int) (float64, error) {
+	cell := c.cells[row]
+	if isMissing(cell) {
+		return 0, nil
+	}
+	number, ok, err := r.number(c, row)
+	switch {
+	case err != nil:
+		return 0, err
+	case !ok:
+		return 0, fmt.Errorf("line %d: %.60q in column %q is not a number; correct or empty the cell, remove the row if it holds units or totals, or check --metric",
+			r.lines[row], cell, c.name)
+	case math.Abs(number) > maxMagnitude:
+		return 0, fmt.Errorf("line %d: %.60q in column %q is above the limit of %g; correct or empty the cell", r.lines[row], cell, c.name, maxMagnitude)
+	}
+	return number, nil
+}
+
+// pool makes one sample of a configuration's rows. Where every row counts its
+// runs, the result is what summarising all those runs would give.
+func pool(config Config, rows []Sample) Sample {
+	if len(rows) == 1 {
+		rows[0].Config = config
+		return rows[0]
+	}
+	pooled := Sample{Config: config}
+	counted := !slices.ContainsFunc(rows, func(s Sample) bool { return s.Runs == 0 })
+	var total, squares, ownVariance float64
+	for _, row := range rows {
+		runs := 1.0
+		if counted {
+			runs, pooled.Runs = float64(row.Runs), pooled.Runs+row.Runs
+		}
+		// West's update (CACM 22:9, 1979), which is exact for equal values.
+		step := row.Mean - pooled.Mean
+		total += runs
+		pooled.Mean += step * (runs / total)
+		squares += runs*step*(row.Mean-pooled.Mean) + runs*(runs-1)*row.StdErr*row.StdErr
+		ownVariance += row.StdErr * row.StdErr
+	}
+	pooled.StdErr = math.Sqrt(max(squares, 0) / (total - 1) / total)
+	if !counted {
+		pooled.StdErr = max(pooled.StdErr, math.Sqrt(ownVariance)/total)
+	}
+	return pooled
+}

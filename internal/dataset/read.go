@@ -1,0 +1,256 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var (
+	errTooManyConfigurations = fmt.Errorf("the table is above the limit of %d configurations; narrow it with --where or --params", MaxConfigurations)
+	errOneColumn             = errors.New("the table has one column; separate the parameters and the metric with commas, semicolons or tabs")
+)
+
+// ReadOptions settles what a table leaves open. The zero value infers everything.
+type ReadOptions struct {
+	Metric string
+	Params []string
+	// Where keeps the rows that meet a condition on every column named.
+	Where   []Condition
+	Decimal DecimalMark
+	// Shared, unless nil, lists the columns of the data that the table will be
+	// compared with. Any other column that acts as a parameter is an error.
+	Shared []string
+}
+
+// Condition holds for the rows whose cell in a column means the same as Value.
+type Condition struct {
+	Column, Value string
+}
+
+// Reading is a dataset with an account of the rows that it came from.
+type Reading struct {
+	Dataset Dataset
+	// Rows counts the rows with a metric value, and Mean is over those rows.
+	Rows int
+	Mean float64
+	// Skipped counts the rows with no metric value, or with a status other than accepted.
+	Skipped  int
+	Warnings []string
+}
+
+// ReadFile reads a dataset and names it after its file. It gives no warnings,
+// so it refuses a file with a parameter beyond opts.Params, whose levels would
+// be averaged together.
+func ReadFile(path string, opts ReadOptions) (Dataset, error) {
+	table, err := Open(path)
+	if err != nil {
+		return Dataset{}, err
+	}
+	if opts.Shared == nil && len(opts.Params) > 0 {
+		opts.Shared = opts.Params
+	}
+	reading, err := table.Read(opts)
+	reading.Dataset.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	return reading.Dataset, err
+}
+
+// reader is one reading of a table.
+type reader struct {
+	*Table
+	ReadOptions
+	// marks has the decimal marks that a column may be using.
+	marks      map[*column][]DecimalMark
+	tableMarks func() []DecimalMark
+	status     func() *column
+	warnings   []string
+}
+
+func newReader(t *Table, opts ReadOptions) *reader {
+	return &reader{
+		Table: t, ReadOptions: opts, marks: make(map[*column][]DecimalMark),
+		tableMarks: sync.OnceValue(func() []DecimalMark { return marksIn(t.columns...) }),
+		status:     sync.OnceValue(t.statusColumn),
+	}
+}
+
+func (r *reader) warn(warning string) {
+	r.warnings = append(r.warnings, r.name+": "+warning)
+}
+
+// Read makes a dataset of the table. Rows of one configuration are its repeats.
+func (t *Table) Read(opts ReadOptions) (Reading, error) {
+	reading, err := newReader(t, opts).read()
+	if err != nil {
+		return Reading{}, fmt.Errorf("%s: %w", t.name, err)
+	}
+	return reading, nil
+}
+
+// Configs reads a table that needs no metric, and returns each row's configuration.
+func (t *Table) Configs(opts ReadOptions) ([]Config, error) {
+	configs, err := newReader(t, opts).list()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", t.name, err)
+	}
+	return configs, nil
+}
+
+func (r *reader) list() ([]Config, error) {
+	rows, err := r.filter()
+	if err != nil {
+		return nil, err
+	}
+	params, names, err := r.chooseParams(nil, rows)
+	if err != nil {
+		return nil, err
+	}
+	distinct, index, err := r.configs(params, names, rows)
+	if err != nil {
+		return nil, err
+	}
+	configs := make([]Config, len(rows))
+	for i := range rows {
+		configs[i] = distinct[index[i]]
+	}
+	return configs, nil
+}
+
+func (r *reader) read() (Reading, error) {
+	selected, err := r.filter()
+	if err != nil {
+		return Reading{}, err
+	}
+	metric, err := r.chooseMetric(selected)
+	if err != nil {
+		return Reading{}, err
+	}
+	rows := r.measured(metric, selected)
+	params, names, err := r.chooseParams(metric, rows)
+	if err != nil {
+		return Reading{}, err
+	}
+	measurements, err := r.measurements(metric, params, rows)
+	if err != nil {
+		return Reading{}, err
+	}
+	configs, index, err := r.configs(params, names, rows)
+	if err != nil {
+		return Reading{}, err
+	}
+	reading := Reading{
+		Dataset: Dataset{Name: r.name, Params: names, Metric: cmp.Or(r.Metric, metric.name), Samples: make([]Sample, len(configs))},
+		Rows:    len(rows), Skipped: len(selected) - len(rows), Warnings: r.warnings,
+	}
+	repeats := make([][]Sample, len(configs))
+	sum := 0.0
+	for i, measurement := range measurements {
+		repeats[index[i]] = append(repeats[index[i]], measurement)
+		sum += measurement.Mean
+	}
+	reading.Mean = sum / float64(max(len(rows), 1))
+	for i, config := range configs {
+		reading.Dataset.Samples[i] = pool(config, repeats[i])
+	}
+	return reading, nil
+}
+
+// filter returns the rows that meet the conditions.
+func (r *reader) filter() ([]int, error) {
+	rows := make([]int, len(r.lines))
+	for i := range rows {
+		rows[i] = i
+	}
+	wanted := make(map[*column][]string)
+	for _, condition := range r.Where {
+		c, err := r.find(condition.Column)
+		if err != nil {
+			return nil, err
+		}
+		wanted[c] = append(wanted[c], condition.Value)
+	}
+	for _, c := range r.columns {
+		if wanted[c] == nil || len(rows) == 0 {
+			continue
+		}
+		var err error
+		if rows, err = r.matching(c, wanted[c], rows); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+func (r *reader) matching(c *column, wanted []string, rows []int) ([]int, error) {
+	// Text that is there as typed is not also matched loosely: -c is not -C.
+	var loose []Value
+	for _, text := range wanted {
+		if value := meaning(c.name, text); value.kind != Categorical || !slices.Contains(c.cells, text) {
+			loose = append(loose, value)
+		}
+	}
+	var kept []int
+	var seen []string
+	matches := make(map[string]bool)
+	for _, row := range rows {
+		cell := c.cells[row]
+		if _, known := matches[cell]; !known {
+			text, value := cell, meaning(c.name, cell)
+			if c.values == nil {
+				text = UnescapeCell(cell)
+				if number, ok, err := r.number(c, row); err != nil {
+					return nil, err
+				} else if ok {
+					value = Number(number)
+				}
+			}
+			matches[cell], seen = slices.Contains(wanted, text) || slices.Contains(loose, value), append(seen, text)
+		}
+		if matches[cell] {
+			kept = append(kept, row)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, fmt.Errorf("no row has %s in column %q; give --where one of %s", List(wanted), c.name, List(seen))
+	}
+	return kept, nil
+}
+
+// configs returns the different configurations in order of first appearance,
+// and each row's position among them.
+func (r *reader) configs(params []*column, names []string, rows []int) ([]Config, []int, error) {
+	levels := make([]map[string]Value, len(params))
+	for i, c := range params {
+		var err error
+		if levels[i], err = r.levels(c, rows); err != nil {
+			return nil, nil, err
+		}
+	}
+	var configs []Config
+	index := make([]int, len(rows))
+	byText, byKey := make(map[string]int), make(map[string]int)
+	for i, row := range rows {
+		text := rowKey(params, row)
+		at, seen := byText[text]
+		if !seen {
+			config := make(Config, len(params))
+			for p, c := range params {
+				config[names[p]] = levels[p][c.cells[row]]
+			}
+			key := config.Key()
+			if at, seen = byKey[key]; !seen {
+				at, configs = len(configs), append(configs, config)
+			}
+			byText[text], byKey[key] = at, at
+		}
+		if len(configs) > MaxConfigurations {
+			return nil, nil, errTooManyConfigurations
+		}
+		index[i] = at
+	}
+	return configs, index, nil
+}
