@@ -1,0 +1,153 @@
+// Package auto is the default model: an average of Gaussian processes, each
+// one account of how the target relates to the legacy data, or does not. Of the
+// project it imports only dataset and modeling.
+package auto
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"harness/internal/dataset"
+	"harness/internal/modeling"
+)
+
+const (
+	// interval is the half-width of a 90% interval, in deviations.
+	interval = 1.645
+	// fewSamples is the count under which intervals rest mostly on the prior.
+	fewSamples = 4
+	// unhelpful is the total legacy weight under which the user is told.
+	unhelpful = 0.4
+)
+
+// Predict fits the default model and predicts the whole space.
+func Predict(p modeling.Problem) (modeling.Surface, error) {
+	if len(p.Samples) == 0 {
+		return modeling.Surface{}, errors.New("the target has no samples: measure at least one configuration, and five for a useful prediction")
+	}
+	m, err := Fit(p)
+	if err != nil {
+		return modeling.Surface{}, err
+	}
+	members := make([]int, len(p.Space))
+	for i := range members {
+		members[i] = i
+	}
+	return modeling.Surface{Predictions: m.Predict(members), LegacyWeights: m.LegacyWeights(), Warnings: m.Warnings()}, nil
+}
+
+// Model is the default model fitted to a problem. Its methods name a
+// configuration by its index in the problem's Space, called a member.
+type Model struct {
+	problem modeling.Problem
+	layout  *layout
+	guides  []*guide
+	// members and samples hold the point of each member and of each sample.
+	members, samples []int
+
+	scale    scale
+	observed []observation
+	mixture  *mixture
+}
+
+// Fit accepts a problem with no samples, whose model can say what to measure
+// but not what will be found.
+func Fit(p modeling.Problem) (*Model, error) {
+	groups := [][]dataset.Config{p.Space}
+	for _, d := range append([]dataset.Dataset{{Name: "the target", Samples: p.Samples}}, p.Legacy...) {
+		for _, s := range d.Samples {
+			if !finite(s.Mean) || !finite(s.StdErr) {
+				return nil, fmt.Errorf("%s has %v ± %v at %s: remove that sample or measure it again", d.Name, s.Mean, s.StdErr, s.Config)
+			}
+		}
+		groups = append(groups, d.Configs())
+	}
+	l, points, err := newLayout(p.Params, groups)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{problem: p, layout: l, members: points[0], samples: points[1]}
+	for i, d := range p.Legacy {
+		if len(d.Samples) < 2 {
+			continue
+		}
+		g, err := newGuide(l, d.Samples, points[2+i], p.Seed)
+		if err != nil {
+			return nil, fmt.Errorf("interpolating %s: %w", d.Name, err)
+		}
+		g.legacy = i
+		m.guides = append(m.guides, g)
+	}
+	return m.given(len(p.Samples))
+}
+
+// given returns the model that knows only the first count samples.
+func (m *Model) given(count int) (*Model, error) {
+	fitted := *m
+	fitted.problem.Samples, fitted.samples = m.problem.Samples[:count], m.samples[:count]
+	fitted.scale = newScale(fitted.problem.Samples)
+	fitted.observed = observe(fitted.scale, fitted.problem.Samples, fitted.samples)
+	var err error
+	fitted.mixture, err = newMixture(newPrior(m.layout, m.guides, fitted.observed), fitted.observed, len(m.members), m.problem.Seed)
+	return &fitted, err
+}
+
+// Predict needs a model with at least one sample.
+func (m *Model) Predict(members []int) []modeling.Prediction {
+	predictions := make([]modeling.Prediction, len(members))
+	for i, b := range m.beliefs(m.points(members)) {
+		reach := interval * math.Sqrt(b.variance)
+		predictions[i] = modeling.Prediction{Value: m.scale.back(b.mean), Low: m.scale.back(b.mean - reach), High: m.scale.back(b.mean + reach)}
+	}
+	return predictions
+}
+
+func (m *Model) beliefs(points []int) []belief {
+	return m.mixture.beliefs(points)
+}
+
+func (m *Model) points(members []int) []int {
+	points := make([]int, len(members))
+	for i, member := range members {
+		points[i] = m.members[member]
+	}
+	return points
+}
+
+func (m *Model) observation(point int) (observation, bool) {
+	i, found := slices.BinarySearchFunc(m.observed, point, func(o observation, point int) int { return o.point - point })
+	if !found {
+		return observation{}, false
+	}
+	return m.observed[i], true
+}
+
+// LegacyWeights is as in modeling.Surface.
+func (m *Model) LegacyWeights() []float64 {
+	if len(m.problem.Legacy) == 0 {
+		return nil
+	}
+	weights := make([]float64, len(m.problem.Legacy))
+	for _, g := range m.guides {
+		weights[g.legacy] = min(m.mixture.shares[g], 1)
+	}
+	return weights
+}
+
+// Warnings each say what to do.
+func (m *Model) Warnings() []string {
+	var warnings []string
+	if count := len(m.observed); count > 0 && count < fewSamples {
+		warnings = append(warnings, fmt.Sprintf("with fewer than %d samples the intervals rest mostly on assumptions: measure more configurations", fewSamples))
+	}
+	total := 0.0
+	for _, weight := range m.LegacyWeights() {
+		total += weight
+	}
+	if len(m.guides) > 0 && total < unhelpful {
+		warnings = append(warnings, "the legacy data says little about this target: expect to need more samples, or use data from a closer environment")
+	}
+	return warnings
+}

@@ -1,0 +1,112 @@
+package auto
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
+)
+
+// jitter is added to the kernel's diagonal, as a share of it, against rounding.
+const jitter = 1e-12
+
+// process is a hypothesis conditioned on observations (Rasmussen and Williams,
+// Gaussian Processes for Machine Learning, algorithm 2.1).
+type process struct {
+	hypothesis
+	sites []site
+	// factor is the lower Cholesky factor of the observations' covariance.
+	factor blas64.Triangular
+	// level is the observations' mean distance from the prior mean, and
+	// whitened what is left of them, solved by factor.
+	level    float64
+	whitened []float64
+}
+
+// condition returns the log marginal likelihood less a constant, or -Inf where
+// the covariance cannot be factored. It reuses the memory of an earlier call.
+func (p *process) condition(observed []observation) float64 {
+	n := len(observed)
+	if n == 0 {
+		return 0
+	}
+	if len(p.sites) != n {
+		p.sites, p.whitened, p.factor.Data = make([]site, n), make([]float64, n), make([]float64, n*n)
+	}
+	for i, o := range observed {
+		p.place(&p.sites[i], o.point)
+		p.whitened[i] = o.value - p.sites[i].mean
+		row := p.factor.Data[i*n:]
+		for j := range i + 1 {
+			row[j] = p.kernel(&p.sites[i], &p.sites[j])
+		}
+		row[i] += jitter*row[i] + o.noise
+	}
+	var ok bool
+	if p.factor, ok = lapack64.Potrf(blas64.Symmetric{Uplo: blas.Lower, N: n, Stride: n, Data: p.factor.Data}); !ok {
+		return math.Inf(-1)
+	}
+	p.level = floats.Sum(p.whitened) / float64(n)
+	floats.AddConst(-p.level, p.whitened)
+	p.solve(p.whitened)
+	likelihood := -floats.Dot(p.whitened, p.whitened) / 2
+	for i := range n {
+		likelihood -= math.Log(p.factor.Data[i*n+i])
+	}
+	return likelihood
+}
+
+func (p *process) solve(x []float64) {
+	if len(x) > 0 {
+		blas64.Trsv(blas.NoTrans, p.factor, blas64.Vector{N: len(x), Inc: 1, Data: x})
+	}
+}
+
+// belief is a normal distribution of a point's true value on the scale.
+type belief struct{ mean, variance float64 }
+
+// view is a process's belief about some points, with what their covariances need.
+type view struct {
+	sites   []site
+	beliefs []belief
+	// explained holds each site's covariance with the observations, solved by the factor.
+	explained [][]float64
+}
+
+func (p *process) view(points []int) view {
+	v := view{sites: p.placeAll(points), beliefs: make([]belief, len(points)), explained: make([][]float64, len(points))}
+	n := len(p.sites)
+	memory := make([]float64, len(points)*n)
+	for i := range v.sites {
+		s, explained := &v.sites[i], memory[i*n:(i+1)*n]
+		for j := range p.sites {
+			explained[j] = p.kernel(s, &p.sites[j])
+		}
+		p.solve(explained)
+		v.explained[i] = explained
+		v.beliefs[i] = belief{
+			mean:     s.mean + p.level + floats.Dot(explained, p.whitened),
+			variance: max(p.kernel(s, s)-floats.Dot(explained, explained), 0),
+		}
+	}
+	return v
+}
+
+// covariance is between site i of a and site j of b, given the observations.
+func (p *process) covariance(a *view, i int, b *view, j int) float64 {
+	return p.kernel(&a.sites[i], &b.sites[j]) - floats.Dot(a.explained[i], b.explained[j])
+}
+
+// chunk bounds the memory of a view.
+const chunk = 512
+
+func (p *process) beliefs(points []int) []belief {
+	beliefs := make([]belief, 0, len(points))
+	for part := range slices.Chunk(points, chunk) {
+		beliefs = append(beliefs, p.view(part).beliefs...)
+	}
+	return beliefs
+}

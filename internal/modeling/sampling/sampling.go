@@ -1,0 +1,124 @@
+// Package sampling chooses the next configuration to measure and says when to
+// stop. Of the project it imports only dataset, quantity, modeling and auto.
+package sampling
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"harness/internal/dataset"
+	"harness/internal/modeling"
+	"harness/internal/modeling/auto"
+	"harness/internal/quantity"
+)
+
+// Sampler is a way of choosing configurations.
+type Sampler string
+
+const (
+	// Variance chooses what most reduces the error over the whole space.
+	Variance Sampler = "variance"
+	// Bins is the Ensemble paper's sampler (equation 6), with its plateau stop.
+	Bins Sampler = "bins"
+)
+
+// Request says what may be measured, and to what end.
+type Request struct {
+	// Candidates are the members of the problem's Space that may be measured.
+	// Sampled ones are skipped, and nil means all of Space.
+	Candidates []dataset.Config
+	// TargetError is a mean absolute percentage error over the whole space; 0
+	// means no target.
+	TargetError quantity.Fraction
+	// Sampler is Variance when empty.
+	Sampler Sampler
+}
+
+// Stop is a reason to measure no more.
+type Stop string
+
+// Only TargetMet claims anything about the error.
+const (
+	TargetMet Stop = "target_met"
+	Plateau   Stop = "plateau"
+	Exhausted Stop = "exhausted"
+)
+
+// Advice is what to do next.
+type Advice struct {
+	// Config is the next to measure, and nil only when no candidate is left.
+	Config dataset.Config
+	// Stop is empty while sampling should go on.
+	Stop Stop
+	// EstimatedError is nil while there are too few samples to say. It errs on
+	// the high side, and the target is met exactly when it is within it.
+	EstimatedError *quantity.Fraction
+	LegacyWeights  []float64
+	Warnings       []string
+}
+
+// Next keeps no state, and the same input gives the same advice. It needs
+// neither samples nor legacy data.
+func Next(p modeling.Problem, r Request) (Advice, error) {
+	if err := validate(p, r); err != nil {
+		return Advice{}, err
+	}
+	model, err := auto.Fit(p)
+	if err != nil {
+		return Advice{}, err
+	}
+	sampled, unsampled := model.Members()
+	candidates, err := allowed(p.Space, unsampled, r.Candidates)
+	if err != nil {
+		return Advice{}, err
+	}
+	advice := Advice{LegacyWeights: model.LegacyWeights(), Warnings: model.Warnings()}
+	if advice.EstimatedError, err = estimate(model, p, sampled, unsampled); err != nil {
+		return Advice{}, err
+	}
+	if len(candidates) == 0 {
+		advice.Stop = Exhausted
+	} else {
+		advice.Config = p.Space[mostInformative(model, unsampled, candidates)]
+	}
+	if r.TargetError > 0 && advice.EstimatedError != nil && *advice.EstimatedError <= r.TargetError {
+		advice.Stop = TargetMet
+	}
+	return advice, nil
+}
+
+func validate(p modeling.Problem, r Request) error {
+	switch {
+	case !slices.Contains([]Sampler{"", Variance, Bins}, r.Sampler):
+		return fmt.Errorf("there is no sampler %q: use %s or %s", r.Sampler, Variance, Bins)
+	case !(r.TargetError >= 0):
+		return fmt.Errorf("the target error %v is not above zero: give one such as 10%%", r.TargetError)
+	case len(p.Space) == 0:
+		return errors.New("the space has no configurations: give legacy data or candidates")
+	}
+	return nil
+}
+
+// allowed keeps the unsampled members that are candidates, in their order.
+func allowed(space []dataset.Config, unsampled []int, candidates []dataset.Config) ([]int, error) {
+	if candidates == nil {
+		return unsampled, nil
+	}
+	keys := make([]string, len(space))
+	wanted := make(map[string]bool, len(space))
+	for member, config := range space {
+		keys[member] = config.Key()
+		wanted[keys[member]] = false
+	}
+	for _, config := range candidates {
+		key := config.Key()
+		if _, found := wanted[key]; !found {
+			return nil, fmt.Errorf("candidate %s is not in the space: add it there, or drop it", config)
+		}
+		wanted[key] = true
+	}
+	return slices.DeleteFunc(slices.Clone(unsampled), func(member int) bool { return !wanted[keys[member]] }), nil
+}
+
+func first(members []int, limit int) []int { return members[:min(len(members), limit)] }

@@ -1,0 +1,47 @@
+package sampling
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"harness/internal/modeling/auto"
+)
+
+const (
+	// A random maxReferences members stand for the space, and at most
+	// maxCandidates are compared, so that a choice takes bounded time.
+	maxReferences, maxCandidates = 128, 256
+	// sizeWeight is the power of its predicted size by which a member counts:
+	// 0 would serve only relative error, and 1 only absolute error.
+	sizeWeight = 0.4
+	// tie is the relative gain that counts as rounding.
+	tie = 1e-6
+)
+
+// mostInformative returns the candidate whose sample would most reduce the
+// summed deviation of the unsampled members.
+func mostInformative(model *auto.Model, unsampled, candidates []int) int {
+	references, candidates := first(unsampled, maxReferences), first(candidates, maxCandidates)
+	joint := model.Joint(references, candidates)
+	largest := floats.Max(joint.RowMean)
+	gains := make([]float64, len(candidates))
+	for r, variance := range joint.RowVariance {
+		weight := math.Exp(sizeWeight * (joint.RowMean[r] - largest))
+		for c, covariance := range joint.Covariance.RawRowView(r) {
+			// Counting a candidate's gain on itself would favour noise, which
+			// teaches nothing about the rest.
+			if references[r] != candidates[c] {
+				left := max(variance-covariance*covariance/joint.ColumnVariance[c], 0)
+				gains[c] += weight * (math.Sqrt(variance) - math.Sqrt(left))
+			}
+		}
+	}
+	best := 0
+	for c, gain := range gains {
+		if gain > gains[best]*(1+tie) {
+			best = c
+		}
+	}
+	return candidates[best]
+}
