@@ -130,7 +130,7 @@ func (r *reader) chooseParams(metric *column, rows []int) ([]*column, []string, 
 		params[i] = c
 	}
 	if metric != nil {
-		if err := r.checkLeftOut(candidates, params, rows); err != nil {
+		if err := r.checkLeftOut(candidates, params, metric, rows); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -193,7 +193,7 @@ func (r *reader) inferParams(candidates []*column, rows []int) ([]*column, error
 
 // checkLeftOut makes sure that leaving a column out does not silently pass
 // different configurations off as repeats.
-func (r *reader) checkLeftOut(candidates, params []*column, rows []int) error {
+func (r *reader) checkLeftOut(candidates, params []*column, metric *column, rows []int) error {
 	configs := countConfigs(params, rows)
 	var ignored []string
 	for _, c := range candidates {
@@ -207,8 +207,10 @@ func (r *reader) checkLeftOut(candidates, params []*column, rows []int) error {
 		unshared := r.Shared != nil && Index(r.Shared, c.name) < 0
 		repeatsLevels := levels < len(rows) && (unshared || 2*levels <= len(rows))
 		separates := repeatsLevels && configs < len(rows) && countConfigs(append(slices.Clip(params), c), rows) > configs
+		// A few samples seldom differ in one parameter alone, so its place counts too.
+		amongParams := repeatsLevels && len(candidates) <= 2*len(params) && slices.Index(r.columns, c) < slices.Index(r.columns, metric)
 		switch {
-		case unshared && (separates || isResource(c.name)):
+		case unshared && (separates || amongParams || isResource(c.name)):
 			return fmt.Errorf("column %q looks like a parameter, but the data that it is compared with has only %s; match it with --rename %[1]s=NEW, keep one level with --where %[1]s=VALUE, or ignore it with --params",
 				c.name, List(r.Shared))
 		case separates:

@@ -29,5 +29,8 @@ type Daemon struct {
 
 // Commands returns the commands of this package.
 func Commands(daemon Daemon) []*cobra.Command {
-	return nil
+	return []*cobra.Command{
+		predictCommand(daemon),
+		nextCommand(daemon),
+	}
 }

@@ -1,0 +1,168 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/dataset"
+)
+
+// dataFlags are the flags that say how to read DATA.
+type dataFlags struct {
+	daemon      Daemon
+	params      []string
+	decimal     dataset.DecimalMark
+	all, legacy sideFlags
+	legacyNames []string
+}
+
+// sideFlags are the flags in which the legacy data may differ from the target's.
+type sideFlags struct {
+	metric        string
+	where, rename pairs
+}
+
+func addDataFlags(cmd *cobra.Command, daemon Daemon) *dataFlags {
+	f := &dataFlags{daemon: daemon}
+	flags := cmd.Flags()
+	flags.StringVar(&f.all.metric, "metric", "", "the `COLUMN` that was measured (default: inferred)")
+	flags.StringSliceVar(&f.params, "params", nil, "the columns `A,B` that are parameters (default: inferred)")
+	flags.Var(&f.all.where, "where", "keep the rows with `COLUMN=VALUE`; repeat for more columns or values")
+	flags.Var(&f.all.rename, "rename", "rename a column, as `OLD=NEW`, before the other flags apply")
+	flags.Var(choose(&f.decimal, dataset.DecimalPoint, dataset.DecimalComma), "decimal", "the decimal mark, where 1,234 could be read either way")
+	return f
+}
+
+func (f *dataFlags) addLegacy(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.legacyNames, "legacy", nil, "`DATA` of an environment already known; repeat for several")
+	flags.StringVar(&f.legacy.metric, "legacy-metric", "", "the metric's `COLUMN` in the legacy data, if it differs")
+	flags.Var(&f.legacy.where, "legacy-where", "keep the legacy rows with `COLUMN=VALUE`, in place of --where on that column")
+	flags.Var(&f.legacy.rename, "legacy-rename", "rename a column of the legacy data, as `OLD=NEW`")
+}
+
+// legacySide is the flags for all data, overridden by those for legacy data.
+func (f *dataFlags) legacySide() sideFlags {
+	return sideFlags{
+		metric: cmp.Or(f.legacy.metric, f.all.metric),
+		where:  f.all.where.overriddenBy(f.legacy.where),
+		rename: f.all.rename.overriddenBy(f.legacy.rename),
+	}
+}
+
+// source is a table with its renames made, and the options to read it with.
+type source struct {
+	table *dataset.Table
+	opts  dataset.ReadOptions
+	// stored is nil for a file.
+	stored *Stored
+	// used lists the pairs of --where and --rename that found their column.
+	used pairs
+}
+
+// open takes name for a file if there is one, and otherwise for a stored dataset.
+func (f *dataFlags) open(ctx context.Context, name string, side sideFlags) (*source, error) {
+	info, err := os.Stat(name)
+	isFile := err == nil && !info.IsDir()
+	meantAsFile := strings.ContainsRune(name, os.PathSeparator) ||
+		slices.Contains([]string{".csv", ".tsv", ".txt", ".json"}, strings.ToLower(filepath.Ext(name)))
+	if isFile || meantAsFile || f.daemon.Fetch == nil {
+		return f.openFile(name, side)
+	}
+	metric := side.metric
+	if i := slices.IndexFunc(side.rename, func(p pair) bool { return p.value == metric }); i >= 0 {
+		metric = side.rename[i].column
+	}
+	stored, err := f.daemon.Fetch(ctx, name, metric)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a file, and cannot be read as a stored dataset: %w", name, err)
+	}
+	return f.openStored(stored, side)
+}
+
+func (f *dataFlags) openFile(path string, side sideFlags) (*source, error) {
+	table, err := dataset.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return f.prepare(table, side)
+}
+
+func (f *dataFlags) openStored(stored Stored, side sideFlags) (*source, error) {
+	side.metric = "" // A dataset has only the one that it was fetched with.
+	s, err := f.prepare(dataset.Tabulate(stored.Dataset), side)
+	if err != nil {
+		return nil, err
+	}
+	s.stored = &stored
+	return s, nil
+}
+
+// prepare passes over flags for columns that the table lacks, as they may be meant for another.
+func (f *dataFlags) prepare(table *dataset.Table, side sideFlags) (*source, error) {
+	s := &source{table: table, opts: dataset.ReadOptions{Metric: side.metric, Decimal: f.decimal}}
+	for _, name := range f.params {
+		s.opts.Params = append(s.opts.Params, strings.TrimSpace(name))
+	}
+	for _, p := range side.rename {
+		if table.Has(p.column) {
+			if err := table.Rename(p.column, p.value); err != nil {
+				return nil, err
+			}
+			s.used = append(s.used, p)
+		}
+	}
+	for _, p := range side.where {
+		if table.Has(p.column) {
+			s.opts.Where = append(s.opts.Where, dataset.Condition{Column: p.column, Value: p.value})
+			s.used = append(s.used, p)
+		}
+	}
+	return s, nil
+}
+
+// checkUsed refuses a --where or --rename that found its column in no table.
+func (f *dataFlags) checkUsed(sources ...*source) error {
+	for _, p := range slices.Concat(f.all.rename, f.legacy.rename, f.all.where, f.legacy.where) {
+		if !slices.ContainsFunc(sources, func(s *source) bool { return slices.Contains(s.used, p) }) {
+			return fmt.Errorf("%q names no column of the data that it applies to; %s has %s",
+				p.column+"="+p.value, sources[0].table.Name(), dataset.List(sources[0].table.Columns()))
+		}
+	}
+	return nil
+}
+
+// pair is COLUMN=VALUE or OLD=NEW.
+type pair struct{ column, value string }
+
+type pairs []pair
+
+func (p *pairs) String() string { return "" }
+func (p *pairs) Type() string   { return "pair" }
+
+func (p *pairs) Set(text string) error {
+	column, value, _ := strings.Cut(text, "=")
+	next := pair{strings.TrimSpace(column), strings.TrimSpace(value)}
+	if next.column == "" || next.value == "" {
+		return errors.New("write a column, an equals sign and a value, such as cpu=25%")
+	}
+	*p = append(*p, next)
+	return nil
+}
+
+func (p *pairs) overriddenBy(others pairs) pairs {
+	var columns []string
+	for _, other := range others {
+		columns = append(columns, other.column)
+	}
+	kept := slices.DeleteFunc(slices.Clone(*p), func(own pair) bool { return dataset.Index(columns, own.column) >= 0 })
+	return append(kept, others...)
+}

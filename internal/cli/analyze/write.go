@@ -1,0 +1,79 @@
+package analyze
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"golang.org/x/perf/benchfmt"
+
+	"harness/internal/cli/output"
+	"harness/internal/dataset"
+)
+
+// Benchmark is Go's benchmark format, which benchstat reads.
+const Benchmark output.Format = "benchstat"
+
+// WriteDataset prints a dataset. Its CSV and JSON read back as the same dataset.
+func WriteDataset(w io.Writer, format output.Format, data dataset.Dataset) error {
+	switch format {
+	case output.JSON:
+		data.Samples = append([]dataset.Sample{}, data.Samples...) // No samples are [], not null.
+		return output.WriteJSON(w, data)
+	case Benchmark:
+		for _, sample := range data.Samples {
+			if err := WriteBenchmark(w, data.Name, data.Params, sample.Config, data.Metric, sample.Mean); err != nil {
+				return err
+			}
+		}
+		return nil
+	default:
+		rows := output.NewRows(w, format, header(data.Params, data.Metric, "ci95", "runs")...)
+		for _, sample := range data.Samples {
+			var ci95, runs output.Cell
+			if sample.StdErr > 0 || sample.Runs > 1 {
+				ci95 = output.Measured(sample.CI95())
+			}
+			if sample.Runs > 0 {
+				runs = output.Count(sample.Runs)
+			}
+			rows.Add(append(output.Levels(data.Params, sample.Config), output.Measured(sample.Mean), ci95, runs)...)
+		}
+		return rows.Close()
+	}
+}
+
+// WriteBenchmark prints one run as a benchmark line. The dataset's name is a
+// key of the line, /dataset, which benchstat can put in columns or ignore.
+func WriteBenchmark(w io.Writer, name string, params []string, config dataset.Config, metric string, value float64) error {
+	title := "Harness/dataset=" + benchmarkWord(name)
+	for _, param := range params {
+		title += "/" + benchmarkWord(param) + "=" + benchmarkWord(config[param].String())
+	}
+	// A trailing -8 would be taken for GOMAXPROCS, and cut from the last level.
+	if rest := strings.TrimRight(title, "0123456789"); rest != title && strings.HasSuffix(rest, "-") {
+		title += "-1"
+	}
+	unit := benchmarkWord(metric)
+	if metric == "seconds" {
+		unit = "sec/op" // benchstat knows that less of it is better.
+	}
+	return benchfmt.NewWriter(w).Write(&benchfmt.Result{
+		Name: benchfmt.Name(title), Iters: 1, Values: []benchfmt.Value{{Value: value, Unit: unit}},
+	})
+}
+
+// benchmarkWord escapes as in a URL whatever would end a field or a key, so
+// that different levels stay different.
+func benchmarkWord(text string) string {
+	var word strings.Builder
+	for _, r := range text {
+		if unicode.IsSpace(r) || unicode.IsControl(r) || strings.ContainsRune("/=%", r) {
+			fmt.Fprintf(&word, "%%%02X", r)
+		} else {
+			word.WriteRune(r)
+		}
+	}
+	return word.String()
+}
