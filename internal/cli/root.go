@@ -15,6 +15,7 @@ import (
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{Use: "harnessctl", SilenceUsage: true, SilenceErrors: true}
 	root.AddCommand(analyze.Commands(analyze.Daemon{})...)
+	root.AddCommand(tpccCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

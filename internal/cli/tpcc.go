@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/cli/output"
+	"harness/internal/tpcc"
+)
+
+// tpccFlags are those that load, run and check share.
+type tpccFlags struct {
+	dsn        string
+	database   tpcc.Database
+	warehouses int
+	seed       uint64
+}
+
+func tpccCommand() *cobra.Command {
+	var flags tpccFlags
+	cmd := &cobra.Command{
+		Use:   "tpcc",
+		Short: "Load, drive and check a TPC-C-like database on any MariaDB or MySQL server",
+		Long: `Load, drive and check a TPC-C-like database on any MariaDB or MySQL server,
+without the daemon. The figures are not audited TPC-C results.`,
+		Example: `  harnessctl tpcc load  --dsn 'user:password@tcp(127.0.0.1:3306)/tpcc' --warehouses 2
+  harnessctl tpcc run   --dsn ... --warehouses 2 --connections 8 --duration 1m
+  harnessctl tpcc check --dsn ... --warehouses 2`,
+	}
+	cmd.PersistentFlags().StringVar(&flags.dsn, "dsn", "", "the database, as user:password@tcp(host:port)/name or user@unix(/socket)/name")
+	cmd.PersistentFlags().IntVar(&flags.warehouses, "warehouses", 1, "the database's size")
+	cmd.PersistentFlags().Uint64Var(&flags.seed, "seed", 1, "seed of the data and of the transactions' inputs")
+	for _, sub := range []*cobra.Command{tpccLoadCommand(&flags), tpccRunCommand(&flags), tpccCheckCommand(&flags)} {
+		sub.Args = cobra.NoArgs
+		sub.PreRunE = func(*cobra.Command, []string) (err error) {
+			if flags.dsn == "" {
+				return errors.New("say which database with --dsn, such as user:password@tcp(127.0.0.1:3306)/tpcc")
+			}
+			flags.database, err = tpcc.ParseDSN(flags.dsn)
+			return err
+		}
+		cmd.AddCommand(sub)
+	}
+	return cmd
+}
+
+func tpccLoadCommand(flags *tpccFlags) *cobra.Command {
+	cmd := &cobra.Command{Use: "load", Short: "Create and fill the nine tables"}
+	replace := cmd.Flags().Bool("replace", false, "drop the nine tables if they exist")
+	format := output.Flag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		started := time.Now()
+		count, err := tpcc.Load(cmd.Context(), flags.database, tpcc.LoadOptions{Warehouses: flags.warehouses, Seed: flags.seed, Replace: *replace})
+		if err != nil {
+			return err
+		}
+		rows := output.NewRows(cmd.OutOrStdout(), *format, "warehouses", "rows", "seconds")
+		rows.Add(output.Count(flags.warehouses), output.Count(int(count)), output.Measured(time.Since(started).Seconds()))
+		return rows.Close()
+	}
+	return cmd
+}
+
+func tpccRunCommand(flags *tpccFlags) *cobra.Command {
+	cmd := &cobra.Command{Use: "run", Short: "Drive the five transactions and report tpmC"}
+	connections := cmd.Flags().Int("connections", 8, "concurrent connections")
+	duration := cmd.Flags().Duration("duration", time.Minute, "how long to measure")
+	warmup := cmd.Flags().Duration("warmup", 0, "how long to run before measuring")
+	think := cmd.Flags().Bool("think-time", false, "add the specification's keying and think times")
+	protocolName := cmd.Flags().String("protocol", string(tpcc.Procedures), "send transactions as procedures or batches")
+	format := output.Flag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		protocol, err := tpcc.ParseProtocol(*protocolName)
+		if err != nil {
+			return err
+		}
+		if *duration <= 0 || *warmup < 0 {
+			return errors.New("--duration must be above zero, and --warmup not below it")
+		}
+		result, err := tpcc.Run(cmd.Context(), flags.database, tpcc.Options{
+			Warehouses: flags.warehouses, Connections: *connections, Seed: flags.seed, Protocol: protocol, ThinkTime: *think,
+		}, *warmup, *duration)
+		if err != nil {
+			return err
+		}
+		if result.Errors > 0 {
+			output.Warn(cmd, fmt.Sprintf("%d transactions were given up after repeated lock conflicts; use more warehouses or fewer connections", result.Errors))
+		}
+		return printTPCC(cmd, *format, result)
+	}
+	return cmd
+}
+
+func printTPCC(cmd *cobra.Command, format output.Format, result tpcc.Result) error {
+	out := cmd.OutOrStdout()
+	if format == output.JSON {
+		return output.WriteJSON(out, result)
+	}
+	if format == output.Table {
+		fmt.Fprintf(out, "%.0f tpmC (TPC-C-like, not an audited result)\n%d transactions in %.1f s: %d New-Orders committed, %d rolled back, %d retries, %d errors\n\n",
+			result.TpmC, result.Transactions, result.Seconds, result.NewOrders, result.Rollbacks, result.Retries, result.Errors)
+	}
+	rows := output.NewRows(out, format, "transaction", "count", "tpmC", "mean_ms", "p50_ms", "p90_ms", "p95_ms", "p99_ms", "max_ms")
+	for kind, latency := range result.Latencies {
+		cells := []output.Cell{output.Text(latency.Transaction), output.Count(int(latency.Count)), {}}
+		if tpcc.Kind(kind) == tpcc.NewOrder {
+			cells[2] = output.Measured(result.TpmC)
+		}
+		for _, ms := range []tpcc.Milliseconds{latency.Mean, latency.P50, latency.P90, latency.P95, latency.P99, latency.Max} {
+			var cell output.Cell
+			if latency.Count > 0 {
+				cell = output.Measured(float64(ms))
+			}
+			cells = append(cells, cell)
+		}
+		rows.Add(cells...)
+	}
+	return rows.Close()
+}
+
+func tpccCheckCommand(flags *tpccFlags) *cobra.Command {
+	cmd := &cobra.Command{Use: "check", Short: "Test the twelve consistency conditions"}
+	format := output.Flag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		findings, err := tpcc.Check(cmd.Context(), flags.database, flags.warehouses)
+		if err != nil {
+			return err
+		}
+		rows := output.NewRows(cmd.OutOrStdout(), *format, "condition", "result", "violations", "description")
+		var broken []int
+		for _, f := range findings {
+			result := "ok"
+			if f.Violations > 0 {
+				result, broken = "violated", append(broken, f.Condition)
+			}
+			rows.Add(output.Count(f.Condition), output.Text(result), output.Count(int(f.Violations)), output.Text(f.Description))
+		}
+		if err := rows.Close(); err != nil || len(broken) == 0 {
+			return err
+		}
+		return fmt.Errorf("the database breaks consistency conditions %v", broken)
+	}
+	return cmd
+}

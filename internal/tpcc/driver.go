@@ -1,0 +1,149 @@
+package tpcc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// MaxConnections bounds one driver.
+const MaxConnections = 2000
+
+// ErrHung says that the server left transactions unanswered.
+var ErrHung = errors.New("the server stopped answering")
+
+// Options says how to drive a database.
+type Options struct {
+	Warehouses  int
+	Connections int
+	Seed        uint64
+	Protocol    Protocol
+	// ThinkTime adds the keying and think times of clause 5.2.5.
+	ThinkTime bool
+}
+
+// Driver keeps a database busy.
+type Driver struct {
+	options   Options
+	terminals []*terminal
+	window    *recorder
+	stop      context.CancelFunc
+	stopping  context.Context
+	workers   *errgroup.Group
+}
+
+// Prepare checks that the database is ready for the options, and installs the
+// stored procedures if they are wanted. Connect relies on it.
+func Prepare(ctx context.Context, database Database, options Options) error {
+	db, err := database.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := requireLoaded(ctx, db, options.Warehouses); err != nil || options.Protocol == Batches {
+		return err
+	}
+	return newScripts().install(ctx, db)
+}
+
+// Connect opens the connections. The caller must Stop the driver.
+func Connect(ctx context.Context, database Database, options Options) (*Driver, error) {
+	if options.Connections < 1 || options.Connections > MaxConnections {
+		return nil, fmt.Errorf("%d connections is outside 1 to %d", options.Connections, MaxConnections)
+	}
+	d := &Driver{options: options, window: newRecorder()}
+	running, stop := context.WithCancel(context.Background())
+	d.stop = stop
+	d.workers, d.stopping = errgroup.WithContext(running)
+	scripts := newScripts()
+	for i := range options.Connections {
+		in := &inputs{random: newRandom(options.Seed, uint64(i)), scripts: scripts, warehouses: options.Warehouses}
+		t, err := database.connectTerminal(ctx, in, options.Protocol)
+		if err != nil {
+			_ = d.Stop(0) // Nothing has been sent.
+			return nil, fmt.Errorf("connection %d of %d: %w", i+1, options.Connections, err)
+		}
+		d.terminals = append(d.terminals, t)
+	}
+	return d, nil
+}
+
+// Start begins sending transactions, and opens the first window.
+func (d *Driver) Start() {
+	d.window.reset()
+	for _, t := range d.terminals {
+		d.workers.Go(func() error { return t.work(d.stopping, d.options.ThinkTime, d.window) })
+	}
+}
+
+// OpenWindow forgets what came before.
+func (d *Driver) OpenWindow() { d.window.reset() }
+
+// Result reports the window so far.
+func (d *Driver) Result() Result { return d.window.result() }
+
+// NewOrders counts those committed since Start.
+func (d *Driver) NewOrders() int64 {
+	d.window.mu.Lock()
+	defer d.window.mu.Unlock()
+	return d.window.everNewOrders
+}
+
+// Failed is closed when a transaction fails for any reason but a conflict.
+// Stop then returns the cause.
+func (d *Driver) Failed() <-chan struct{} { return d.stopping.Done() }
+
+// Stop sends nothing more, and waits for the transactions in flight. After the
+// grace period it drops the connections and returns ErrHung.
+func (d *Driver) Stop(grace time.Duration) error {
+	d.stop()
+	terminals := d.terminals
+	d.terminals = nil
+	watchdog := time.AfterFunc(grace, func() {
+		for _, t := range terminals {
+			t.socket.Close()
+		}
+	})
+	err := d.workers.Wait()
+	inTime := watchdog.Stop()
+	for _, t := range terminals {
+		t.close()
+	}
+	if err != nil && !inTime {
+		return fmt.Errorf("%w for %v", ErrHung, grace)
+	}
+	return err
+}
+
+// Run drives a database through a warm-up and one window. Transactions in
+// flight at the end are waited for, and belong to the window.
+func Run(ctx context.Context, database Database, options Options, warmup, duration time.Duration) (Result, error) {
+	if err := Prepare(ctx, database, options); err != nil {
+		return Result{}, err
+	}
+	d, err := Connect(ctx, database, options)
+	if err != nil {
+		return Result{}, err
+	}
+	wait := func(span time.Duration) {
+		select {
+		case <-ctx.Done():
+		case <-d.Failed():
+		case <-time.After(span):
+		}
+	}
+	d.Start()
+	if warmup > 0 {
+		wait(warmup)
+		d.OpenWindow()
+	}
+	wait(duration)
+	// A minute outlasts the server's default wait for a lock.
+	if err := errors.Join(d.Stop(time.Minute), ctx.Err()); err != nil {
+		return Result{}, err
+	}
+	return d.Result(), nil
+}

@@ -1,0 +1,73 @@
+package tpcc
+
+import (
+	"slices"
+	"time"
+)
+
+// Kind is one of the five transactions.
+type Kind int
+
+// The five transactions.
+const (
+	NewOrder Kind = iota
+	Payment
+	OrderStatus
+	Delivery
+	StockLevel
+	kinds
+)
+
+// profiles holds each transaction's share of a deck of 100 (clause 5.2.3), and
+// its keying time and mean think time (clause 5.2.5.7).
+var profiles = [kinds]struct {
+	name          string
+	cards         int
+	keying, think time.Duration
+	draw          func(in *inputs, home int) request
+}{
+	NewOrder:    {"new_order", 45, 18 * time.Second, 12 * time.Second, (*inputs).newOrder},
+	Payment:     {"payment", 43, 3 * time.Second, 12 * time.Second, (*inputs).payment},
+	OrderStatus: {"order_status", 4, 2 * time.Second, 10 * time.Second, (*inputs).orderStatus},
+	Delivery:    {"delivery", 4, 2 * time.Second, 5 * time.Second, (*inputs).delivery},
+	StockLevel:  {"stock_level", 4, 2 * time.Second, 5 * time.Second, (*inputs).stockLevel},
+}
+
+func (k Kind) String() string { return profiles[k].name }
+
+// A request is one transaction with its input. Its arguments last until the next draw.
+type request struct {
+	kind      Kind
+	script    *script
+	arguments []int
+	rollsBack bool
+}
+
+// inputs is one connection's seeded sequence of requests.
+type inputs struct {
+	random
+	scripts    *scripts
+	warehouses int
+	deck       []Kind
+	arguments  [3 + 3*mostLines]int
+}
+
+// next deals from a shuffled deck, which holds the mix steady even in a short
+// run. The home warehouse is drawn anew each time, so that a few connections
+// still reach the whole database.
+func (in *inputs) next() request {
+	if len(in.deck) == 0 {
+		for kind, profile := range profiles {
+			in.deck = append(in.deck, slices.Repeat([]Kind{Kind(kind)}, profile.cards)...)
+		}
+		in.Shuffle(len(in.deck), func(i, j int) { in.deck[i], in.deck[j] = in.deck[j], in.deck[i] })
+	}
+	kind := in.deck[0]
+	in.deck = in.deck[1:]
+	return profiles[kind].draw(in, in.between(1, in.warehouses))
+}
+
+// thinkTime is exponential, cut off at ten times its mean (clause 5.2.5.4).
+func (in *inputs) thinkTime(kind Kind) time.Duration {
+	return time.Duration(min(in.ExpFloat64(), 10) * float64(profiles[kind].think))
+}

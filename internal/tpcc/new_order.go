@@ -1,0 +1,61 @@
+package tpcc
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+const (
+	fewestLines = 5
+	mostLines   = 15
+	unusedItem  = items + 1
+)
+
+// newOrderScript is clause 2.4.2.2. Stock comes first, so that its page reads
+// do not wait under the district's lock, and one statement takes its rows in
+// key order, so that two orders cannot deadlock.
+func newOrderScript(lines int) *script {
+	const isLine = "(s_i_id = :i# AND s_w_id = :w#)"
+	// An item may be on several lines, so each stock row sums over the lines.
+	quantity := each(lines, isLine+" * :q#", " + ")
+	count := each(lines, isLine, " + ")
+	ordered := each(lines, isLine, " OR ")
+	lineTable := "(SELECT 1 n, :i1 i, :w1 w, :q1 q" + strings.TrimPrefix(each(lines, " UNION ALL SELECT #, :i#, :w#, :q#", ""), " UNION ALL SELECT 1, :i1, :w1, :q1") + ") l"
+	return newScript("new_order_"+strconv.Itoa(lines), strings.Fields("w d c "+each(lines, "i# w# q#", " ")),
+		// Adding 91 whenever the quantity would fall below 10 is arithmetic modulo 91.
+		fmt.Sprintf(`UPDATE stock SET s_quantity = (s_quantity + 172 - (%[1]s)) MOD 91 + 10, s_ytd = s_ytd + %[1]s,
+			s_order_cnt = s_order_cnt + %[2]s, s_remote_cnt = s_remote_cnt + IF(s_w_id = :w, 0, %[2]s) WHERE %[3]s`,
+			quantity, count, ordered),
+		`UPDATE district SET d_next_o_id = LAST_INSERT_ID(d_next_o_id) + 1 WHERE d_w_id = :w AND d_id = :d`,
+		`INSERT INTO orders (o_id, o_d_id, o_w_id, o_c_id, o_entry_d, o_ol_cnt, o_all_local)
+			VALUES (LAST_INSERT_ID(), :d, :w, :c, NOW(), `+strconv.Itoa(lines)+`, `+each(lines, ":w# = :w", " AND ")+`)`,
+		`INSERT INTO new_order (no_o_id, no_d_id, no_w_id) VALUES (LAST_INSERT_ID(), :d, :w)`,
+		// An unused item has no i_id, which fails the statement and so the transaction (clause 2.4.2.3).
+		`INSERT INTO order_line (ol_o_id, ol_d_id, ol_w_id, ol_number, ol_i_id, ol_supply_w_id, ol_quantity, ol_amount, ol_dist_info)
+			SELECT LAST_INSERT_ID(), :d, :w, n, i_id, w, q, q * i_price, ELT(:d, `+each(9, "s_dist_0#", ", ")+`, s_dist_10)
+			FROM `+lineTable+` LEFT JOIN item ON i_id = i LEFT JOIN stock ON s_w_id = w AND s_i_id = i`,
+		`SELECT STRAIGHT_JOIN c_last, c_credit, c_discount, w_tax, d_tax, ol_o_id, i_name, i_price, s_quantity, ol_amount,
+			IF(INSTR(i_data, 'ORIGINAL') AND INSTR(s_data, 'ORIGINAL'), 'B', 'G')
+			FROM warehouse, district, customer, order_line, item, stock
+			WHERE w_id = :w AND d_w_id = :w AND d_id = :d AND c_w_id = :w AND c_d_id = :d AND c_id = :c
+			AND ol_w_id = :w AND ol_d_id = :d AND ol_o_id = LAST_INSERT_ID() AND i_id = ol_i_id AND s_w_id = ol_supply_w_id AND s_i_id = ol_i_id`,
+	)
+}
+
+// newOrder draws the input of clause 2.4.1.
+func (in *inputs) newOrder(home int) request {
+	lines, rollsBack := in.between(fewestLines, mostLines), in.percent(1)
+	arguments := append(in.arguments[:0], home, in.district(), in.customer())
+	for line := 1; line <= lines; line++ {
+		item, supplier := in.item(), home
+		if rollsBack && line == lines {
+			item = unusedItem
+		}
+		if in.percent(1) {
+			supplier = in.otherWarehouse(home, in.warehouses)
+		}
+		arguments = append(arguments, item, supplier, in.between(1, 10))
+	}
+	return request{kind: NewOrder, script: in.scripts.newOrder[lines], arguments: arguments, rollsBack: rollsBack}
+}
