@@ -30,7 +30,11 @@ type Daemon struct {
 // Commands returns the commands of this package.
 func Commands(daemon Daemon) []*cobra.Command {
 	return []*cobra.Command{
+		describeCommand(daemon),
+		importCommand(daemon),
 		predictCommand(daemon),
 		nextCommand(daemon),
+		evaluateCommand(daemon),
+		sensitivityCommand(daemon),
 	}
 }

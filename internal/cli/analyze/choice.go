@@ -25,6 +25,34 @@ func (c choice[T]) Set(text string) error {
 	return nil
 }
 
+// choices is a flag that takes several of a few words, separated by commas.
+type choices[T ~string] struct{ chosen, allowed []T }
+
+func (c *choices[T]) String() string { return join(c.chosen, ",") }
+func (c *choices[T]) Type() string   { return join(c.allowed, "|") }
+func (c *choices[T]) list() string   { return join(c.allowed, ", ") }
+
+func (c *choices[T]) Set(text string) error {
+	for word := range strings.SplitSeq(text, ",") {
+		var one T
+		if err := choose(&one, c.allowed...).Set(strings.TrimSpace(word)); err != nil {
+			return err
+		}
+		if !slices.Contains(c.chosen, one) {
+			c.chosen = append(c.chosen, one)
+		}
+	}
+	return nil
+}
+
+// or returns the words chosen, or the defaults if there are none.
+func (c *choices[T]) or(defaults ...T) []T {
+	if len(c.chosen) == 0 {
+		return defaults
+	}
+	return c.chosen
+}
+
 func join[T ~string](words []T, separator string) string {
 	texts := make([]string, len(words))
 	for i, word := range words {

@@ -44,6 +44,9 @@ func (in *inputs) reconcile(cmd *cobra.Command) error {
 			return fmt.Errorf("%s has no row with a value of %q; check --metric, or leave it out", legacy.Name, legacy.Metric)
 		}
 	}
+	if len(in.space)+len(in.list)+len(in.target.Samples) == 0 && len(in.legacy) > 0 {
+		target = dataset.SpaceOf(in.params, in.legacy[len(in.legacy)-1].Configs())
+	}
 	for _, legacy := range in.legacy {
 		if err := dataset.CheckOverlap(legacy.Name, dataset.SpaceOf(in.params, legacy.Configs()), target); err != nil {
 			return err

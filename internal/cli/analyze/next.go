@@ -33,7 +33,7 @@ DATA is a file or a stored dataset's name.`,
 	cmd.Flags().StringVar(&req.list, "candidates", "", "a `FILE` of the configurations to choose from (default: the whole space)")
 	cmd.Flags().Var((*targetError)(&ask.TargetError), "target-error", "the error at which to stop, such as 10%")
 	ask.Sampler = sampling.Variance
-	cmd.Flags().Var(choose(&ask.Sampler, sampling.Variance, sampling.Bins), "sampler", "how to choose")
+	cmd.Flags().Var(choose(&ask.Sampler, sampling.Variance, sampling.Bins), "sampler", "`NAME`: variance, or bins for the bin-weighted sampler and its plateau stop")
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
 	seed := addSeed(cmd)

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -8,7 +9,7 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
-	"harness/internal/modeling/auto"
+	"harness/internal/modeling/mapping"
 )
 
 const predictedColumn = "predicted"
@@ -17,18 +18,40 @@ func predictCommand(daemon Daemon) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "predict [--legacy DATA]... --samples DATA [--at FILE]",
 		Short: "Predict every configuration from a few samples",
-		Args:  cobra.NoArgs,
+		Long: `Predict the metric, with a 90% interval, at each row of --at. Without --at,
+predict the campaign's space, or else the legacy data's configurations, or else
+every combination of the sampled levels.
+
+DATA is a file or a stored dataset's name. A campaign brings its own legacy data.`,
+		Example: `  harnessctl predict --legacy old.csv --samples new.csv
+  harnessctl predict --samples new-host --format csv
+  harnessctl predict --legacy 10.csv --legacy 20.csv --legacy 40.csv --extrapolate`,
+		Args: cobra.NoArgs,
 	}
 	var req request
 	cmd.Flags().StringVar(&req.target, "samples", "", "`DATA` measured on the target")
 	cmd.Flags().StringVar(&req.list, "at", "", "a `FILE` of the configurations to predict")
+	cmd.Flags().StringArrayVar(&req.via, "via", nil, "`DATA` measured between the legacy and the target, to chain maps through; repeat in order")
+	extrapolate := cmd.Flags().Bool("extrapolate", false, "predict the next in the series of --legacy, oldest first, with no samples (default form: ratio)")
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
-	seed := cmd.Flags().Uint64("seed", 0, "seed of the model's random draws")
+	models := addModelFlags(cmd, "auto", "gp")
 	format := output.Flag(cmd)
-	_ = cmd.MarkFlagRequired("samples")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		chooseModel := models.one
+		switch {
+		case *extrapolate && (req.target != "" || len(req.via) > 0 || len(data.legacyNames) < 2):
+			return errors.New("--extrapolate takes two or more --legacy, oldest first, and neither --samples nor --via")
+		case *extrapolate:
+			chooseModel = models.extrapolation
+		case req.target == "":
+			return errors.New("there are no samples of the target; give --samples DATA, or --extrapolate a series of --legacy")
+		}
 		in, err := data.load(cmd, req)
+		if err != nil {
+			return err
+		}
+		model, err := chooseModel(in)
 		if err != nil {
 			return err
 		}
@@ -36,11 +59,11 @@ func predictCommand(daemon Daemon) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		problem, err := in.problem(wanted, *seed)
+		problem, err := in.problem(wanted, *models.seed)
 		if err != nil {
 			return err
 		}
-		surface, err := auto.Predict(problem)
+		surface, err := mapping.Chain(problem, in.via, model.predict)
 		if err != nil {
 			return err
 		}

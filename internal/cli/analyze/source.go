@@ -37,7 +37,7 @@ func addDataFlags(cmd *cobra.Command, daemon Daemon) *dataFlags {
 	flags.StringSliceVar(&f.params, "params", nil, "the columns `A,B` that are parameters (default: inferred)")
 	flags.Var(&f.all.where, "where", "keep the rows with `COLUMN=VALUE`; repeat for more columns or values")
 	flags.Var(&f.all.rename, "rename", "rename a column, as `OLD=NEW`, before the other flags apply")
-	flags.Var(choose(&f.decimal, dataset.DecimalPoint, dataset.DecimalComma), "decimal", "the decimal mark, where 1,234 could be read either way")
+	flags.Var(choose(&f.decimal, dataset.DecimalPoint, dataset.DecimalComma), "decimal", "the decimal `MARK`, point or comma, where 1,234 could be read either way")
 	return f
 }
 

@@ -1,0 +1,178 @@
+// Package evaluate scores models by Monte Carlo cross-validation (Iorio's
+// thesis, section 4.4.2). It imports dataset and modeling.
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/stat"
+
+	"harness/internal/dataset"
+	"harness/internal/modeling"
+)
+
+// MaxRuns bounds a study's draws.
+const MaxRuns = 10_000
+
+// Model predicts a problem's space.
+type Model func(modeling.Problem) (modeling.Surface, error)
+
+// Chooser picks one of the candidates to sample next.
+type Chooser func(p modeling.Problem, candidates []dataset.Config) (dataset.Config, error)
+
+// Study is a fully measured target, and the models to try on parts of it.
+type Study struct {
+	Legacy  []dataset.Dataset
+	Target  dataset.Dataset
+	Models  []Model
+	Budgets []int
+	Runs    int
+	// Choose is nil for samples drawn at random.
+	Choose Chooser
+	Seed   uint64
+}
+
+// Statistic is a mean over the runs. StdErr is NaN for a single run.
+type Statistic struct{ Mean, StdErr float64 }
+
+// Score is a model's error on the configurations that it was not given. MAPE
+// and Coverage, the share of them inside the 90% interval, are in percent.
+// MAPE leaves out true values of 0.
+type Score struct{ RMSE, MAPE, Coverage Statistic }
+
+// errorsOfRun is the figures of a Score for one run.
+type errorsOfRun struct{ rmse, mape, coverage float64 }
+
+// Run returns the scores by budget and then by model. In a run, every model
+// gets the same samples, and a larger budget adds to those of a smaller one.
+func (s Study) Run(ctx context.Context) ([][]Score, error) {
+	if err := s.validate(); err != nil {
+		return nil, err
+	}
+	// The draws are by position, which should not depend on the order of a file's rows.
+	s.Target.Samples = slices.SortedFunc(slices.Values(s.Target.Samples), func(a, b dataset.Sample) int {
+		return cmp.Compare(a.Config.Key(), b.Config.Key())
+	})
+	runs := make([][]errorsOfRun, s.Runs)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for run := range runs {
+		group.Go(func() (err error) {
+			runs[run], err = s.runOnce(ctx, uint64(run))
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	scores := make([][]Score, len(s.Budgets))
+	for cell := range runs[0] {
+		var rmse, mape, coverage []float64
+		for _, run := range runs {
+			rmse, mape, coverage = append(rmse, run[cell].rmse), append(mape, run[cell].mape), append(coverage, run[cell].coverage)
+		}
+		budget := cell / len(s.Models)
+		scores[budget] = append(scores[budget], Score{summarize(rmse), summarize(mape), summarize(coverage)})
+	}
+	return scores, nil
+}
+
+func (s Study) validate() error {
+	if s.Runs < 1 || s.Runs > MaxRuns {
+		return fmt.Errorf("--runs is %d; give from 1 to %d", s.Runs, MaxRuns)
+	}
+	if len(s.Budgets) == 0 || slices.Min(s.Budgets) < 1 || slices.Max(s.Budgets) >= len(s.Target.Samples) {
+		return fmt.Errorf("--budgets is %v, and %s has %d configurations; give budgets from 1 up that leave some of them to test on",
+			s.Budgets, s.Target.Name, len(s.Target.Samples))
+	}
+	return nil
+}
+
+func (s Study) runOnce(ctx context.Context, run uint64) ([]errorsOfRun, error) {
+	random := rand.New(rand.NewPCG(s.Seed, run))
+	problem := modeling.Problem{Params: s.Target.Params, Space: s.Target.Configs(), Legacy: s.Legacy, Seed: random.Uint64()}
+	order, err := s.draw(ctx, problem, random.Perm(len(problem.Space)))
+	if err != nil {
+		return nil, err
+	}
+	var results []errorsOfRun
+	for _, budget := range s.Budgets {
+		problem.Samples = s.samples(order[:budget])
+		for _, model := range s.Models {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			surface, err := model(problem)
+			if err != nil {
+				return nil, fmt.Errorf("with a budget of %d: %w", budget, err)
+			}
+			results = append(results, s.compare(surface.Predictions, order[budget:]))
+		}
+	}
+	return results, nil
+}
+
+// draw moves the chosen samples to the front of a shuffled order. The chooser
+// sees a random half of the space, or every run would choose alike.
+func (s Study) draw(ctx context.Context, problem modeling.Problem, order []int) ([]int, error) {
+	if s.Choose == nil {
+		return order, nil
+	}
+	budget := slices.Max(s.Budgets)
+	pool := order[:min(len(order), max(len(order)/2, 2*budget))]
+	for taken := range budget {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		problem.Samples = s.samples(order[:taken])
+		candidates := dataset.Dataset{Samples: s.samples(pool[taken:])}.Configs()
+		choice, err := s.Choose(problem, candidates)
+		if err != nil {
+			return nil, err
+		}
+		key := choice.Key()
+		at := slices.IndexFunc(candidates, func(c dataset.Config) bool { return c.Key() == key })
+		if at < 0 {
+			return nil, fmt.Errorf("the sampler chose %q, which is not a candidate", choice)
+		}
+		order[taken], order[taken+at] = order[taken+at], order[taken]
+	}
+	return order, nil
+}
+
+func (s Study) samples(rows []int) []dataset.Sample {
+	samples := make([]dataset.Sample, len(rows))
+	for i, row := range rows {
+		samples[i] = s.Target.Samples[row]
+	}
+	return samples
+}
+
+// compare is equations 4.2 and 4.3 of the thesis.
+func (s Study) compare(predictions []modeling.Prediction, unsampled []int) errorsOfRun {
+	var squares, shares, nonzero, inside float64
+	for _, row := range unsampled {
+		truth, p := s.Target.Samples[row].Mean, predictions[row]
+		squares += (truth - p.Value) * (truth - p.Value)
+		if truth != 0 {
+			shares, nonzero = shares+math.Abs((truth-p.Value)/truth), nonzero+1
+		}
+		if p.Low <= truth && truth <= p.High {
+			inside++
+		}
+	}
+	count := float64(len(unsampled))
+	return errorsOfRun{rmse: math.Sqrt(squares / count), mape: 100 * shares / nonzero, coverage: 100 * inside / count}
+}
+
+func summarize(values []float64) Statistic {
+	mean, deviation := stat.MeanStdDev(values, nil)
+	return Statistic{Mean: mean, StdErr: stat.StdErr(deviation, float64(len(values)))}
+}
