@@ -26,13 +26,15 @@ func (t *Table) statusColumn() *column {
 
 // measured returns the rows whose metric counts, and warns of the others.
 func (r *reader) measured(metric *column, selected []int) []int {
-	var rows, rejected, missing []int
+	var rows, rejected, missing, totals []int
 	for _, row := range selected {
 		switch status := r.status(); {
 		case status != nil && !strings.EqualFold(status.cells[row], "accepted"):
 			rejected = append(rejected, row)
 		case isMissing(metric.cells[row]):
 			missing = append(missing, row)
+		case r.isTotal(row):
+			totals = append(totals, row)
 		default:
 			rows = append(rows, row)
 		}
@@ -46,7 +48,24 @@ func (r *reader) measured(metric *column, selected []int) []int {
 	}
 	report(rejected, "with a status other than accepted")
 	report(missing, fmt.Sprintf("with no value of %q", metric.name))
+	report(totals, "of totals")
 	return rows
+}
+
+// isTotal recognises the rows that a spreadsheet's user adds below the data. A
+// word such as "sum" may also be a category, so it needs a second sign.
+func (r *reader) isTotal(row int) bool {
+	const footerRows = 4
+	if r.samples != nil || row == 0 || row < len(r.lines)-footerRows {
+		return false
+	}
+	labels := r.columns[0].cells
+	word := strings.TrimSuffix(fold(labels[row]), ":")
+	if !slices.Contains([]string{"total", "totals", "grand_total", "sum", "average", "mean"}, word) || slices.Index(labels, labels[row]) < row {
+		return false
+	}
+	emptied := slices.ContainsFunc(r.columns, func(c *column) bool { return c.cells[row] == "" && c.cells[0] != "" })
+	return r.printedMetric() < 0 && (emptied || isNumber(labels[0]) || strings.Contains(word, "total"))
 }
 
 // measurements reads each row as a sample, without its configuration.

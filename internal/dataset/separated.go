@@ -12,6 +12,9 @@ import (
 // headRows is how many rows are looked at to find the separator and the header.
 const headRows = 200
 
+// codeFence starts the lines that surround a table copied from Markdown.
+const codeFence = "```"
+
 type record struct {
 	line  int
 	cells []string
@@ -98,7 +101,7 @@ func split(text string, separator rune, limit int) ([]record, error) {
 		for i, cell := range cells {
 			cells[i] = strings.TrimSpace(cell)
 		}
-		if filled(cells) > 0 {
+		if filled(cells) > 0 && !strings.HasPrefix(cells[0], codeFence) {
 			records = append(records, record{line, cells})
 		}
 	}
