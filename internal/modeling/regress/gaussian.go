@@ -36,8 +36,8 @@ func tuneProcess(points []Point) (process, error) {
 	diagonal := math.Sqrt(float64(len(points[0].X)))
 	var best process
 	leastCost := math.Inf(1)
-	for _, length := range []float64{4, 2, 1, 0.5, 0.25, 0.12, 0.06} {
-		for _, noise := range []float64{1, 0.1, 1e-2, 1e-3, 1e-4} {
+	for _, length := range []float64{8, 4, 2, 1, 0.5, 0.25, 0.12, 0.06} {
+		for _, noise := range []float64{1, 0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6} {
 			p, err := newProcess(few, matern52(length*diagonal), noise)
 			if err != nil {
 				return process{}, err

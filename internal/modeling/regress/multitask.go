@@ -12,6 +12,8 @@ const (
 	legacyPoints = 400
 	// offsetVariance leaves the target's level all but free.
 	offsetVariance = 100
+	// leastNoise keeps a very smooth legacy task from making the target's points exact.
+	leastNoise = 1e-4
 	// maxTargetPoints bounds the memory of a covariance for each coupling.
 	maxTargetPoints = 400
 )
@@ -52,6 +54,7 @@ func FitMultitask(legacy, target []Point) (Model, error) {
 type tasks struct {
 	known     process
 	target    []Point
+	noise     float64
 	means     []float64
 	explained [][]float64
 	// prior and overlap are the kernel between the target's points, and the
@@ -60,7 +63,7 @@ type tasks struct {
 }
 
 func newTasks(known process, target []Point) tasks {
-	t := tasks{known: known, target: target}
+	t := tasks{known: known, target: target, noise: max(known.noise, leastNoise)}
 	for _, p := range target {
 		mean, explained := known.at(p.X)
 		t.means, t.explained = append(t.means, mean), append(t.explained, explained)
@@ -95,7 +98,7 @@ func (c coupling) between(prior, overlap float64) float64 {
 func (t tasks) couple(correlation, scale float64) (coupling, error) {
 	c := coupling{correlation: correlation, scale: scale, amplitude: scale * scale * t.known.amplitude}
 	var err error
-	c.covariance, err = newFactor(len(t.target), c.amplitude*t.known.noise, func(i, j int) float64 { return c.between(t.prior[i][j], t.overlap[i][j]) })
+	c.covariance, err = newFactor(len(t.target), c.amplitude*t.noise, func(i, j int) float64 { return c.between(t.prior[i][j], t.overlap[i][j]) })
 	if err != nil {
 		return coupling{}, err
 	}
@@ -130,7 +133,7 @@ func (t tasks) average(couplings []coupling) Model {
 			}
 			c.covariance.whiten(column)
 			value := c.scale*c.correlation*legacyMean + floats.Dot(column, c.residuals)
-			variance := c.between(1+t.known.noise, own) - floats.Dot(column, column)
+			variance := c.between(1+t.noise, own) - floats.Dot(column, column)
 			mean, meanSquare = mean+weights[i]*value, meanSquare+weights[i]*(variance+value*value)
 		}
 		return Estimate{Value: mean, Margin: critical * math.Sqrt(max(meanSquare-mean*mean, 0))}

@@ -8,7 +8,7 @@ import (
 
 const (
 	degree = 4
-	ridge  = 0.1
+	ridge  = 0.01
 )
 
 // fitPolynomial is ridge regression in its kernel form, which never lists the
