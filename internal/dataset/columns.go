@@ -194,6 +194,9 @@ func (r *reader) inferParams(candidates []*column, rows []int) ([]*column, error
 // checkLeftOut makes sure that leaving a column out does not silently pass
 // different configurations off as repeats.
 func (r *reader) checkLeftOut(candidates, params []*column, metric *column, rows []int) error {
+	if !slices.ContainsFunc(candidates, func(c *column) bool { return !slices.Contains(params, c) }) {
+		return nil
+	}
 	configs := countConfigs(params, rows)
 	var ignored []string
 	for _, c := range candidates {

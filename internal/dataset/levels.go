@@ -45,6 +45,7 @@ func (r *reader) levels(c *column, rows []int) (map[string]Value, error) {
 			levels[cell] = Bool(level.number == 1)
 		}
 	default:
+		r.warnOfVersions(c, first, levels)
 		return levels, r.checkUnits(c, first, levels)
 	}
 	return levels, nil
@@ -103,6 +104,17 @@ func (r *reader) noLevel(c *column, row int) error {
 	}
 	return fmt.Errorf("line %d: column %q %s; correct the cell, or if the column is not a parameter, leave it out of --params",
 		r.lines[row], c.name, problem)
+}
+
+// warnOfVersions notices 1.1 beside 1.10, which are one number but two versions.
+func (r *reader) warnOfVersions(c *column, first []int, levels map[string]Value) {
+	for _, row := range first {
+		cell := c.cells[row]
+		if shorter, found := strings.CutSuffix(cell, "0"); found && strings.Contains(shorter, ".") && levels[cell].number != 0 && levels[shorter] == levels[cell] {
+			r.warn(fmt.Sprintf("%s and %s in column %q are taken as one level; if they are names, write them like v%[1]s", shorter, cell, c.name))
+			return
+		}
+	}
 }
 
 // checkUnits refuses 64 beside 128MiB where bare numbers count bytes: it was

@@ -17,11 +17,15 @@ const maxMagnitude = 1e100
 func (t *Table) statusColumn() *column {
 	c := t.lookup("status")
 	if c == nil || c.values != nil || slices.ContainsFunc(c.cells, func(cell string) bool {
-		return !slices.Contains([]string{"accepted", "outlier", "invalid", "failed", ""}, strings.ToLower(cell))
+		return !isAccepted(cell) && !slices.Contains([]string{"outlier", "invalid", "failed", "error", "timeout", ""}, strings.ToLower(cell))
 	}) || len(c.cells) > 0 && filled(c.cells) == 0 {
 		return nil
 	}
 	return c
+}
+
+func isAccepted(status string) bool {
+	return slices.Contains([]string{"accepted", "ok", "success"}, strings.ToLower(status))
 }
 
 // measured returns the rows whose metric counts, and warns of the others.
@@ -29,7 +33,7 @@ func (r *reader) measured(metric *column, selected []int) []int {
 	var rows, rejected, missing, totals []int
 	for _, row := range selected {
 		switch status := r.status(); {
-		case status != nil && !strings.EqualFold(status.cells[row], "accepted"):
+		case status != nil && !isAccepted(status.cells[row]):
 			rejected = append(rejected, row)
 		case isMissing(metric.cells[row]):
 			missing = append(missing, row)

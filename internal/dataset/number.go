@@ -37,6 +37,14 @@ type numeral struct {
 }
 
 func parseNumeral(cell string) (numeral, bool) {
+	// Most cells are plain, and three decimals are the only ones that could be thousands.
+	whole, fraction, hasPoint := strings.Cut(cell, ".")
+	if isDigits(whole) && !hasPoint {
+		return numeral{point: cell, comma: cell}, true
+	}
+	if isDigits(whole) && isDigits(fraction) && len(fraction) != 3 {
+		return numeral{point: cell}, true
+	}
 	// Compatibility forms cover no-break spaces and full-width digits.
 	parts := numberAndUnit.FindStringSubmatch(strings.Replace(norm.NFKC.String(cell), "−", "-", 1))
 	if parts == nil {
@@ -55,6 +63,10 @@ func parseNumeral(cell string) (numeral, bool) {
 		}
 	}
 	return n, n.point != "" || n.comma != ""
+}
+
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 }
 
 func without(text, marks string) string {

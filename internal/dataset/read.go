@@ -134,11 +134,11 @@ func (r *reader) read() (Reading, error) {
 	if err != nil {
 		return Reading{}, err
 	}
-	measurements, err := r.measurements(metric, params, rows)
+	configs, index, err := r.configs(params, names, rows)
 	if err != nil {
 		return Reading{}, err
 	}
-	configs, index, err := r.configs(params, names, rows)
+	measurements, err := r.measurements(metric, params, rows)
 	if err != nil {
 		return Reading{}, err
 	}

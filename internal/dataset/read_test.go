@@ -68,6 +68,7 @@ func TestFormsOfOneTable(t *testing.T) {
 		"R's row names":    "cpu,buffer_pool,tpmC\n1,0.25,64,8.5\n2,1,1024,1200.25\n",
 		"column order":     "tpmC , notes, buffer_pool, cpu\n8.5, ok, 64, 0.25\n1200.25, , 1024, 1\n",
 		"units":            "cpu,buffer_pool,tpmC\n25%,64MiB,8.5\n1000m,1G,1.20025E3\n",
+		"failed runs":      "status,cpu,buffer_pool,tpmC\nok,0.25,64,8.5\nfailed,0.25,64,0\nOK,1,1024,1200.25\n",
 		"missing metric":   clean + "0.5,64,NA\n0.5,128,\n",
 		"repeats":          "cpu,buffer_pool,run,tpmC\n0.25,64,1,8\n1,1024,1,1200.25\n25%,64.0,2,9\n",
 		"runs":             "cpu,buffer_pool,tpmC,status,cpu_used,x\n0.25,64,8.5,accepted,0.2,a\n0.25,64,1,outlier,0.1,b\n1,1024,1200.25,accepted,1,c\n",
@@ -117,6 +118,14 @@ func TestCountsAndPooling(t *testing.T) {
 	pooled := read(t, fmt.Sprintf("a,y,ci95,runs\n1,3,%v,3\n1,8,%v,2\n", a.CI95(), b.CI95()), ReadOptions{}).Dataset.Samples[0]
 	if pooled.Runs != 5 || pooled.Mean != 5 || math.Abs(pooled.StdErr-want.StdErr) > 1e-12 {
 		t.Errorf("got %+v, want %+v", pooled, want)
+	}
+}
+
+func TestDoubtfulLevelsAreWarnedOf(t *testing.T) {
+	for text, want := range map[string]string{"v,tpmC\n1.1,3\n1.10,5\n": "taken as one level", "v,tpmC\n1,3\nauto,5\n": "taken as categories"} {
+		if got := read(t, text, ReadOptions{}).Warnings; len(got) != 1 || !strings.Contains(got[0], want) {
+			t.Errorf("%q: got %q", text, got)
+		}
 	}
 }
 

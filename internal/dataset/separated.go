@@ -188,6 +188,7 @@ func tabulateRecords(header record, body []record, separator rune) (*Table, erro
 		if name != "" && !strings.HasPrefix(fold(name), "unnamed:") {
 			table.columns = append(table.columns, c)
 		} else if len(body) > 1 && i > 0 && filled(c.cells) == len(body) && separator == ',' && i == len(names)-1 {
+			// An unquoted decimal comma in every row would look just like this.
 			return nil, fmt.Errorf("column %d has values but no name on line %d; name it or remove it", i+1, header.line)
 		}
 	}

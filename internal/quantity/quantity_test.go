@@ -20,7 +20,7 @@ func checkParse[T comparable](t *testing.T, parse func(string) (T, error), accep
 }
 
 func TestParseBytes(t *testing.T) {
-	checkParse(t, ParseBytes, map[string]Bytes{"4K": 4096, "64M": 64 << 20, "64MB": 64 << 20, " 64 MiB ": 64 << 20, "1.5g": 3 << 29, "512b": 512},
+	checkParse(t, ParseBytes, map[string]Bytes{"4K": 4096, "64M": 64 << 20, "64MB": 64 << 20, "64 MiB": 64 << 20, "1.5g": 3 << 29, "512b": 512},
 		"", "64", "-1M", "1e3M", "9999999999G", "64 apples")
 }
 

@@ -118,8 +118,7 @@ func readAll(cmd *cobra.Command, measured, all []*source) ([]dataset.Dataset, er
 	var shared []string
 	if len(all) > 1 && len(measured[0].opts.Params) == 0 {
 		shared = []string{}
-		// The target's spelling is the one to print.
-		for _, name := range measured[len(measured)-1].table.Columns() {
+		for _, name := range measured[0].table.Columns() {
 			if !slices.ContainsFunc(all, func(s *source) bool { return !s.table.Has(name) }) {
 				shared = append(shared, name)
 			}
