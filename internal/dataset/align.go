@@ -9,7 +9,7 @@ import (
 func SpaceOf(params []string, configs []Config) Space {
 	space := make(Space, len(params))
 	for i, name := range params {
-		space[i].Name = name
+		space[i] = Parameter{Name: name, Levels: []Value{}}
 		seen := make(map[Value]bool)
 		for _, config := range configs {
 			if level := config[name]; !seen[level] {

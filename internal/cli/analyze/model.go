@@ -68,7 +68,12 @@ func (f *modelFlags) one(in inputs) (model, error) {
 	case len(f.methods.chosen) > 0:
 		implied = directTechnique
 	}
-	models, err := f.build(in, f.techniques.or(implied), f.methods.or(regress.GaussianProcess))
+	techniques, method := f.techniques.or(implied), regress.GaussianProcess
+	if techniques[0] == mappingTechnique {
+		// A Gaussian process levels off beyond the legacy values that were sampled.
+		method = regress.Linear
+	}
+	models, err := f.build(in, techniques, f.methods.or(method))
 	if err != nil {
 		return model{}, err
 	}

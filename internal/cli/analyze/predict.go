@@ -32,10 +32,10 @@ DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 	cmd.Flags().StringVar(&req.target, "samples", "", "`DATA` measured on the target")
 	cmd.Flags().StringVar(&req.list, "at", "", "a `FILE` of the configurations to predict")
 	cmd.Flags().StringArrayVar(&req.via, "via", nil, "`DATA` measured between the legacy and the target, to chain maps through; repeat in order")
-	extrapolate := cmd.Flags().Bool("extrapolate", false, "predict the next in the series of --legacy, oldest first, with no samples (default form: ratio)")
+	extrapolate := cmd.Flags().Bool("extrapolate", false, "predict the next in the series of --legacy, oldest first, with no samples (default: a gp map in ratio form)")
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
-	models := addModelFlags(cmd, "auto", "gp")
+	models := addModelFlags(cmd, "auto", "linear for mapping, otherwise gp")
 	format := output.Flag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		chooseModel := models.one
