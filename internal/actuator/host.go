@@ -1,0 +1,109 @@
+package actuator
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/containerd/cgroups/v3"
+)
+
+// A hierarchy is one version of cgroups.
+type hierarchy interface {
+	// directories lists what create will make for a name.
+	directories(name string) ([]string, error)
+	create(name string, disk Disk) (controls, error)
+}
+
+// controls are the files of one cgroup.
+type controls interface {
+	add(pid int) error
+	apply(Limits) error
+	limits() (Limits, error)
+	usage() (Usage, error)
+}
+
+// Cgroups makes cgroups, and notes each in a ledger directory first, so that
+// whoever opens the ledger next can remove what a killed owner left.
+type Cgroups struct {
+	ledger, prefix string
+	version        int
+	hierarchy      func() (hierarchy, error)
+}
+
+// OpenCgroups removes the cgroups that the ledger lists, with their processes.
+// The caller must be the ledger's only user, and the prefix its own.
+func OpenCgroups(ledger, prefix string) (*Cgroups, error) {
+	if err := os.MkdirAll(ledger, 0o700); err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(ledger)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		path := filepath.Join(ledger, entry.Name())
+		listed, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		left := &Cgroup{entry: path}
+		for dir := range strings.SplitSeq(string(listed), "\n") {
+			// A line cut short, or a ledger copied from another owner, names somebody else's cgroup.
+			if filepath.Base(dir) == prefix+"-"+entry.Name() {
+				left.directories = append(left.directories, dir)
+			}
+		}
+		if err := left.Remove(); err != nil {
+			return nil, err
+		}
+	}
+	c := &Cgroups{ledger: ledger, prefix: prefix, version: 1, hierarchy: openV1}
+	if cgroups.Mode() == cgroups.Unified {
+		c.version, c.hierarchy = 2, onceV2()
+	}
+	return c, nil
+}
+
+// Version is 1 or 2.
+func (c *Cgroups) Version() int { return c.version }
+
+// Create makes an unlimited cgroup for a role that has none at present. The
+// zero Disk leaves IO unmetered and unlimited.
+func (c *Cgroups) Create(role string, disk Disk) (*Cgroup, error) {
+	group := &Cgroup{entry: filepath.Join(c.ledger, role), disk: disk}
+	err := group.create(c, c.prefix+"-"+role)
+	if err == nil {
+		return group, nil
+	}
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		err = fmt.Errorf("no right to make cgroups (%w); run harnessd as root, in a privileged container if in one", err)
+	}
+	return nil, errors.Join(err, group.Remove())
+}
+
+func (g *Cgroup) create(c *Cgroups, name string) error {
+	h, err := c.hierarchy()
+	if err != nil {
+		return err
+	}
+	if g.directories, err = h.directories(name); err != nil {
+		return err
+	}
+	if err := os.WriteFile(g.entry, []byte(strings.Join(g.directories, "\n")), 0o600); err != nil {
+		return err
+	}
+	// A group whose ledger was deleted with its data directory would pass on its processes and counters.
+	if err := g.clear(); err != nil {
+		return err
+	}
+	if g.controls, err = h.create(name, g.disk); err != nil {
+		return err
+	}
+	// Some kernels count a disk's IO only once a limit, even none, has been written for it.
+	return g.Apply(Limits{})
+}

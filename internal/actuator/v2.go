@@ -1,0 +1,160 @@
+package actuator
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/containerd/cgroups/v3/cgroup2"
+
+	"harness/internal/quantity"
+)
+
+const (
+	v2Mount = "/sys/fs/cgroup"
+	// v2DaemonLeaf holds the daemon, since a group that hands controllers to
+	// its children may hold no process itself.
+	v2DaemonLeaf = "harnessd"
+)
+
+// v2 makes groups under one parent.
+type v2 struct{ parent string }
+
+func onceV2() func() (hierarchy, error) { return sync.OnceValues(openV2) }
+
+// openV2 uses the daemon's own group where it has it to itself, as a service
+// with Delegate=yes or a container does. From a shell it uses the root.
+func openV2() (hierarchy, error) {
+	own, err := cgroup2.NestedGroupPath("")
+	if err != nil {
+		return nil, err
+	}
+	h := v2{parent: "/"}
+	if slices.Equal(members(v2Mount+own), []int{os.Getpid()}) {
+		h.parent = own
+		leaf, err := cgroup2.NewManager(v2Mount, filepath.Join(own, v2DaemonLeaf), &cgroup2.Resources{})
+		if err != nil {
+			return nil, err
+		}
+		if err := leaf.AddProc(uint64(os.Getpid())); err != nil {
+			return nil, err
+		}
+	}
+	var s settings
+	dir := filepath.Join(v2Mount, h.parent)
+	offered := strings.Fields(s.text(dir, "cgroup.controllers"))
+	for _, controller := range []string{"cpu", "io", "memory", "cpuset"} {
+		if !slices.Contains(offered, controller) {
+			if controller == "cpuset" {
+				continue // Only a cpuset limit needs it, and fails without.
+			}
+			return nil, errors.Join(s.err, fmt.Errorf("cgroup %s lacks the %s controller; under systemd, give the service Delegate=yes", h.parent, controller))
+		}
+		if err := os.WriteFile(filepath.Join(dir, "cgroup.subtree_control"), []byte("+"+controller), 0); err != nil {
+			return nil, fmt.Errorf("cannot hand the %s controller down from cgroup %s, which must hold no other process: %w", controller, h.parent, err)
+		}
+	}
+	return h, nil
+}
+
+func (h v2) directories(name string) ([]string, error) {
+	return []string{filepath.Join(v2Mount, h.parent, name)}, nil
+}
+
+func (h v2) create(name string, disk Disk) (controls, error) {
+	// With no resources named, NewManager leaves the ancestors' controllers alone.
+	group, err := cgroup2.NewManager(v2Mount, filepath.Join(h.parent, name), &cgroup2.Resources{})
+	return &v2Controls{group: group, disk: disk, dir: filepath.Join(v2Mount, h.parent, name)}, err
+}
+
+type v2Controls struct {
+	group *cgroup2.Manager
+	disk  Disk
+	dir   string
+}
+
+const v2SwapLimit = "memory.swap.max"
+
+func (c *v2Controls) add(pid int) error { return c.group.AddProc(uint64(pid)) }
+
+func (c *v2Controls) apply(l Limits) error {
+	var quota *int64
+	if l.CPU > 0 {
+		quota = new(l.quotaMicroseconds())
+	}
+	resources := &cgroup2.Resources{
+		CPU:    &cgroup2.CPU{Max: cgroup2.NewCPUMax(quota, new(uint64(CPUPeriod.Microseconds()))), Cpus: string(l.CPUSet)},
+		Memory: &cgroup2.Memory{Max: new(cmp.Or(int64(l.Memory), math.MaxInt64))},
+	}
+	if l.CPUSet == "" && exists(c.dir, "cpuset.cpus") {
+		var s settings
+		resources.CPU.Cpus = s.text(filepath.Dir(c.dir), "cpuset.cpus.effective")
+	}
+	if exists(c.dir, v2SwapLimit) {
+		resources.Memory.Swap = new(int64(math.MaxInt64))
+		if l.Memory > 0 {
+			*resources.Memory.Swap = 0
+		}
+	}
+	if c.disk != (Disk{}) {
+		entry := func(kind cgroup2.IOType, rate int64) cgroup2.Entry {
+			return cgroup2.Entry{Type: kind, Major: c.disk.Major, Minor: c.disk.Minor, Rate: cmp.Or(uint64(rate), math.MaxUint64)}
+		}
+		resources.IO = &cgroup2.IO{Max: []cgroup2.Entry{
+			entry(cgroup2.ReadBPS, int64(l.Read)), entry(cgroup2.WriteBPS, int64(l.Write)),
+			entry(cgroup2.ReadIOPS, l.IOPS), entry(cgroup2.WriteIOPS, l.IOPS),
+		}}
+	}
+	return c.group.Update(resources)
+}
+
+func (c *v2Controls) limits() (Limits, error) {
+	var s settings
+	throttles := map[cgroup2.IOType]int64{}
+	for field := range strings.FieldsSeq(s.line(c.dir, "io.max", c.disk.number())) {
+		kind, value, _ := strings.Cut(field, "=")
+		throttles[cgroup2.IOType(kind)] = s.limit(value)
+	}
+	quota, period, _ := strings.Cut(s.text(c.dir, "cpu.max"), " ")
+	l := Limits{
+		CPU:    quantity.Cores(float64(s.limit(quota)) / float64(s.limit(period))),
+		Read:   quantity.Bandwidth(throttles[cgroup2.ReadBPS]),
+		Write:  quantity.Bandwidth(throttles[cgroup2.WriteBPS]),
+		IOPS:   s.both(throttles[cgroup2.ReadIOPS], throttles[cgroup2.WriteIOPS]),
+		Memory: quantity.Bytes(s.limit(s.text(c.dir, "memory.max"))),
+	}
+	if exists(c.dir, "cpuset.cpus") {
+		l.CPUSet = CPUSet(s.text(c.dir, "cpuset.cpus.effective"))
+	}
+	if l.Memory > 0 && exists(c.dir, v2SwapLimit) && s.text(c.dir, v2SwapLimit) != "0" {
+		return l, errors.New("swap is not limited with memory")
+	}
+	return l, s.err
+}
+
+func (c *v2Controls) usage() (Usage, error) {
+	stat, err := c.group.StatFiltered(cgroup2.StatCPU | cgroup2.StatMemory | cgroup2.StatMemoryEvents | cgroup2.StatIO)
+	if err != nil {
+		return Usage{}, err
+	}
+	u := Usage{
+		CPU:        time.Duration(stat.GetCPU().GetUsageUsec()) * time.Microsecond,
+		Memory:     quantity.Bytes(stat.GetMemory().GetUsage()),
+		PeakMemory: quantity.Bytes(stat.GetMemory().GetMaxUsage()),
+		OOMKills:   int64(stat.GetMemoryEvents().GetOomKill()),
+	}
+	for _, entry := range stat.GetIo().GetUsage() {
+		if int64(entry.Major) == c.disk.Major && int64(entry.Minor) == c.disk.Minor {
+			u.Read, u.Written = quantity.Bytes(entry.Rbytes), quantity.Bytes(entry.Wbytes)
+			u.ReadOps, u.WriteOps = int64(entry.Rios), int64(entry.Wios)
+		}
+	}
+	return u, nil
+}

@@ -1,0 +1,205 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"syscall"
+
+	"harness/internal/campaign"
+	"harness/internal/dataset"
+	"harness/internal/doctor"
+	"harness/internal/experiment"
+	"harness/internal/record"
+)
+
+// DefaultSocket is where both programs meet unless told otherwise.
+const DefaultSocket = "/run/harness/harness.sock"
+
+// ErrNoDaemon says that nothing listens on the socket.
+var ErrNoDaemon = errors.New("no daemon is listening")
+
+// Client talks to a daemon.
+type Client struct {
+	socket string
+	http   *http.Client
+}
+
+// NewClient connects only when it is used.
+func NewClient(socket string) *Client {
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", socket)
+	}
+	return &Client{socket, &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}}
+}
+
+func (c *Client) send(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://harnessd/v1/"+path, body)
+	if err != nil {
+		return nil, err
+	}
+	response, err := c.http.Do(request)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED):
+		return nil, fmt.Errorf("%w on %s; start `sudo harnessd`, or name its socket with --socket or HARNESS_SOCKET", ErrNoDaemon, c.socket)
+	case errors.Is(err, fs.ErrPermission):
+		return nil, fmt.Errorf("no permission to use %s; use sudo, or join the group given to harnessd --socket-group", c.socket)
+	case err != nil:
+		return nil, c.lost(ctx, errors.Unwrap(err))
+	case response.StatusCode == http.StatusOK:
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	var reply problem
+	if json.NewDecoder(response.Body).Decode(&reply) != nil || reply.Error == "" {
+		return nil, fmt.Errorf("%s answered %s; is it harnessd's socket?", c.socket, response.Status)
+	}
+	return nil, errors.New(reply.Error)
+}
+
+func (c *Client) lost(ctx context.Context, cause error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("lost the daemon on %s (%w); once it is started again, its campaigns go on by themselves", c.socket, cause)
+}
+
+func call[Out, In any](ctx context.Context, c *Client, method, path string, in In) (out Out, err error) {
+	encoded, err := json.Marshal(in)
+	if err != nil {
+		return out, err
+	}
+	body, err := c.send(ctx, method, path, bytes.NewReader(encoded))
+	if err != nil {
+		return out, err
+	}
+	defer body.Close()
+	if err := json.NewDecoder(body).Decode(&out); err != nil {
+		return out, c.lost(ctx, err)
+	}
+	return out, nil
+}
+
+// eachLine decodes a stream to its end.
+func eachLine[T any](ctx context.Context, c *Client, lines *json.Decoder, receive func(T) error) error {
+	for {
+		var line T
+		if err := lines.Decode(&line); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return c.lost(ctx, err)
+		}
+		if err := receive(line); err != nil {
+			return err
+		}
+	}
+}
+
+func campaignPath(name, action string) string { return "campaigns/" + url.PathEscape(name) + action }
+
+// Plan checks an experiment against the daemon's machine.
+func (c *Client) Plan(ctx context.Context, s record.Submission) (campaign.Plan, error) {
+	return call[campaign.Plan](ctx, c, http.MethodPost, "plan", s)
+}
+
+// Submit queues a campaign.
+func (c *Client) Submit(ctx context.Context, s record.Submission) (campaign.Status, error) {
+	return call[campaign.Status](ctx, c, http.MethodPost, "campaigns", s)
+}
+
+// List reports every campaign and imported dataset.
+func (c *Client) List(ctx context.Context) ([]campaign.Status, error) {
+	return call[[]campaign.Status](ctx, c, http.MethodGet, "campaigns", none{})
+}
+
+// Status reports one campaign.
+func (c *Client) Status(ctx context.Context, name string) (campaign.Status, error) {
+	return call[campaign.Status](ctx, c, http.MethodGet, campaignPath(name, ""), none{})
+}
+
+// Pause returns once the campaign has stopped.
+func (c *Client) Pause(ctx context.Context, name string) (campaign.Status, error) {
+	return call[campaign.Status](ctx, c, http.MethodPost, campaignPath(name, "/pause"), none{})
+}
+
+// Cancel returns once the campaign has stopped.
+func (c *Client) Cancel(ctx context.Context, name string) (campaign.Status, error) {
+	return call[campaign.Status](ctx, c, http.MethodPost, campaignPath(name, "/cancel"), none{})
+}
+
+// Resume queues a campaign again, with any part of the goal that is set.
+func (c *Client) Resume(ctx context.Context, name string, goal experiment.Goal) (campaign.Status, error) {
+	return call[campaign.Status](ctx, c, http.MethodPost, campaignPath(name, "/resume"), goal)
+}
+
+// Dataset fetches a dataset on one metric, or on its main one for "".
+func (c *Client) Dataset(ctx context.Context, name, metric string) (campaign.Stored, error) {
+	return call[campaign.Stored](ctx, c, http.MethodGet, "datasets/"+url.PathEscape(name)+"?metric="+url.QueryEscape(metric), none{})
+}
+
+// Import stores a dataset under its name.
+func (c *Client) Import(ctx context.Context, data dataset.Dataset) error {
+	_, err := call[none](ctx, c, http.MethodPost, "datasets", data)
+	return err
+}
+
+// Delete removes a dataset and its campaign.
+func (c *Client) Delete(ctx context.Context, name string) error {
+	_, err := call[none](ctx, c, http.MethodDelete, "datasets/"+url.PathEscape(name), none{})
+	return err
+}
+
+// Doctor tries the daemon's machine.
+func (c *Client) Doctor(ctx context.Context) ([]doctor.Finding, error) {
+	return call[[]doctor.Finding](ctx, c, http.MethodPost, "doctor", none{})
+}
+
+// Watch receives a status at each change, until the campaign ends.
+func (c *Client) Watch(ctx context.Context, name string, receive func(campaign.Status) error) error {
+	body, err := c.send(ctx, http.MethodGet, campaignPath(name, "/events"), nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return eachLine(ctx, c, json.NewDecoder(body), receive)
+}
+
+// Runs receives a campaign's columns, then each of its runs.
+func (c *Client) Runs(ctx context.Context, name string, withDetail bool, begin func(campaign.Columns) error, receive func(campaign.JudgedRun) error) error {
+	path := campaignPath(name, "/runs")
+	if withDetail {
+		path += "?detail"
+	}
+	body, err := c.send(ctx, http.MethodGet, path, nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	lines := json.NewDecoder(body)
+	var columns campaign.Columns
+	if err := lines.Decode(&columns); err != nil {
+		return c.lost(ctx, err)
+	}
+	if err := begin(columns); err != nil {
+		return err
+	}
+	return eachLine(ctx, c, lines, receive)
+}
+
+// Backup writes a consistent copy of the store.
+func (c *Client) Backup(ctx context.Context, w io.Writer) error {
+	body, err := c.send(ctx, http.MethodGet, "backup", nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	_, err = io.Copy(w, body)
+	return err
+}

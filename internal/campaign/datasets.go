@@ -1,0 +1,177 @@
+package campaign
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"harness/internal/dataset"
+	"harness/internal/experiment"
+	"harness/internal/record"
+	"harness/internal/store"
+)
+
+// Stored is a dataset, with the space and legacy data of the campaign that filled it.
+type Stored struct {
+	Dataset dataset.Dataset   `json:"dataset"`
+	Space   []dataset.Config  `json:"space,omitempty"`
+	Legacy  []dataset.Dataset `json:"legacy,omitempty"`
+}
+
+// JudgedRun is a run with its place in the campaign, from 1, and its verdict.
+type JudgedRun struct {
+	Number int `json:"run"`
+	Verdict
+	record.Run
+	record.Detail
+}
+
+// Columns says what a campaign's runs hold.
+type Columns struct {
+	Params  []string            `json:"params"`
+	Metric  string              `json:"metric"`
+	Metrics []experiment.Metric `json:"metrics"`
+}
+
+// replay derives a ledger from the stored runs.
+func (m *Manager) replay(e *experiment.Experiment, environment record.Environment) (*ledger, error) {
+	l := newLedger(e, environment.Host.Cores)
+	for entry, err := range m.store.Runs(e.Name, false) {
+		if err != nil {
+			return nil, err
+		}
+		l.add(entry.Run)
+	}
+	for _, t := range l.started {
+		t.judge(e.Measure.Repeats)
+	}
+	return l, nil
+}
+
+// history is a campaign as it stood when it was read.
+type history struct {
+	*ledger
+	setup record.Setup
+}
+
+func (m *Manager) history(name string) (h history, err error) {
+	_, e, err := m.experiment(name)
+	if errors.Is(err, store.ErrNotFound) {
+		return h, m.notACampaign(name)
+	} else if err != nil {
+		return h, err
+	}
+	if h.setup, err = m.store.Setup(name); errors.Is(err, store.ErrNotFound) {
+		return history{ledger: newLedger(e, 0)}, nil
+	} else if err != nil {
+		return h, err
+	}
+	h.ledger, err = m.replay(e, h.setup.Environment)
+	return h, err
+}
+
+// judged reads the runs again, with their verdicts. Runs stored since the history was read are left out.
+func (m *Manager) judged(h history, withDetail bool) iter.Seq2[JudgedRun, error] {
+	return func(yield func(JudgedRun, error) bool) {
+		number, seen := 0, map[*tally]int{}
+		for entry, err := range m.store.Runs(h.experiment.Name, withDetail) {
+			if number++; number > h.totals.Runs {
+				return
+			}
+			t := h.byKey[entry.Config.Key()]
+			if t == nil {
+				yield(JudgedRun{}, cmp.Or(err, errors.New("the campaign was replaced while it was being read")))
+				return
+			}
+			if !yield(JudgedRun{number, t.verdict(entry.Run, seen[t]), entry.Run, entry.Detail}, nil) {
+				return
+			}
+			if entry.Fault == nil {
+				seen[t]++
+			}
+		}
+	}
+}
+
+// Runs streams a campaign's runs, rejected ones included.
+func (m *Manager) Runs(name string, withDetail bool) (Columns, iter.Seq2[JudgedRun, error], error) {
+	h, err := m.history(name)
+	if err != nil {
+		return Columns{}, nil, err
+	}
+	e := h.experiment
+	return Columns{Params: e.Space.Names(), Metric: e.Metric, Metrics: e.Metrics()}, m.judged(h, withDetail), nil
+}
+
+// Dataset summarises the accepted runs on one metric, or on the main one for "".
+func (m *Manager) Dataset(name, metric string) (Stored, error) {
+	if data, err := m.store.Imported(name); err == nil {
+		_, err := chooseMetric(name, metric, data.Metric, []string{data.Metric})
+		return Stored{Dataset: data}, err
+	}
+	h, err := m.history(name)
+	if err != nil {
+		return Stored{}, err
+	}
+	e := h.experiment
+	if metric, err = chooseMetric(name, metric, e.Metric, e.MetricNames()); err != nil {
+		return Stored{}, err
+	}
+	stored := Stored{Dataset: dataset.Dataset{Name: name, Params: e.Space.Names(), Metric: metric}, Space: e.Configs}
+	if metric == e.Metric {
+		stored.Dataset.Samples, stored.Legacy = h.samples(), h.setup.Legacy
+		return stored, nil
+	}
+	values := map[*tally][]float64{}
+	for run, err := range m.judged(h, false) {
+		if err != nil {
+			return Stored{}, err
+		}
+		if value, ok := run.Metrics[metric]; ok && run.Status == Accepted {
+			t := h.byKey[run.Config.Key()]
+			values[t] = append(values[t], value)
+		}
+	}
+	for _, t := range h.started {
+		if len(values[t]) > 0 {
+			stored.Dataset.Samples = append(stored.Dataset.Samples, dataset.Summarize(t.config, values[t]))
+		}
+	}
+	return stored, nil
+}
+
+func chooseMetric(name, wanted, main string, all []string) (string, error) {
+	if i := dataset.Index(all, cmp.Or(wanted, main)); i >= 0 {
+		return all[i], nil
+	}
+	return "", refusal{ErrRefused, fmt.Errorf("%s has no metric %q; it has %s", name, wanted, strings.Join(all, ", "))}
+}
+
+// Import stores a dataset that was measured elsewhere.
+func (m *Manager) Import(data dataset.Dataset) error {
+	if err := cmp.Or(experiment.CheckName(data.Name), checkDataset(data)); err != nil {
+		return refusal{ErrRefused, err}
+	}
+	err := m.store.Import(data)
+	if errors.Is(err, store.ErrExists) {
+		return nameTaken(data.Name)
+	}
+	return err
+}
+
+// checkDataset holds a dataset from a client to what the table reader guarantees.
+func checkDataset(data dataset.Dataset) error {
+	if data.Metric == "" || len(data.Params) == 0 || len(data.Samples) == 0 || len(data.Samples) > dataset.MaxConfigurations {
+		return fmt.Errorf("dataset %s needs a metric, a parameter, and from 1 to %d samples", data.Name, dataset.MaxConfigurations)
+	}
+	for _, sample := range data.Samples {
+		lacks := func(param string) bool { _, ok := sample.Config[param]; return !ok }
+		if len(sample.Config) != len(data.Params) || slices.ContainsFunc(data.Params, lacks) || sample.StdErr < 0 {
+			return fmt.Errorf("dataset %s has a sample, %v, that does not fit its parameters", data.Name, sample.Config)
+		}
+	}
+	return nil
+}

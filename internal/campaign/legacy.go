@@ -1,0 +1,68 @@
+package campaign
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"harness/internal/dataset"
+	"harness/internal/experiment"
+	"harness/internal/record"
+)
+
+// resolveLegacy gathers an experiment's legacy datasets. While planning, a
+// campaign ahead in the queue stands for the dataset that it will have filled.
+func (m *Manager) resolveLegacy(e *experiment.Experiment, submission record.Submission, planning bool) ([]dataset.Dataset, error) {
+	var all []dataset.Dataset
+	add := func(name string) error {
+		data, err := m.legacy(e, submission, name, planning)
+		if err == nil && !slices.ContainsFunc(all, func(d dataset.Dataset) bool { return d.Name == name }) {
+			all = append(all, data)
+		}
+		return err
+	}
+	for _, name := range e.Sampling.Legacy {
+		if name != experiment.AutoLegacy {
+			if err := add(name); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		stored, err := m.List()
+		if err != nil {
+			return nil, err
+		}
+		for _, other := range stored {
+			if other.Name != e.Name {
+				_ = add(other.Name) // One that does not fit is not compatible.
+			}
+		}
+	}
+	return all, nil
+}
+
+func (m *Manager) legacy(e *experiment.Experiment, submission record.Submission, name string, planning bool) (dataset.Dataset, error) {
+	if i := slices.IndexFunc(submission.Legacy, func(d dataset.Dataset) bool { return d.Name == name }); i >= 0 {
+		if err := checkDataset(submission.Legacy[i]); err != nil {
+			return dataset.Dataset{}, err
+		}
+		return dataset.Align(submission.Legacy[i], e.Space.Names(), e.Configs)
+	}
+	stored, err := m.Dataset(name, e.Metric)
+	if errors.Is(err, ErrNotFound) {
+		return dataset.Dataset{}, fmt.Errorf("legacy %q is neither a file nor a stored dataset; `harnessctl list` shows the stored ones", name)
+	} else if err != nil {
+		return dataset.Dataset{}, err
+	}
+	data := stored.Dataset
+	if status, _, err := m.observe(name); planning && err == nil && (status.State == record.Queued || status.State == record.Running) {
+		data.Samples = nil
+		for _, config := range stored.Space {
+			data.Samples = append(data.Samples, dataset.Sample{Config: config})
+		}
+	}
+	if len(data.Samples) == 0 {
+		return data, fmt.Errorf("legacy %s has no samples; resume it, or name another", name)
+	}
+	return dataset.Align(data, e.Space.Names(), e.Configs)
+}

@@ -1,0 +1,232 @@
+// Package campaign queues campaigns and runs them, one trial at a time: it
+// chooses configurations, judges runs, keeps budgets, and resumes after a restart.
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"harness/internal/experiment"
+	"harness/internal/record"
+	"harness/internal/store"
+	"harness/internal/testbed"
+)
+
+// The kinds of error that are the caller's to mend.
+var (
+	ErrNotFound = errors.New("not found")
+	// ErrConflict is a request that the present state rules out.
+	ErrConflict = errors.New("conflict")
+	// ErrRefused is input that cannot work here.
+	ErrRefused = errors.New("refused")
+)
+
+// refusal is an error of one of those kinds, with its own words.
+type refusal struct{ kind, cause error }
+
+func (r refusal) Error() string   { return r.cause.Error() }
+func (r refusal) Unwrap() []error { return []error{r.kind, r.cause} }
+
+func notFound(name string) error {
+	return refusal{ErrNotFound, fmt.Errorf("there is no campaign or dataset named %q; `harnessctl list` shows them", name)}
+}
+
+// Manager owns the queue.
+type Manager struct {
+	store   *store.Store
+	machine *testbed.Machine
+	log     *slog.Logger
+	// host is held by whatever is measuring.
+	host sync.Mutex
+
+	mu sync.Mutex
+	// campaigns mirrors the store, and runs ahead of it when the disk is full.
+	campaigns map[string]record.Campaign
+	// previous is kept so that a watcher hears of a campaign's last run.
+	active, previous *execution
+	// changed is closed and replaced at each change.
+	changed chan struct{}
+}
+
+// An execution is the running campaign.
+type execution struct {
+	name    string
+	cancel  context.CancelFunc
+	done    chan struct{}
+	current *Current
+	last    *JudgedRun
+}
+
+// NewManager loads the queue. A campaign that was running goes on when Run is called.
+func NewManager(s *store.Store, machine *testbed.Machine, log *slog.Logger) (*Manager, error) {
+	stored, err := s.Campaigns()
+	if err != nil {
+		return nil, err
+	}
+	m := &Manager{store: s, machine: machine, log: log, campaigns: map[string]record.Campaign{}, changed: make(chan struct{})}
+	for _, c := range stored {
+		if c.State == record.Running {
+			c.State = record.Queued
+		}
+		m.campaigns[c.Name] = c
+	}
+	return m, nil
+}
+
+// Run works through the queue until the context ends, and leaves the host clean.
+func (m *Manager) Run(ctx context.Context) {
+	for ctx.Err() == nil {
+		running, cancel := context.WithCancel(ctx)
+		x, changed := m.claim(cancel)
+		if x == nil {
+			cancel()
+			select {
+			case <-ctx.Done():
+			case <-changed:
+			}
+			continue
+		}
+		m.host.Lock()
+		reason, err := m.execute(running, x)
+		m.host.Unlock()
+		m.conclude(x, reason, err, running.Err() != nil)
+		cancel()
+	}
+}
+
+// claim starts the campaign that has waited longest. If there is none, it returns a channel to wait on.
+func (m *Manager) claim(cancel context.CancelFunc) (*execution, <-chan struct{}) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var first record.Campaign
+	for _, c := range m.campaigns {
+		if c.State == record.Queued && (first.Name == "" || c.QueuedAt.Before(first.QueuedAt)) {
+			first = c
+		}
+	}
+	if first.Name == "" {
+		return nil, m.changed
+	}
+	first.State = record.Running
+	m.keep(first)
+	m.active = &execution{name: first.Name, cancel: cancel, done: make(chan struct{})}
+	m.log.Info("campaign started", "name", first.Name, "runs", first.Runs)
+	return m.active, nil
+}
+
+// publish needs m.mu.
+func (m *Manager) publish(c record.Campaign) {
+	m.campaigns[c.Name] = c
+	m.notify()
+}
+
+// notify needs m.mu.
+func (m *Manager) notify() {
+	close(m.changed)
+	m.changed = make(chan struct{})
+}
+
+// keep publishes a state even if it cannot be stored; a restart would derive it again. It needs m.mu.
+func (m *Manager) keep(c record.Campaign) {
+	if err := m.store.Save(c); err != nil {
+		m.log.Error("cannot store a campaign's state", "name", c.Name, "error", err)
+	}
+	m.publish(c)
+}
+
+// Exclusively runs work while no campaign measures, or refuses.
+func (m *Manager) Exclusively(work func(*testbed.Machine)) error {
+	if !m.host.TryLock() {
+		return refusal{ErrConflict, errors.New("a campaign is measuring, and this would disturb it; pause it first")}
+	}
+	defer m.host.Unlock()
+	work(m.machine)
+	return nil
+}
+
+// Pause abandons the trial in progress, and returns once the host is clean.
+func (m *Manager) Pause(name string) (Status, error) { return m.halt(name, record.Paused) }
+
+// Cancel is like Pause, but ends the campaign. Its runs stay.
+func (m *Manager) Cancel(name string) (Status, error) { return m.halt(name, record.Cancelled) }
+
+func (m *Manager) halt(name string, state record.State) (Status, error) {
+	x, err := m.change(name, func(c *record.Campaign) error {
+		if c.State.Ended() && c.State != state {
+			return refusal{ErrConflict, fmt.Errorf("%s has ended already: it is %s", name, c.State)}
+		}
+		c.State, c.Message = state, ""
+		return nil
+	})
+	if err != nil {
+		return Status{}, err
+	}
+	if x != nil {
+		x.cancel()
+		<-x.done
+	}
+	return m.Status(name)
+}
+
+// change stores an edited state, and returns the campaign's execution if it has one.
+func (m *Manager) change(name string, edit func(*record.Campaign) error) (*execution, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	c, ok := m.campaigns[name]
+	if !ok {
+		return nil, m.notACampaign(name)
+	}
+	if err := edit(&c); err != nil {
+		return nil, err
+	}
+	if err := m.store.Save(c); err != nil {
+		return nil, err
+	}
+	m.publish(c)
+	if m.active != nil && m.active.name == name {
+		return m.active, nil
+	}
+	return nil, nil
+}
+
+func (m *Manager) notACampaign(name string) error {
+	if _, err := m.store.Imported(name); err == nil {
+		return refusal{ErrConflict, fmt.Errorf("%s is an imported dataset, not a campaign; try `harnessctl describe %s`", name, name)}
+	}
+	return notFound(name)
+}
+
+// Resume queues a campaign again. Each field of the goal that is set replaces the campaign's.
+func (m *Manager) Resume(name string, goal experiment.Goal) (Status, error) {
+	return m.requeue(name, func(old experiment.Goal) experiment.Goal {
+		return experiment.Goal{
+			TargetError: cmp.Or(goal.TargetError, old.TargetError), Samples: cmp.Or(goal.Samples, old.Samples), Time: cmp.Or(goal.Time, old.Time),
+		}
+	})
+}
+
+func (m *Manager) requeue(name string, revise func(experiment.Goal) experiment.Goal) (Status, error) {
+	_, err := m.change(name, func(c *record.Campaign) error {
+		goal := revise(c.Goal)
+		switch {
+		case c.State == record.Running || c.State == record.Queued:
+			return refusal{ErrConflict, fmt.Errorf("%s is %s already; follow it with `harnessctl watch %s`", name, c.State, name)}
+		case c.State == record.Completed && goal == c.Goal:
+			return refusal{ErrConflict, fmt.Errorf("%s has completed; to go on, give it a larger budget or a tighter target, or measure again under another name", name)}
+		}
+		if err := goal.Check(c.Strategy); err != nil {
+			return refusal{ErrRefused, err}
+		}
+		c.State, c.Goal, c.QueuedAt, c.StopReason, c.Message, c.Log = record.Queued, goal, time.Now(), "", "", ""
+		return nil
+	})
+	if err != nil {
+		return Status{}, err
+	}
+	return m.Status(name)
+}

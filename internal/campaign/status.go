@@ -1,0 +1,177 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"harness/internal/dataset"
+	"harness/internal/record"
+	"harness/internal/store"
+	"harness/internal/trial"
+)
+
+// Status is a campaign as it stands.
+type Status struct {
+	record.Campaign
+	// Remaining is an estimate of the machine time left; with a target error, the most that it may take.
+	Remaining time.Duration `json:"remaining_ns"`
+	Current   *Current      `json:"current,omitempty"`
+	// LastRun has the verdict that it got when it was made.
+	LastRun  *JudgedRun `json:"last_run,omitempty"`
+	Warnings []string   `json:"warnings,omitempty"`
+	// Environment is given for one campaign at a time, once it has started.
+	Environment *record.Environment `json:"environment,omitempty"`
+}
+
+// Current is the work in progress. It has no configuration before the first trial.
+type Current struct {
+	trial.Activity
+	Config  dataset.Config `json:"config,omitempty"`
+	Started time.Time      `json:"started"`
+}
+
+// Status reports one campaign, without reading its runs.
+func (m *Manager) Status(name string) (Status, error) {
+	status, _, err := m.observe(name)
+	if err != nil {
+		return status, err
+	}
+	setup, err := m.store.Setup(name)
+	if errors.Is(err, store.ErrNotFound) {
+		return status, nil
+	}
+	status.Environment = &setup.Environment
+	return status, err
+}
+
+func (m *Manager) observe(name string) (Status, <-chan struct{}, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	c, ok := m.campaigns[name]
+	if !ok {
+		return Status{}, nil, m.notACampaign(name)
+	}
+	return m.status(c), m.changed, nil
+}
+
+// status needs m.mu.
+func (m *Manager) status(c record.Campaign) Status {
+	s := Status{Campaign: c, Warnings: warnings(c)}
+	if x := m.previous; x != nil && x.name == c.Name {
+		s.LastRun = x.last
+	}
+	if x := m.active; x != nil && x.name == c.Name {
+		// A campaign has not stopped until the host is clean.
+		s.State, s.Current, s.LastRun = record.Running, x.current, x.last
+	}
+	if s.State.Ended() {
+		return s
+	}
+	s.Remaining = time.Duration(c.RunsLeft) * c.TrialTime
+	if c.Goal.Time > 0 {
+		s.Remaining = min(s.Remaining, c.Goal.Time-c.Spent)
+	}
+	if s.Current != nil && s.Current.Config != nil {
+		s.Remaining -= min(time.Since(s.Current.Started), c.TrialTime)
+	}
+	s.Remaining = max(0, s.Remaining)
+	return s
+}
+
+// Watch sends a status at each change until the campaign ends. A slow receiver misses changes and holds up nothing.
+func (m *Manager) Watch(ctx context.Context, name string, send func(Status) error) error {
+	for {
+		status, changed, err := m.observe(name)
+		if err != nil {
+			return err
+		}
+		if err := send(status); err != nil || status.State.Ended() {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-changed:
+		}
+	}
+}
+
+// Imported is the state that List gives a dataset with no campaign behind it.
+const Imported record.State = "imported"
+
+// List reports the imported datasets, then the campaigns, oldest first.
+func (m *Manager) List() ([]Status, error) {
+	names, err := m.store.ImportedNames()
+	if err != nil {
+		return nil, err
+	}
+	list := []Status{}
+	for _, name := range names {
+		data, err := m.store.Imported(name)
+		if err != nil {
+			return nil, err
+		}
+		progress := record.Progress{Configurations: len(data.Samples), Samples: len(data.Samples)}
+		list = append(list, Status{Campaign: record.Campaign{Name: name, State: Imported, Metric: data.Metric, Progress: progress}})
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	byAge := func(a, b record.Campaign) int {
+		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
+	}
+	for _, c := range slices.SortedFunc(maps.Values(m.campaigns), byAge) {
+		list = append(list, m.status(c))
+	}
+	return list, nil
+}
+
+func warnings(c record.Campaign) []string {
+	var all []string
+	add := func(count, of int, what string) {
+		if count > 0 {
+			all = append(all, fmt.Sprintf("%d of %d %s", count, of, what))
+		}
+	}
+	runs := fmt.Sprintf("`harnessctl export %s --runs`", c.Name)
+	add(c.Invalid+c.Failed, c.Runs, "runs were invalid or failed; "+runs+" gives the reasons")
+	add(c.Abandoned, c.Configurations, "configurations have no accepted run, and are missing from the dataset")
+	add(c.Warned[record.Unsteady], c.Runs, "runs were not steady, so a longer run may differ; use warmup: auto, or raise max_warmup and duration")
+	add(c.Warned[record.Contended], c.Runs, "runs had less CPU than they were promised; stop other work, or lower the cpu levels")
+	add(c.Warned[record.Conflicts], c.Runs, "runs gave up transactions to lock conflicts; use more warehouses or fewer connections")
+	add(c.Imprecise, c.Samples, "samples did not reach the precision; raise repeats.max or duration")
+	if c.Model != nil {
+		all = append(all, c.Model.Warnings...)
+	}
+	return all
+}
+
+// explainStop says why a campaign completed and, if it had a target, how near it came.
+func explainStop(c record.Campaign) string {
+	why := map[record.StopReason]string{
+		record.AllMeasured:  "every configuration was measured",
+		record.TargetMet:    "the target error was met",
+		record.Plateau:      "the error stopped improving",
+		record.SampleBudget: fmt.Sprintf("the budget of %d samples was used up", c.Goal.Samples),
+		record.TimeBudget:   fmt.Sprintf("the time budget of %v was used up", c.Goal.Time),
+	}[c.StopReason]
+	reached := "too few samples to estimate the error"
+	if c.Model != nil && c.Model.EstimatedError != nil {
+		reached = fmt.Sprintf("estimated error %.1f%%", c.Model.EstimatedError.Percent())
+	} else if c.Goal.TargetError == 0 {
+		return why
+	}
+	switch {
+	case c.Goal.TargetError == 0:
+		return why + "; " + reached
+	case c.StopReason == record.TargetMet:
+		return fmt.Sprintf("the target error of %v was met: %s", c.Goal.TargetError, reached)
+	case c.StopReason == record.AllMeasured:
+		return fmt.Sprintf("%s, and the target error of %v was NOT met: %s; more repeats or longer runs would lower it", why, c.Goal.TargetError, reached)
+	}
+	return fmt.Sprintf("%s, and the target error of %v was NOT met: %s; `harnessctl resume %s` goes on with a larger budget", why, c.Goal.TargetError, reached, c.Name)
+}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/cli/analyze"
+	"harness/internal/cli/output"
+	"harness/internal/dataset"
+)
+
+func exportCommand(client connect) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export NAME",
+		Short: "Print a dataset's samples, or every run with its verdict",
+		Long: `Print a dataset's samples, or with --runs every run with its verdict. CPU is in
+cores, bandwidth in MiB/s and sizes in MiB. With --runs, JSON adds each run's traces.`,
+		Args: oneArgument,
+	}
+	runs := cmd.Flags().Bool("runs", false, "a row for each run, rejected ones included")
+	metric := cmd.Flags().String("metric", "", "another of the dataset's metrics")
+	format := output.Flag(cmd, analyze.Benchmark)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *runs {
+			return exportRuns(cmd, client(), *format, args[0], *metric)
+		}
+		stored, err := client().Dataset(cmd.Context(), args[0], *metric)
+		if err != nil {
+			return err
+		}
+		data := stored.Dataset
+		// Files keep the order measured, by which `next` checks its own predictions.
+		if *format == output.Table {
+			sortSamples(data)
+		}
+		return analyze.WriteDataset(cmd.OutOrStdout(), *format, data)
+	}
+	return cmd
+}
+
+func sortSamples(data dataset.Dataset) {
+	slices.SortStableFunc(data.Samples, func(a, b dataset.Sample) int {
+		return slices.CompareFunc(data.Params, data.Params, func(name, _ string) int { return a.Config[name].Compare(b.Config[name]) })
+	})
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/api"
+	"harness/internal/campaign"
+	"harness/internal/cli/analyze"
+	"harness/internal/cli/output"
+	"harness/internal/dataset"
+)
+
+// exportRuns streams, except that a table is aligned at its end.
+func exportRuns(cmd *cobra.Command, client *api.Client, format output.Format, name, metric string) error {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	var write func(campaign.JudgedRun) error
+	finish := func() error { return nil }
+	begin := func(columns campaign.Columns) error {
+		var names []string
+		for _, m := range columns.Metrics {
+			names = append(names, m.Name)
+		}
+		chosen := dataset.Index(names, cmp.Or(metric, columns.Metric))
+		if chosen < 0 {
+			return fmt.Errorf("%s has no metric %q; it has %s", name, metric, strings.Join(names, ", "))
+		}
+		metric = names[chosen]
+		switch format {
+		case output.JSON:
+			write, finish = jsonArray(out)
+		case analyze.Benchmark:
+			write = func(run campaign.JudgedRun) error {
+				if value, ok := run.Metrics[metric]; ok && run.Status == campaign.Accepted {
+					return analyze.WriteBenchmark(out, name, columns.Params, run.Config, metric, value)
+				}
+				return nil
+			}
+		default:
+			write, finish = runRows(out, format, columns.Params, metric, slices.Delete(names, chosen, chosen+1))
+		}
+		return nil
+	}
+	if err := client.Runs(cmd.Context(), name, format == output.JSON, begin, func(run campaign.JudgedRun) error { return write(run) }); err != nil {
+		return err
+	}
+	return cmp.Or(finish(), out.Flush())
+}
+
+func jsonArray(out *bufio.Writer) (write func(campaign.JudgedRun) error, finish func() error) {
+	separator := ""
+	fmt.Fprint(out, "[")
+	write = func(run campaign.JudgedRun) error {
+		line, err := json.Marshal(run)
+		fmt.Fprintf(out, "%s\n%s", separator, line)
+		separator = ","
+		return err
+	}
+	return write, func() error { _, err := out.WriteString("\n]\n"); return err }
+}
+
+// A runColumn follows the parameters and the metric.
+type runColumn struct {
+	name string
+	cell func(campaign.JudgedRun) output.Cell
+	// wide columns are left out of a table.
+	wide bool
+}
+
+func runColumns(otherMetrics []string) []runColumn {
+	// A run that failed before its window has no use to report.
+	used := func(name string, wide bool, value func(campaign.JudgedRun) float64) runColumn {
+		return runColumn{name, func(r campaign.JudgedRun) output.Cell {
+			if r.Use.Span == 0 {
+				return output.Cell{}
+			}
+			return output.Measured(math.Round(value(r)*1e4) / 1e4)
+		}, wide}
+	}
+	columns := []runColumn{
+		{"status", func(r campaign.JudgedRun) output.Cell { return output.Text(string(r.Status)) }, false},
+		used("cpu_used", false, func(r campaign.JudgedRun) float64 { return float64(r.Use.CPU) }),
+		used("read_mibps", false, func(r campaign.JudgedRun) float64 { return r.Use.Read.MiBps() }),
+		used("write_mibps", false, func(r campaign.JudgedRun) float64 { return r.Use.Write.MiBps() }),
+		{"bottleneck", func(r campaign.JudgedRun) output.Cell { return output.Text(string(r.Bottleneck)) }, false},
+		{"steady", func(r campaign.JudgedRun) output.Cell {
+			if r.Steady == nil {
+				return output.Cell{}
+			}
+			return output.Level(dataset.Bool(*r.Steady))
+		}, false},
+		{"failure", func(r campaign.JudgedRun) output.Cell {
+			if r.Status != campaign.Failed {
+				return output.Cell{}
+			}
+			return output.Text(string(r.Fault.Kind))
+		}, true},
+		{"reason", func(r campaign.JudgedRun) output.Cell { return output.Text(r.Reason) }, false},
+		{"warnings", func(r campaign.JudgedRun) output.Cell {
+			var messages []string
+			for _, warning := range r.Warnings {
+				messages = append(messages, warning.Message)
+			}
+			return output.Text(strings.Join(messages, "; "))
+		}, true},
+		{"run", func(r campaign.JudgedRun) output.Cell { return output.Count(r.Number) }, true},
+		{"started", func(r campaign.JudgedRun) output.Cell { return output.Text(r.Started.UTC().Format(time.RFC3339Nano)) }, true},
+		used("warmup_seconds", true, func(r campaign.JudgedRun) float64 { return r.Warmup.Seconds() }),
+		used("trial_seconds", true, func(r campaign.JudgedRun) float64 { return r.Elapsed.Seconds() }),
+		used("host_cpu", true, func(r campaign.JudgedRun) float64 { return float64(r.Use.HostCPU) }),
+		used("host_memory_mib", true, func(r campaign.JudgedRun) float64 { return r.Use.HostMemory.MiB() }),
+	}
+	for _, name := range otherMetrics {
+		columns = append(columns, runColumn{name, func(r campaign.JudgedRun) output.Cell { return metricCell(r, name) }, true})
+	}
+	return columns
+}
+
+func metricCell(run campaign.JudgedRun, metric string) output.Cell {
+	if value, ok := run.Metrics[metric]; ok {
+		return output.Measured(value)
+	}
+	return output.Cell{}
+}
+
+func runRows(out *bufio.Writer, format output.Format, params []string, metric string, others []string) (write func(campaign.JudgedRun) error, finish func() error) {
+	columns := slices.DeleteFunc(runColumns(others), func(c runColumn) bool { return c.wide && format == output.Table })
+	header := append(slices.Clone(params), metric)
+	for _, column := range columns {
+		header = append(header, column.name)
+	}
+	rows := output.NewRows(out, format, header...)
+	return func(run campaign.JudgedRun) error {
+		cells := append(output.Levels(params, run.Config), metricCell(run, metric))
+		for _, column := range columns {
+			cells = append(cells, column.cell(run))
+		}
+		rows.Add(cells...)
+		return nil
+	}, rows.Close
+}

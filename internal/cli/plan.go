@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/campaign"
+	"harness/internal/cli/output"
+	"harness/internal/experiment"
+)
+
+func planCommand(client connect) *cobra.Command {
+	cmd := &cobra.Command{Use: "plan FILE", Short: "Check an experiment against the daemon's machine, and count its runs and time", Args: oneArgument}
+	format := output.Flag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		_, submission, err := readSubmission(args[0])
+		if err != nil {
+			return err
+		}
+		plan, err := client().Plan(cmd.Context(), submission)
+		if err != nil {
+			return err
+		}
+		return printPlan(cmd, *format, plan)
+	}
+	return cmd
+}
+
+func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) error {
+	switch out := cmd.OutOrStdout(); format {
+	case output.JSON:
+		return output.WriteJSON(out, plan)
+	case output.CSV:
+		rows := output.NewRows(out, format, "name", "strategy", "configurations", "samples", "runs", "max_runs", "estimated_seconds", "max_estimated_seconds")
+		rows.Add(output.Text(plan.Name), output.Text(string(plan.Strategy)), output.Count(plan.Configurations), output.Count(plan.Samples),
+			output.Count(plan.Runs), output.Count(plan.MaxRuns), output.Measured(plan.Seconds), output.Measured(plan.MaxSeconds))
+		return rows.Close()
+	}
+	estimate := "unknown until the first trial has run"
+	if plan.Seconds > 0 {
+		estimate = fmt.Sprintf("%s, at about %s a trial", span(seconds(plan.Seconds), seconds(plan.MaxSeconds)), seconds(plan.TrialSeconds))
+	}
+	samples := fmt.Sprint(plan.Samples)
+	if plan.Strategy == experiment.Mapping {
+		samples = "at most " + samples
+	}
+	return printFields(cmd.OutOrStdout(), []field{
+		{"campaign", plan.Name}, {"strategy", string(plan.Strategy)}, {"metric", plan.Metric}, {"server", plan.Server},
+		{"legacy", strings.Join(plan.Legacy, ", ")}, {"configurations", fmt.Sprint(plan.Configurations)}, {"samples", samples},
+		{"runs", span(fmt.Sprint(plan.Runs), fmt.Sprint(plan.MaxRuns))}, {"estimated time", estimate}, {"disk", plan.Disk.String()},
+	})
+}
+
+func span(low, high string) string {
+	if low == high {
+		return low
+	}
+	return low + " to " + high
+}
+
+func seconds(s float64) string { return roughly(time.Duration(min(s, 9e9) * float64(time.Second))) }

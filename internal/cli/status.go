@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/api"
+	"harness/internal/campaign"
+	"harness/internal/cli/output"
+)
+
+func statusCommand(client connect) *cobra.Command {
+	return reportingCommand("status NAME", "Show a campaign's progress, warnings and environment", client, (*api.Client).Status)
+}
+
+// reportingCommand makes a request about one campaign, and prints the status that comes back.
+func reportingCommand(use, short string, client connect, request func(*api.Client, context.Context, string) (campaign.Status, error)) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: oneArgument}
+	format := output.Flag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		status, err := request(client(), cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		return printStatus(cmd, *format, status)
+	}
+	return cmd
+}
+
+func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) error {
+	defer func() {
+		output.Warn(cmd, s.Warnings...)
+		if s.Log != "" {
+			cmd.PrintErrln("its output ended with:\n" + printable(strings.TrimSpace(s.Log)))
+		}
+	}()
+	switch format {
+	case output.JSON:
+		return output.WriteJSON(cmd.OutOrStdout(), s)
+	case output.CSV:
+		return printList(cmd, format, []campaign.Status{s})
+	}
+	fields := []field{
+		{"campaign", s.Name}, {"state", summary(s)}, {"strategy", fmt.Sprintf("%s, seed %d", s.Strategy, s.Seed)},
+		{"samples", fmt.Sprintf("%d of %d configurations", s.Samples, s.Configurations)},
+		{"runs", fmt.Sprintf("%d: %d accepted, %d outlier, %d invalid, %d failed", s.Runs, s.Accepted, s.Outliers, s.Invalid, s.Failed)},
+		{"machine time", roughly(s.Spent) + remaining(s)},
+	}
+	if s.Current != nil {
+		fields = append(fields, field{"now", describeCurrent(s.Current)})
+	}
+	if model := s.Model; model != nil {
+		if model.EstimatedError != nil {
+			fields = append(fields, field{"estimated error", fmt.Sprintf("%.1f%%", model.EstimatedError.Percent())})
+		}
+		for _, name := range slices.Sorted(maps.Keys(model.LegacyWeights)) {
+			fields = append(fields, field{"legacy", fmt.Sprintf("%s, with %.0f%% of the model's weight", name, 100*model.LegacyWeights[name])})
+		}
+	}
+	if v := s.Environment; v != nil {
+		fields = append(fields,
+			field{"host", fmt.Sprintf("%s: %d cores of %s, %v", v.Host.Name, v.Host.Cores, v.Host.CPUModel, v.Host.Memory)},
+			field{"system", fmt.Sprintf("%s, Linux %s, cgroup v%d, harness %s", v.Host.OS, v.Host.Kernel, v.CgroupVersion, v.HarnessVersion)},
+			field{"server", v.Server})
+	}
+	return printFields(cmd.OutOrStdout(), fields)
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"harness/internal/api"
+	"harness/internal/campaign"
+	"harness/internal/cli/output"
+	"harness/internal/record"
+)
+
+func watchCommand(client connect) *cobra.Command {
+	cmd := &cobra.Command{Use: "watch NAME", Short: "Follow a campaign to its end", Args: oneArgument}
+	format := output.Flag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return follow(cmd, client(), *format, args[0]) }
+	return cmd
+}
+
+// follow shows progress on the error stream, then the final status. It fails unless the campaign completed.
+func follow(cmd *cobra.Command, client *api.Client, format output.Format, name string) error {
+	p := &progress{out: cmd.ErrOrStderr()}
+	if file, ok := p.out.(*os.File); ok {
+		p.width, _, _ = term.GetSize(int(file.Fd())) // Anything but a terminal has none.
+	}
+	var last campaign.Status
+	err := client.Watch(cmd.Context(), name, func(status campaign.Status) error {
+		last = status
+		p.show(status)
+		return nil
+	})
+	p.erase()
+	if err != nil {
+		return err
+	}
+	if err := printStatus(cmd, format, last); err != nil || last.State == record.Completed {
+		return err
+	}
+	return fmt.Errorf("%s %s", name, printable(summary(last)))
+}
+
+func summary(s campaign.Status) string {
+	if s.Message == "" {
+		return string(s.State)
+	}
+	return string(s.State) + ": " + s.Message
+}
+
+// progress prints a line for each run and, on a terminal, keeps a live line below them.
+type progress struct {
+	out   io.Writer
+	width int
+	// shownRun and shownStage are what has been printed already.
+	shownRun   int
+	shownStage string
+}
+
+func (p *progress) erase() {
+	if p.width > 0 {
+		fmt.Fprint(p.out, "\r\x1b[K")
+	}
+}
+
+func (p *progress) show(s campaign.Status) {
+	p.erase()
+	position := fmt.Sprintf("[%d/%d]", s.Runs, s.Runs+s.RunsLeft)
+	if run := s.LastRun; run != nil && run.Number > p.shownRun {
+		p.shownRun = run.Number
+		fmt.Fprintln(p.out, printable(position+" "+describeRun(*run, s.Metric)+remaining(s)))
+	}
+	stage := ""
+	switch {
+	case s.State == record.Queued || s.State == record.Paused:
+		stage = summary(s)
+	case s.Current != nil && s.Current.Config == nil:
+		stage = string(s.Current.Phase)
+	case s.Current != nil && p.width > 0:
+		line := []rune(printable(position + " " + describeCurrent(s.Current) + remaining(s)))
+		fmt.Fprint(p.out, string(line[:min(len(line), p.width-1)]))
+	}
+	if stage != "" && stage != p.shownStage {
+		fmt.Fprintln(p.out, s.Name, printable(stage))
+	}
+	p.shownStage = cmp.Or(stage, p.shownStage)
+}
+
+func describeRun(run campaign.JudgedRun, metric string) string {
+	text := run.Config.String() + ":"
+	if value, ok := run.Metrics[metric]; ok {
+		text += " " + output.Round(value) + " " + metric
+	}
+	if run.Status != campaign.Accepted {
+		return fmt.Sprintf("%s %s (%s)", text, run.Status, run.Reason)
+	}
+	for _, warning := range run.Warnings {
+		text += ", " + string(warning.Kind)
+	}
+	return text
+}
+
+func describeCurrent(current *campaign.Current) string {
+	text := string(current.Phase)
+	if current.Config != nil {
+		text += " " + current.Config.String()
+	}
+	if current.TpmC != nil {
+		text += fmt.Sprintf(" at %.0f tpmC", *current.TpmC)
+	}
+	return text
+}
+
+func remaining(s campaign.Status) string {
+	if s.Remaining == 0 {
+		return ""
+	}
+	return "; " + timeLeft(s) + " remaining"
+}
+
+func timeLeft(s campaign.Status) string {
+	if s.Goal.TargetError > 0 {
+		return "up to " + roughly(s.Remaining)
+	}
+	return "about " + roughly(s.Remaining)
+}

@@ -1,0 +1,195 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"harness/internal/dataset"
+	"harness/internal/modeling/sampling"
+	"harness/internal/quantity"
+	"harness/internal/tpcc"
+)
+
+const (
+	// MaxFileSize is the largest experiment file that is read.
+	MaxFileSize = 64 * quantity.KiB
+	maxRepeats  = 10_000
+)
+
+// ReadFile returns an experiment file's text.
+func ReadFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), int64(MaxFileSize)+1))
+	return string(text), err
+}
+
+// Parse reads an experiment. An error names the line and the remedy.
+func Parse(source string) (*Experiment, error) {
+	if len(source) > int(MaxFileSize) {
+		return nil, fmt.Errorf("an experiment file may be at most %v", MaxFileSize)
+	}
+	root, err := parseYAML([]byte(source))
+	if err != nil {
+		return nil, err
+	}
+	e := &Experiment{}
+	// Each section may depend on those before it, wherever it stands in the file.
+	sections := []struct {
+		key  string
+		read func(node)
+	}{
+		{"name", e.readName}, {"seed", e.readSeed}, {"workload", e.readWorkload}, {"testbed", e.readTestbed},
+		{"space", e.readSpace}, {"metric", e.readMetric}, {"measure", e.readMeasure}, {"sampling", e.readSampling},
+	}
+	known := fields{}
+	for _, section := range sections {
+		known[section.key] = func(node) {}
+	}
+	root.read(known)
+	for _, section := range sections {
+		if root.doc.err != nil {
+			break
+		}
+		section.read(root.get(section.key))
+	}
+	if root.doc.err != nil {
+		return nil, root.doc.err
+	}
+	return e, nil
+}
+
+func (e *Experiment) readName(n node) {
+	if !n.present() {
+		n.fail("is missing; give the campaign one, such as name: new-host")
+	}
+	e.Name = n.text()
+	n.check(CheckName(e.Name))
+}
+
+func (e *Experiment) readSeed(n node) {
+	if e.Seed = 1; n.present() {
+		e.Seed = uint64(n.integer(0, math.MaxInt))
+	}
+}
+
+func (e *Experiment) readWorkload(n node) {
+	if !n.get("kind").present() {
+		n.fail("needs a kind, such as workload: {kind: tpcc, warehouses: 2, connections: 8}")
+	}
+	oneOf(n.get("kind"), "tpcc")
+	e.readTPCC(n)
+}
+
+func (e *Experiment) readTPCC(n node) {
+	w := &TPCC{Warehouses: 1, Connections: 8, Protocol: tpcc.Procedures}
+	n.read(fields{
+		"kind":        func(node) {},
+		"warehouses":  func(n node) { w.Warehouses = n.integer(1, tpcc.MaxWarehouses) },
+		"connections": func(n node) { w.Connections = n.integer(1, tpcc.MaxConnections) },
+		"think_time":  func(n node) { w.ThinkTime = n.flag() },
+		"protocol":    func(n node) { w.Protocol = parsed(n, tpcc.ParseProtocol) },
+	})
+	e.TPCC = w
+}
+
+func (e *Experiment) readTestbed(n node) {
+	e.Testbed.Settings = map[string]dataset.Value{}
+	n.read(fields{
+		"kind":   func(n node) { oneOf(n, "local") },
+		"server": func(n node) { e.Testbed.Server = n.text() },
+		"settings": func(n node) {
+			n.entries(func(name string, value node) {
+				value.check(checkVariable(name))
+				e.Testbed.Settings[name] = serverValue(value)
+			})
+		},
+	})
+}
+
+func (e *Experiment) readMetric(n node) {
+	names := e.MetricNames()
+	if e.Metric = names[0]; n.present() {
+		e.Metric = oneOf(n, names...)
+	}
+}
+
+func (e *Experiment) readMeasure(n node) {
+	m := Measure{AutoWarmup: true, Duration: 30 * time.Second, Repeats: defaultRepeats(), MaxFailures: 5}
+	limit := time.Minute
+	n.read(fields{
+		"warmup": func(n node) {
+			if m.AutoWarmup = n.text() == "auto"; !m.AutoWarmup {
+				m.Warmup = n.duration(0)
+			}
+		},
+		"max_warmup":   func(n node) { limit = n.duration(2 * time.Second) },
+		"duration":     func(n node) { m.Duration = n.duration(time.Second) },
+		"repeats":      func(n node) { m.Repeats = readRepeats(n) },
+		"max_failures": func(n node) { m.MaxFailures = n.integer(1, math.MaxInt32) },
+	})
+	if m.AutoWarmup {
+		m.Warmup = limit
+	} else if unused := n.get("max_warmup"); unused.present() {
+		unused.fail("only caps warmup: auto; remove one of the two")
+	}
+	e.Measure = m
+}
+
+func defaultRepeats() Repeats { return Repeats{Min: 3, Max: 30, Precision: 0.05} }
+
+func readRepeats(n node) Repeats {
+	if !n.isMapping() {
+		count := n.integer(1, maxRepeats)
+		return Repeats{Min: count, Max: count}
+	}
+	var r Repeats
+	n.read(fields{
+		"min":       func(n node) { r.Min = n.integer(1, maxRepeats) },
+		"max":       func(n node) { r.Max = n.integer(1, maxRepeats) },
+		"precision": func(n node) { r.Precision = n.percentage() },
+	})
+	usual := defaultRepeats()
+	r.Max = cmp.Or(r.Max, max(usual.Max, r.Min))
+	r.Min = cmp.Or(r.Min, min(usual.Min, r.Max))
+	r.Precision = cmp.Or(r.Precision, usual.Precision)
+	if r.Min > r.Max {
+		n.fail(fmt.Sprintf("min %d is above max %d", r.Min, r.Max))
+	}
+	return r
+}
+
+func (e *Experiment) readSampling(n node) {
+	s := Sampling{Strategy: Grid}
+	n.read(fields{
+		"strategy": func(n node) { s.Strategy = oneOf(n, Grid, Random, Latin, Mapping) },
+		"sampler":  func(n node) { s.Sampler = oneOf(n, sampling.Variance, sampling.Bins) },
+		"legacy": func(n node) {
+			for _, item := range n.items() {
+				s.Legacy = append(s.Legacy, item.text())
+			}
+		},
+		"target_error": func(n node) { s.Goal.TargetError = n.percentage() },
+		"budget": func(n node) {
+			n.read(fields{
+				"samples": func(n node) { s.Goal.Samples = n.integer(1, dataset.MaxConfigurations) },
+				"time":    func(n node) { s.Goal.Time = n.duration(time.Second) },
+			})
+		},
+	})
+	n.check(s.Goal.Check(s.Strategy))
+	if s.Sampler != "" && s.Strategy != Mapping {
+		n.get("sampler").fail("only the mapping strategy has a sampler")
+	}
+	e.Sampling = s
+}

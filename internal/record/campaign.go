@@ -1,0 +1,114 @@
+package record
+
+import (
+	"time"
+
+	"harness/internal/collector"
+	"harness/internal/dataset"
+	"harness/internal/experiment"
+	"harness/internal/quantity"
+)
+
+// Submission is what a client sends to start a campaign.
+type Submission struct {
+	// Source is the experiment file's text.
+	Source string `json:"source"`
+	// Legacy holds the legacy datasets that are files, named as in Source.
+	Legacy []dataset.Dataset `json:"legacy,omitempty"`
+}
+
+// Environment is what a campaign's numbers are true of.
+type Environment struct {
+	Host           collector.Host `json:"host"`
+	CgroupVersion  int            `json:"cgroup_version"`
+	Disk           string         `json:"disk,omitempty"`
+	HarnessVersion string         `json:"harness_version"`
+	Server         string         `json:"server,omitempty"`
+	// Settings is the server's variables in the first configuration.
+	Settings map[string]string `json:"settings,omitempty"`
+}
+
+// Setup is fixed when a campaign first starts.
+type Setup struct {
+	Environment Environment `json:"environment"`
+	// Legacy is a copy, so that the campaign's model can be derived again.
+	Legacy []dataset.Dataset `json:"legacy,omitempty"`
+}
+
+// State is where a campaign is in its life.
+type State string
+
+// The states. A campaign in any of the last four can be resumed.
+const (
+	Queued    State = "queued"
+	Running   State = "running"
+	Paused    State = "paused"
+	Completed State = "completed"
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
+)
+
+// Ended says whether following the campaign is over.
+func (s State) Ended() bool { return s == Completed || s == Failed || s == Cancelled }
+
+// StopReason is why a completed campaign measured no more.
+type StopReason string
+
+// The reasons.
+const (
+	AllMeasured  StopReason = "all_measured"
+	TargetMet    StopReason = "target_error"
+	Plateau      StopReason = "plateau"
+	SampleBudget StopReason = "budget_samples"
+	TimeBudget   StopReason = "budget_time"
+)
+
+// Campaign is the part of a campaign that changes. Its size does not grow with the runs.
+type Campaign struct {
+	Name     string              `json:"name"`
+	State    State               `json:"state"`
+	Strategy experiment.Strategy `json:"strategy"`
+	Metric   string              `json:"metric"`
+	Seed     uint64              `json:"seed"`
+	Created  time.Time           `json:"created"`
+	// QueuedAt orders the queue.
+	QueuedAt   time.Time       `json:"queued_at"`
+	Goal       experiment.Goal `json:"goal"`
+	StopReason StopReason      `json:"stop_reason,omitempty"`
+	// Message says why the campaign is in its state.
+	Message string `json:"message,omitempty"`
+	// Log is the output behind a failure.
+	Log string `json:"log,omitempty"`
+	Progress
+}
+
+// Progress is derived from the runs, and kept so that a status need not read them.
+type Progress struct {
+	Configurations int `json:"configurations"`
+	Samples        int `json:"samples"`
+	// Imprecise counts samples that reached their most repeats short of the precision.
+	Imprecise int `json:"imprecise_samples"`
+	// Abandoned counts configurations that were given up with no accepted run.
+	Abandoned int `json:"abandoned_configurations"`
+	Runs      int `json:"runs"`
+	Accepted  int `json:"accepted"`
+	Outliers  int `json:"outliers"`
+	Invalid   int `json:"invalid"`
+	Failed    int `json:"failed"`
+	// RunsLeft is an estimate.
+	RunsLeft int `json:"runs_left"`
+	// Spent is machine time in trials, which the budget counts.
+	Spent time.Duration `json:"spent_ns"`
+	// TrialTime is the mean so far, or an estimate before the first run.
+	TrialTime time.Duration       `json:"trial_time_ns"`
+	Warned    map[WarningKind]int `json:"warned_runs,omitempty"`
+	Model     *Model              `json:"model,omitempty"`
+}
+
+// Model is what the model said of itself after the latest sample.
+type Model struct {
+	// EstimatedError is nil while there are too few samples to say.
+	EstimatedError *quantity.Fraction `json:"estimated_error,omitempty"`
+	LegacyWeights  map[string]float64 `json:"legacy_weights,omitempty"`
+	Warnings       []string           `json:"warnings,omitempty"`
+}

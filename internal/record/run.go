@@ -1,0 +1,92 @@
+// Package record defines the facts that are stored. Their JSON is the store's
+// format and the API's, so a field is never renamed or given another meaning.
+package record
+
+import (
+	"time"
+
+	"harness/internal/collector"
+	"harness/internal/dataset"
+	"harness/internal/quantity"
+	"harness/internal/tpcc"
+)
+
+// Run is a trial's result. It never changes once stored.
+type Run struct {
+	Config  dataset.Config `json:"config"`
+	Seed    uint64         `json:"seed"`
+	Started time.Time      `json:"started"`
+	// Elapsed is the whole trial, from restore to teardown.
+	Elapsed time.Duration `json:"elapsed_ns"`
+	Warmup  time.Duration `json:"warmup_ns"`
+	// Metrics lacks a metric that had no value, such as a latency when nothing committed.
+	Metrics map[string]float64 `json:"metrics,omitempty"`
+	Fault   *Fault             `json:"fault,omitempty"`
+	// Use is the mean over the measuring window.
+	Use        collector.Use `json:"use"`
+	Bottleneck Bottleneck    `json:"bottleneck,omitempty"`
+	// Steady is nil for a workload that runs to its end instead of for a time.
+	Steady *bool `json:"steady,omitempty"`
+	// EffectivePool is the buffer pool that the server reported.
+	EffectivePool quantity.Bytes `json:"effective_buffer_pool_bytes,omitempty"`
+	Warnings      []Warning      `json:"warnings,omitempty"`
+}
+
+// Detail is the bulky part of a run, which is stored and read apart.
+type Detail struct {
+	Trace []collector.Use `json:"trace,omitempty"`
+	TPCC  *tpcc.Result    `json:"tpcc,omitempty"`
+	// WarmupSeries is the New-Orders in each second before the window.
+	WarmupSeries []int64 `json:"warmup_series,omitempty"`
+}
+
+// Fault is why a run has no number that can be trusted.
+type Fault struct {
+	Kind   FaultKind `json:"kind"`
+	Reason string    `json:"reason"`
+	// Log is the end of the server's log or the program's output.
+	Log string `json:"log,omitempty"`
+}
+
+func (f *Fault) Error() string { return f.Reason }
+
+// FaultKind tells faults apart.
+type FaultKind string
+
+const (
+	// Invalid runs were measured, but a limit did not hold. Every other kind is a failure.
+	Invalid     FaultKind = "invalid"
+	Crashed     FaultKind = "crashed"
+	Hung        FaultKind = "hung"
+	OutOfMemory FaultKind = "out_of_memory"
+	// NoMetric runs ended well but did not give the metric.
+	NoMetric FaultKind = "no_metric"
+	// Broken runs met any other error.
+	Broken FaultKind = "error"
+)
+
+// Bottleneck is the parameter whose limit a run was held by, or one of these.
+type Bottleneck string
+
+const (
+	// HostCPU means that the whole machine was busy.
+	HostCPU Bottleneck = "host_cpu"
+	// NoBottleneck means that no limit was reached: the run waited on locks, latency or itself.
+	NoBottleneck Bottleneck = "none"
+)
+
+// Warning is a doubt about a run that does not reject it.
+type Warning struct {
+	Kind    WarningKind `json:"kind"`
+	Message string      `json:"message"`
+}
+
+// WarningKind lets a campaign count warnings.
+type WarningKind string
+
+// The kinds of warning.
+const (
+	Unsteady  WarningKind = "unsteady"
+	Contended WarningKind = "contended"
+	Conflicts WarningKind = "conflicts"
+)

@@ -1,0 +1,177 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"harness/internal/actuator"
+	"harness/internal/collector"
+	"harness/internal/experiment"
+	"harness/internal/quantity"
+	"harness/internal/record"
+	"harness/internal/steady"
+	"harness/internal/testbed"
+	"harness/internal/tpcc"
+)
+
+// answerTimeout is how long a server whose limits are lifted may stay silent before it counts as hung.
+const answerTimeout = 20 * time.Second
+
+var errDriverFailed = errors.New("the driver failed")
+
+// A session is one TPC-C trial from its first transaction to its last.
+type session struct {
+	*database
+	group  *actuator.Cgroup
+	limits actuator.Limits
+	server *testbed.Instance
+	driver *tpcc.Driver
+	result *Result
+	report func(Activity)
+}
+
+// A checkpoint is the server's counters beside the kernel's.
+type checkpoint struct {
+	at     time.Time
+	server testbed.Counters
+	kernel actuator.Usage
+}
+
+func (s *session) checkpoint(ctx context.Context) (c checkpoint, err error) {
+	if c.server, err = s.server.Counters(ctx); err != nil {
+		return c, err
+	}
+	c.at = time.Now()
+	c.kernel, err = s.group.Usage()
+	return c, err
+}
+
+// promptCheckpoint is for a server that has no limit to excuse a silence.
+func (s *session) promptCheckpoint(ctx context.Context) (checkpoint, error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	c, err := s.checkpoint(ctx)
+	return c, hungIfLate(err)
+}
+
+func (s *session) writes(before, after checkpoint) steady.Writes {
+	debt := func(c testbed.Counters) steady.Debt {
+		return steady.Debt{Age: c.CheckpointAge, MaxAge: c.MaxCheckpointAge, Dirty: c.Dirty}
+	}
+	span := after.at.Sub(before.at)
+	used := quantity.Bandwidth(float64(after.kernel.Written-before.kernel.Written) / span.Seconds())
+	limit := s.limits.Write
+	if s.limits.IOPS > 0 {
+		// An operation moves about one page.
+		if byOperations := quantity.Bandwidth(s.limits.IOPS) * quantity.Bandwidth(16*quantity.KiB); limit == 0 || byOperations < limit {
+			limit = byOperations
+		}
+	}
+	return steady.Writes{Before: debt(before.server), After: debt(after.server), Span: span, Used: used, Limit: limit}
+}
+
+// drive lets transactions run for a span, and reports their rate each second.
+func (s *session) drive(ctx context.Context, phase Phase, span time.Duration) error {
+	for end := time.Now().Add(span); time.Until(end) > 0; {
+		since, before := time.Now(), s.driver.NewOrders()
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-s.driver.Failed():
+			return errDriverFailed
+		case <-time.After(min(time.Second, time.Until(end))):
+		}
+		s.report(Activity{Phase: phase, TpmC: new(float64(s.driver.NewOrders()-before) / time.Since(since).Minutes())})
+	}
+	return nil
+}
+
+func (s *session) run(ctx context.Context) error {
+	before, unsettled, err := s.warmUp(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.group.Verify(s.limits); err != nil {
+		return invalid("the limits changed during the warm-up: " + err.Error())
+	}
+	s.report(Activity{Phase: Measuring})
+	s.driver.OpenWindow()
+	tracing := collector.Start(s.group.Usage)
+	err = s.drive(ctx, Measuring, s.experiment.Measure.Duration)
+	window := s.driver.Result()
+	trace, traceErr := tracing.Stop()
+	if err := cmp.Or(err, traceErr); err != nil {
+		return err
+	}
+	proof := s.result.judge(s.group, s.limits, trace, s.host.Cores)
+
+	// Only without its limits can a starved server be told from a hung one.
+	s.report(Activity{Phase: Verifying})
+	if err := s.group.Apply(standing(s.limits)); err != nil {
+		return err
+	}
+	after, err := s.promptCheckpoint(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.driver.Stop(answerTimeout); err != nil {
+		return err
+	}
+	s.result.TPCC, s.result.Metrics = &window, tpccMetrics(window, before, after)
+	s.noteSteadiness(window, cmp.Or(unsettled, s.writes(before, after).Unsustainable()))
+	if window.Errors > 0 {
+		s.result.Warnings = append(s.result.Warnings, record.Warning{
+			Kind: record.Conflicts, Message: fmt.Sprintf("%d transactions were given up after repeated lock conflicts", window.Errors),
+		})
+	}
+	return cmp.Or(s.bypassed(before, after), proof)
+}
+
+func (s *session) noteSteadiness(window tpcc.Result, doubt string) {
+	doubt = cmp.Or(doubt, steady.Drift(window.Series, windowTolerance))
+	if s.result.Steady = new(doubt == ""); doubt != "" {
+		s.result.Warnings = append(s.result.Warnings, record.Warning{Kind: record.Unsteady, Message: doubt})
+	}
+}
+
+// bypassed compares the server's account of its IO with the kernel's. What the
+// kernel did not see was served by the page cache, past the throttle and the pool's size alike.
+func (s *session) bypassed(before, after checkpoint) error {
+	missing := func(server, kernel quantity.Bytes) bool {
+		return s.machine.DiskErr == nil && float64(server) > (1+overshoot)*float64(kernel)+float64(queuedBytes)
+	}
+	serverRead, kernelRead := after.server.Read-before.server.Read, after.kernel.Read-before.kernel.Read
+	serverWrote, kernelWrote := after.server.Written-before.server.Written, after.kernel.Written-before.kernel.Written
+	const remedy = "; keep innodb_flush_method at O_DIRECT, on a filesystem that honours it"
+	switch {
+	case missing(serverRead, kernelRead):
+		return invalid(fmt.Sprintf("the server read %v but the disk only %v, so the page cache bypassed the limits", serverRead, kernelRead) + remedy)
+	case missing(serverWrote, kernelWrote):
+		return invalid(fmt.Sprintf("the server wrote %v but its cgroup only %v, so the page cache bypassed the limits", serverWrote, kernelWrote) + remedy)
+	case !testbed.UsesDirectIO(s.server.Variables):
+		return invalid("the server ran without O_DIRECT, so the page cache could bypass the limits" + remedy)
+	}
+	return nil
+}
+
+func tpccMetrics(window tpcc.Result, before, after checkpoint) map[string]float64 {
+	metrics := map[string]float64{experiment.TpmC: window.TpmC}
+	if latency := window.Latencies[tpcc.NewOrder]; latency.Count > 0 {
+		metrics[experiment.LatencyP50] = float64(latency.P50)
+		metrics[experiment.LatencyP95] = float64(latency.P95)
+		metrics[experiment.LatencyP99] = float64(latency.P99)
+	}
+	if requests := float64(after.server.PageRequests - before.server.PageRequests); requests > 0 && window.Transactions > 0 {
+		metrics[experiment.PoolMissRatio] = float64(after.server.PageMisses-before.server.PageMisses) / requests
+		var busy tpcc.Milliseconds
+		for _, latency := range window.Latencies {
+			busy += latency.Mean * tpcc.Milliseconds(latency.Count)
+		}
+		// The checkpoints lie just outside the window, so both sides are taken as rates.
+		metrics[experiment.PageLatency] = 1000 * float64(busy) / window.Seconds / (requests / after.at.Sub(before.at).Seconds())
+	}
+	return metrics
+}

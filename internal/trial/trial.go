@@ -1,0 +1,168 @@
+// Package trial makes one measurement, from restore to teardown.
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"syscall"
+	"time"
+
+	"harness/internal/collector"
+	"harness/internal/dataset"
+	"harness/internal/experiment"
+	"harness/internal/quantity"
+	"harness/internal/record"
+	"harness/internal/testbed"
+	"harness/internal/version"
+)
+
+// Phase is a step of preparing or measuring.
+type Phase string
+
+// The phases, in order.
+const (
+	Preparing Phase = "preparing"
+	Loading   Phase = "loading"
+	Restoring Phase = "restoring"
+	Warming   Phase = "warming"
+	Settling  Phase = "settling"
+	Measuring Phase = "measuring"
+	Verifying Phase = "verifying"
+)
+
+// Activity is what a trial is doing now.
+type Activity struct {
+	Phase Phase `json:"phase"`
+	// TpmC is the rate in the last second, while transactions run.
+	TpmC *float64 `json:"tpmC,omitempty"`
+}
+
+// A workload is the part of a trial that depends on what is being measured.
+type workload interface {
+	// check finds, quickly and without changing anything, what would stop prepare or measure.
+	check(ctx context.Context) (Needs, error)
+	prepare(ctx context.Context, environment *record.Environment, report func(Activity)) error
+	// measure fills in the result. Its error becomes the run's fault.
+	measure(ctx context.Context, result *Result, report func(Activity)) error
+	finish() error
+}
+
+// Needs is an estimate of what an experiment will take.
+type Needs struct {
+	// Server names the database server that was found.
+	Server string
+	// Setup comes once, before the first trial. Trial is 0 where it cannot be known.
+	Setup, Trial time.Duration
+	Disk         quantity.Bytes
+}
+
+// Result is what a trial found.
+type Result struct {
+	record.Run
+	record.Detail
+}
+
+// Bench runs one experiment's trials on this machine, one at a time.
+type Bench struct {
+	machine    *testbed.Machine
+	experiment *experiment.Experiment
+	host       collector.Host
+	workload   workload
+	// Needs is what the experiment was found to need.
+	Needs Needs
+}
+
+// NewBench checks that the machine can run the experiment, and changes nothing.
+func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Experiment) (*Bench, error) {
+	host, err := collector.Fingerprint()
+	if err != nil {
+		return nil, err
+	}
+	b := &Bench{machine: machine, experiment: e, host: host, workload: &database{machine: machine, experiment: e, host: host}}
+	if err := b.checkLimits(); err != nil {
+		return nil, err
+	}
+	if b.Needs, err = b.workload.check(ctx); err != nil {
+		return nil, err
+	}
+	return b, b.requireFree(b.Needs.Disk + headroom)
+}
+
+// Prepare does what is needed once before trials. The caller must Close the
+// bench afterwards, even after an error.
+func (b *Bench) Prepare(ctx context.Context, report func(Activity)) (record.Environment, error) {
+	environment := record.Environment{
+		Host: b.host, CgroupVersion: b.machine.Cgroups.Version(), Disk: b.machine.Disk.Name, HarnessVersion: version.String(),
+	}
+	err := b.workload.prepare(ctx, &environment, report)
+	if err != nil {
+		err = cmp.Or(b.requireFree(exhausted), err)
+	}
+	return environment, err
+}
+
+// Measure makes one trial. A trial that goes wrong is a run with a fault; an
+// error means that there is no run, because of cancellation or a full disk.
+func (b *Bench) Measure(ctx context.Context, config dataset.Config, seed uint64, report func(Activity)) (Result, error) {
+	if err := b.requireFree(headroom / 2); err != nil {
+		return Result{}, err
+	}
+	result := Result{Run: record.Run{Config: config, Seed: seed, Started: time.Now()}}
+	err := b.workload.measure(ctx, &result, report)
+	result.Elapsed = time.Since(result.Started)
+	if errors.Is(err, syscall.ENOSPC) {
+		return Result{}, err
+	}
+	// A server that ran out of disk may have stalled without failing.
+	if err := cmp.Or(ctx.Err(), b.requireFree(exhausted)); err != nil {
+		return Result{}, err
+	}
+	if _, measured := result.Metrics[b.experiment.Metric]; err == nil && !measured {
+		err = &record.Fault{Kind: record.NoMetric, Reason: "the run gave no value for " + b.experiment.Metric}
+	}
+	if err != nil {
+		result.Fault = asFault(err)
+	}
+	return result, nil
+}
+
+func asFault(err error) *record.Fault {
+	if fault, ok := errors.AsType[*record.Fault](err); ok {
+		return fault
+	}
+	return &record.Fault{Kind: record.Broken, Reason: err.Error()}
+}
+
+// Close leaves the host as it was found, but for the snapshot.
+func (b *Bench) Close() error {
+	return errors.Join(b.workload.finish(), b.machine.ClearScratch())
+}
+
+const (
+	// headroom is the disk kept free for what a trial writes, and for the store.
+	headroom = 256 * quantity.MiB
+	// exhausted is so little free disk that a write may have failed.
+	exhausted = 8 * quantity.MiB
+)
+
+// diskShortage is a full disk, found before or instead of a failed write.
+type diskShortage struct {
+	dir          string
+	free, needed quantity.Bytes
+}
+
+func (d diskShortage) Error() string {
+	return fmt.Sprintf("the disk under %s has %v free and needs %v; free some space, or use another data directory", d.dir, d.free, d.needed)
+}
+
+func (diskShortage) Unwrap() error { return syscall.ENOSPC }
+
+func (b *Bench) requireFree(needed quantity.Bytes) error {
+	free, err := b.machine.Free()
+	if err == nil && free < needed {
+		return diskShortage{b.machine.Dir(), free, max(needed, headroom)}
+	}
+	return err
+}
