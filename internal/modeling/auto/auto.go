@@ -4,6 +4,7 @@
 package auto
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -80,11 +81,11 @@ func Fit(p modeling.Problem) (*Model, error) {
 		g.legacy = i
 		m.guides = append(m.guides, g)
 	}
-	return m.given(len(p.Samples))
+	return m.Earlier(len(p.Samples))
 }
 
-// given returns the model that knows only the first count samples.
-func (m *Model) given(count int) (*Model, error) {
+// Earlier fits the model again to the first count samples alone.
+func (m *Model) Earlier(count int) (*Model, error) {
 	fitted := *m
 	fitted.problem.Samples, fitted.samples = m.problem.Samples[:count], m.samples[:count]
 	fitted.scale = newScale(fitted.problem.Samples)
@@ -105,7 +106,22 @@ func (m *Model) Predict(members []int) []modeling.Prediction {
 }
 
 func (m *Model) beliefs(points []int) []belief {
-	return m.mixture.beliefs(points)
+	beliefs := m.mixture.beliefs(points)
+	used := make(map[int]bool, len(m.mixture.observed))
+	for _, o := range m.mixture.observed {
+		used[o.point] = true
+	}
+	for i, point := range points {
+		switch o, sampled := m.observation(point); {
+		case !sampled:
+		case o.noise == 0:
+			// Whatever no neighbour explains may be this sample's noise.
+			beliefs[i] = belief{o.value, m.mixture.nugget(point)}
+		case !used[point]:
+			beliefs[i] = belief{o.value, o.noise}
+		}
+	}
+	return beliefs
 }
 
 func (m *Model) points(members []int) []int {
@@ -122,6 +138,25 @@ func (m *Model) observation(point int) (observation, bool) {
 		return observation{}, false
 	}
 	return m.observed[i], true
+}
+
+// Blank reports whether no sample differs from zero.
+func (m *Model) Blank() bool {
+	return !slices.ContainsFunc(m.problem.Samples, func(s dataset.Sample) bool { return s.Mean != 0 })
+}
+
+// LegacyValues is the most helpful legacy dataset's value for each member,
+// interpolated where it has none, or nil if there is no legacy data.
+func (m *Model) LegacyValues(members []int) []float64 {
+	if len(m.guides) == 0 {
+		return nil
+	}
+	best := slices.MaxFunc(m.guides, func(a, b *guide) int { return cmp.Compare(m.mixture.shares[a], m.mixture.shares[b]) })
+	values := make([]float64, len(members))
+	for i, point := range m.points(members) {
+		values[i] = best.scale.back(best.level + best.values[point])
+	}
+	return values
 }
 
 // LegacyWeights is as in modeling.Surface.
@@ -141,6 +176,14 @@ func (m *Model) Warnings() []string {
 	var warnings []string
 	if count := len(m.observed); count > 0 && count < fewSamples {
 		warnings = append(warnings, fmt.Sprintf("with fewer than %d samples the intervals rest mostly on assumptions: measure more configurations", fewSamples))
+	}
+	if len(m.observed) > 0 && m.Blank() {
+		warnings = append(warnings, "every sample is zero, so the metric's size is unknown: measure a configuration with more resources")
+	}
+	for i, d := range m.problem.Legacy {
+		if !slices.ContainsFunc(m.guides, func(g *guide) bool { return g.legacy == i }) {
+			warnings = append(warnings, fmt.Sprintf("legacy dataset %s has fewer than 2 samples and was not used: leave it out", d.Name))
+		}
 	}
 	total := 0.0
 	for _, weight := range m.LegacyWeights() {

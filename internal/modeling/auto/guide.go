@@ -1,8 +1,6 @@
 package auto
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
@@ -16,8 +14,10 @@ const leastSpread = 1e-6
 type guide struct {
 	// legacy is the dataset's index in the problem.
 	legacy int
-	// values has an entry for each point: scaled, and centred on zero.
+	scale  scale
+	// values has an entry for each point: scaled, less their mean, which is level.
 	values []float64
+	level  float64
 	// doubt is the variance of each value: its noise where it was measured,
 	// and the error of interpolation elsewhere.
 	doubt  []float64
@@ -28,8 +28,8 @@ type guide struct {
 
 // newGuide takes a dataset's samples and the point of each.
 func newGuide(l *layout, samples []dataset.Sample, points []int, seed uint64) (*guide, error) {
-	observed := observe(newScale(samples), samples, points)
-	g := &guide{values: make([]float64, len(l.levels)), doubt: make([]float64, len(l.levels))}
+	g := &guide{scale: newScale(samples), values: make([]float64, len(l.levels)), doubt: make([]float64, len(l.levels))}
+	observed := observe(g.scale, samples, points)
 	measured := make([]bool, len(l.levels))
 	for _, o := range observed {
 		g.values[o.point], g.doubt[o.point], measured[o.point] = o.value, o.noise, true
@@ -51,38 +51,11 @@ func newGuide(l *layout, samples []dataset.Sample, points []int, seed uint64) (*
 	}
 	mean, deviation := stat.PopMeanStdDev(g.values, nil)
 	floats.AddConst(-mean, g.values)
-	g.spread = leastSpread
+	g.level, g.spread = mean, leastSpread
 	if deviation > leastSpread {
 		g.spread = deviation
 	}
 	g.effects = newEffects(l, g.values)
 	g.slides = newSlides(l, g.values)
 	return g, nil
-}
-
-// observation is a sample on its scale.
-type observation struct {
-	point int
-	value float64
-	// noise is the variance of value, or 0 where it is unknown.
-	noise float64
-}
-
-// observe returns one observation for each sampled point, in order of point.
-func observe(s scale, samples []dataset.Sample, points []int) []observation {
-	repeats := map[int][]observation{}
-	for i, sample := range samples {
-		repeats[points[i]] = append(repeats[points[i]], observation{points[i], s.forward(sample.Mean), s.noise(sample)})
-	}
-	observed := make([]observation, 0, len(repeats))
-	for point, same := range repeats {
-		merged, count := observation{point: point}, float64(len(same))
-		for _, o := range same {
-			merged.value += o.value / count
-			merged.noise += o.noise / square(count)
-		}
-		observed = append(observed, merged)
-	}
-	slices.SortFunc(observed, func(a, b observation) int { return a.point - b.point })
-	return observed
 }

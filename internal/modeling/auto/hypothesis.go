@@ -24,17 +24,21 @@ type hypothesis struct {
 	shifts []float64
 	// relevance has a share for each axis.
 	relevance []float64
+	// own has a factor for each axis's linear terms, with squares that sum to 1.
+	own []float64
 
-	// Deviations of the linear terms: in the guide's value, its main effects,
-	// the parameters, and the other guides' values.
-	slope, effect, trend, other float64
+	// Deviations of the linear terms: in the guide's value, its main effects and
+	// its slopes, the parameters, and the other guides' values.
+	slope, effect, steep, trend, other float64
 	// Variances of the curved terms: in the guide's value, in each parameter
 	// alone, and in all together.
 	curve, additive, joint float64
-	// curveRate is an inverse length; the other two are inverse squared lengths.
-	curveRate, jointRate, valueRate float64
+	// Inverse lengths.
+	curveRate, regimeRate float64
+	// Inverse squared lengths.
+	jointRate, valueRate float64
 	// nugget is the variance that each point has to itself, and tilt how that
-	// changes with the guide's value.
+	// and the terms in the parameters change with the guide's value.
 	nugget, tilt float64
 }
 
@@ -43,20 +47,24 @@ type site struct {
 	point int
 	mean  float64
 	// value is the guide's, in spreads.
-	value     float64
-	nugget    float64
+	value  float64
+	nugget float64
+	// gain multiplies the terms in the parameters.
+	gain float64
+	// regime is the guide's slopes, in lengths.
+	regime    []float64
 	positions []float64
 	features  []float64
 }
 
 // place overwrites s, reusing its memory.
 func (h *hypothesis) place(s *site, point int) {
-	*s = site{point: point, nugget: h.nugget, positions: s.positions[:0], features: s.features[:0]}
+	*s = site{point: point, nugget: h.nugget, gain: 1, regime: s.regime[:0], positions: s.positions[:0], features: s.features[:0]}
 	for k, level := range h.levels[point] {
 		position := h.axes[k].positions[level]
 		s.positions = append(s.positions, position)
 		if !h.axes[k].categorical {
-			s.features = append(s.features, h.trend*math.Sqrt(h.relevance[k])*3*(position-0.5))
+			s.features = append(s.features, h.trend*h.own[k]*3*(position-0.5))
 		}
 	}
 	g := h.guide
@@ -71,10 +79,17 @@ func (h *hypothesis) place(s *site, point int) {
 		}
 	}
 	s.mean, s.value = h.trust*value, value/g.spread
-	s.nugget = h.nugget*math.Exp(2*h.tilt*min(max(s.value, -2), 2)) + square(h.trust)*g.doubt[point]
+	s.gain = math.Exp(h.tilt * min(max(s.value, -2), 2))
+	floats.Scale(s.gain, s.features)
+	s.nugget = h.nugget*square(s.gain) + square(h.trust)*g.doubt[point]
 	s.features = append(s.features, h.slope*s.value)
 	for _, t := range g.main {
 		s.features = append(s.features, h.effect*t.at(point)/g.spread)
+	}
+	for _, along := range g.slides {
+		slope := along.slopes[point] / g.spread
+		s.features = append(s.features, h.steep*slope)
+		s.regime = append(s.regime, h.regimeRate*slope)
 	}
 	for _, other := range h.guides {
 		if other != g {
@@ -86,11 +101,11 @@ func (h *hypothesis) place(s *site, point int) {
 func (h *hypothesis) placeAll(points []int) []site {
 	sites := make([]site, len(points))
 	axes := len(h.axes)
-	width := 3*axes + len(h.guides)
+	width := 5*axes + len(h.guides)
 	memory := make([]float64, len(points)*width)
 	for i, point := range points {
 		own := memory[i*width : (i+1)*width : (i+1)*width]
-		sites[i] = site{positions: own[:axes:axes], features: own[axes:]}
+		sites[i] = site{positions: own[:axes:axes], regime: own[axes : 2*axes : 2*axes], features: own[2*axes:]}
 		h.place(&sites[i], point)
 	}
 	return sites
@@ -108,9 +123,12 @@ func (h *hypothesis) kernel(a, b *site) float64 {
 		distance += relevance * gap
 		additive += relevance / (1 + gap*(1/(additiveLength*additiveLength)))
 	}
-	gap := math.Abs(a.value - b.value)
-	sum := square(levelSpreads*h.spread) + floats.Dot(a.features, b.features) + h.additive*additive +
-		h.joint*matern(math.Sqrt(3*distance*h.jointRate+gap*gap*h.valueRate)) +
+	gap, regime := a.value-b.value, 0.0
+	for i, slope := range a.regime {
+		regime += square(slope - b.regime[i])
+	}
+	sum := square(levelSpreads*h.spread) + floats.Dot(a.features, b.features) +
+		a.gain*b.gain*(h.additive*additive+h.joint*matern(math.Sqrt(3*distance*h.jointRate+gap*gap*h.valueRate+regime))) +
 		h.curve/(1+square(gap*h.curveRate))
 	if a.point == b.point {
 		sum += a.nugget

@@ -23,6 +23,8 @@ const (
 // mixture is an equally weighted set of processes.
 type mixture struct {
 	processes []*process
+	// observed is what the processes were conditioned on.
+	observed []observation
 	// shares is the posterior chance of each guide.
 	shares map[*guide]float64
 }
@@ -48,6 +50,7 @@ func newMixture(p *prior, observed []observation, points int, seed uint64) (*mix
 		n = n * 9 / 10
 	}
 	observed = choose(observed, n, random)
+	m.observed = observed
 	count := min(max(predictionWork/work(n), minProcesses), maxProcesses, size)
 	for i := range count {
 		fitted := &process{}
@@ -72,11 +75,26 @@ func choose[T int | observation](items []T, limit int, random *rand.Rand) []T {
 	return items[:limit]
 }
 
-// beliefs matches the mixture's first two moments at each point.
+// nugget is the variance that no neighbour explains at a point.
+func (m *mixture) nugget(point int) float64 {
+	var s site
+	sum := 0.0
+	for _, p := range m.processes {
+		p.place(&s, point)
+		sum += s.nugget
+	}
+	return sum / float64(len(m.processes))
+}
+
 func (m *mixture) beliefs(points []int) []belief {
-	pooled := make([]belief, len(points))
-	for count, p := range m.processes {
-		for i, b := range p.beliefs(points) {
+	return pool(len(points), m.processes, func(p *process) []belief { return p.beliefs(points) })
+}
+
+// pool matches the first two moments of the processes' beliefs.
+func pool(size int, processes []*process, ask func(*process) []belief) []belief {
+	pooled := make([]belief, size)
+	for count, p := range processes {
+		for i, b := range ask(p) {
 			// Welford's update.
 			gap := b.mean - pooled[i].mean
 			pooled[i].mean += gap / float64(count+1)
@@ -84,7 +102,7 @@ func (m *mixture) beliefs(points []int) []belief {
 		}
 	}
 	for i := range pooled {
-		pooled[i].variance /= float64(len(m.processes))
+		pooled[i].variance /= float64(len(processes))
 	}
 	return pooled
 }

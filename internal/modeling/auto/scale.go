@@ -36,6 +36,7 @@ func newScale(samples []dataset.Sample) scale {
 	slices.Sort(sizes)
 	switch {
 	case len(sizes) == 0:
+		s.most = math.Inf(1)
 	case s.least < 0 && s.most > 0:
 		s.unit = sizes[len(sizes)/2]
 	case len(sizes) < len(samples):

@@ -3,10 +3,17 @@ package auto
 import (
 	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 )
 
-// edgeSlope is how much of its last slope a line keeps beyond its last level.
-const edgeSlope = 0.7
+const (
+	// edgeSlope is how much of its last slope a line keeps beyond its last level.
+	edgeSlope = 0.63
+	// leastStep keeps a slope between close levels from being mostly noise.
+	leastStep = 1.0 / 10
+)
 
 // slide reads a surface at a distance along one axis. A faster disk or a larger
 // database moves a surface along an axis, which no map of values can express.
@@ -15,6 +22,9 @@ type slide struct {
 	// lines holds, for each point, the line of points that differ from it only
 	// on this axis.
 	lines []*line
+	// slopes holds the surface's slope along the axis at each point, centred.
+	// It tells where the axis is the bottleneck.
+	slopes []float64
 }
 
 // line is a surface's values at rising positions.
@@ -54,10 +64,23 @@ func newSlides(l *layout, values []float64) []slide {
 			s.lines[point] = through
 		}
 		if 2*len(named) <= len(l.levels) {
+			s.measureSlopes(l)
 			slides = append(slides, s)
 		}
 	}
 	return slides
+}
+
+func (s *slide) measureSlopes(l *layout) {
+	positions := l.axes[s.axis].positions
+	step := max(1/float64(len(positions)-1), leastStep)
+	s.slopes = make([]float64, len(s.lines))
+	for point, through := range s.lines {
+		position := positions[l.levels[point][s.axis]]
+		below, above := max(position-step, 0), min(position+step, 1)
+		s.slopes[point] = (through.at(above) - through.at(below)) / (above - below)
+	}
+	floats.AddConst(-stat.Mean(s.slopes, nil), s.slopes)
 }
 
 func (l *line) at(position float64) float64 {

@@ -74,18 +74,43 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		return Advice{}, err
 	}
 	advice := Advice{LegacyWeights: model.LegacyWeights(), Warnings: model.Warnings()}
-	if advice.EstimatedError, err = estimate(model, p, sampled, unsampled); err != nil {
+	if advice.EstimatedError, err = estimate(model, len(p.Samples), sampled, unsampled); err != nil {
 		return Advice{}, err
 	}
-	if len(candidates) == 0 {
+	switch {
+	case len(candidates) == 0:
 		advice.Stop = Exhausted
-	} else {
+	case r.Sampler == Bins:
+		advice.Config = p.Space[drawByBins(model, p, candidates)]
+		if advice.Stop, err = plateau(model, len(p.Samples)); err != nil {
+			return Advice{}, err
+		}
+	default:
 		advice.Config = p.Space[mostInformative(model, unsampled, candidates)]
 	}
 	if r.TargetError > 0 && advice.EstimatedError != nil && *advice.EstimatedError <= r.TargetError {
 		advice.Stop = TargetMet
 	}
+	if r.TargetError > 0 && (advice.Stop == Exhausted || advice.Stop == Plateau) {
+		advice.Warnings = append(advice.Warnings, shortfall(advice, r.TargetError, len(unsampled)))
+	}
 	return advice, nil
+}
+
+// shortfall explains a stop that came before the target.
+func shortfall(advice Advice, target quantity.Fraction, unsampled int) string {
+	reached := "there are too few samples to estimate the error"
+	if advice.EstimatedError != nil {
+		reached = fmt.Sprintf("the estimated error is %.1f%%", advice.EstimatedError.Percent())
+	}
+	remedy := "allow more candidates"
+	switch {
+	case advice.Stop == Plateau:
+		remedy = fmt.Sprintf("go on with the %s sampler", Variance)
+	case unsampled == 0:
+		remedy = "repeat each configuration more often"
+	}
+	return fmt.Sprintf("the target of %v is not met, and %s: %s", target, reached, remedy)
 }
 
 func validate(p modeling.Problem, r Request) error {
@@ -93,7 +118,7 @@ func validate(p modeling.Problem, r Request) error {
 	case !slices.Contains([]Sampler{"", Variance, Bins}, r.Sampler):
 		return fmt.Errorf("there is no sampler %q: use %s or %s", r.Sampler, Variance, Bins)
 	case !(r.TargetError >= 0):
-		return fmt.Errorf("the target error %v is not above zero: give one such as 10%%", r.TargetError)
+		return fmt.Errorf("the target error %v is negative or not a number: give one such as 10%%", r.TargetError)
 	case len(p.Space) == 0:
 		return errors.New("the space has no configurations: give legacy data or candidates")
 	}
