@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
@@ -74,19 +76,23 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		return Advice{}, err
 	}
 	advice := Advice{LegacyWeights: model.LegacyWeights(), Warnings: model.Warnings()}
-	if advice.EstimatedError, err = estimate(model, len(p.Samples), sampled, unsampled); err != nil {
-		return Advice{}, err
-	}
+	// The estimate and the choice take about as long as each other, and only read the model.
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		advice.EstimatedError, err = estimate(model, len(p.Samples), sampled, unsampled)
+		return err
+	})
 	switch {
 	case len(candidates) == 0:
 		advice.Stop = Exhausted
 	case r.Sampler == Bins:
 		advice.Config = p.Space[drawByBins(model, p, candidates)]
-		if advice.Stop, err = plateau(model, len(p.Samples)); err != nil {
-			return Advice{}, err
-		}
+		advice.Stop, err = plateau(model, len(p.Samples))
 	default:
 		advice.Config = p.Space[mostInformative(model, unsampled, candidates)]
+	}
+	if err := errors.Join(err, group.Wait()); err != nil {
+		return Advice{}, err
 	}
 	if r.TargetError > 0 && advice.EstimatedError != nil && *advice.EstimatedError <= r.TargetError {
 		advice.Stop = TargetMet
