@@ -61,7 +61,7 @@ func (g *Cgroup) Remove() error {
 	if g.controls != nil {
 		// A throttled process cannot die until its queued IO is through.
 		// Failing to lift only makes that slower.
-		g.kill()
+		g.Kill()
 		_ = g.controls.apply(Limits{})
 		g.controls = nil
 	}
@@ -85,16 +85,16 @@ func (g *Cgroup) clear() error {
 			if time.Now().After(deadline) || errors.Is(err, fs.ErrPermission) {
 				return fmt.Errorf("cannot remove a cgroup that holds processes %v: %w", members(dir), err)
 			}
-			g.kill()
+			g.Kill()
 			time.Sleep(pause)
 		}
 	}
 	return nil
 }
 
-// kill opens a handle on each member, then signals it only if it is still a
+// Kill ends the group's processes. It opens a handle on each member, then signals it only if it is still a
 // member, so that a reused process id is never hit.
-func (g *Cgroup) kill() {
+func (g *Cgroup) Kill() {
 	for _, dir := range g.directories {
 		var handles []*os.Process
 		for _, pid := range members(dir) {

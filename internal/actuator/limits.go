@@ -116,4 +116,6 @@ type Usage struct {
 	OOMKills          int64
 	// Memory is the present use, page cache included. PeakMemory is its highest.
 	Memory, PeakMemory quantity.Bytes
+	// Cache is the part of Memory that is page cache.
+	Cache quantity.Bytes
 }

@@ -114,6 +114,15 @@ func (c *Client) Submit(ctx context.Context, s record.Submission) (campaign.Stat
 	return call[campaign.Status](ctx, c, http.MethodPost, "campaigns", s)
 }
 
+// SendInput uploads a file that a submission will name.
+func (c *Client) SendInput(ctx context.Context, sha256 string, contents io.Reader) error {
+	body, err := c.send(ctx, http.MethodPut, "inputs/"+sha256, contents)
+	if err != nil {
+		return err
+	}
+	return body.Close()
+}
+
 // List reports every campaign and imported dataset.
 func (c *Client) List(ctx context.Context) ([]campaign.Status, error) {
 	return call[[]campaign.Status](ctx, c, http.MethodGet, "campaigns", none{})

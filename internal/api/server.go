@@ -60,6 +60,9 @@ func Handler(m *campaign.Manager, backup func() (*os.File, error)) http.Handler 
 	stream(mux, "GET /v1/campaigns/{name}/runs", func(w http.ResponseWriter, r *http.Request) error {
 		return writeRuns(w, m, name(r), r.URL.Query().Has("detail"))
 	})
+	stream(mux, "PUT /v1/inputs/{sha256}", func(w http.ResponseWriter, r *http.Request) error {
+		return m.StoreInput(r.PathValue("sha256"), http.MaxBytesReader(w, r.Body, int64(record.MaxInputSize)))
+	})
 	stream(mux, "GET /v1/backup", func(w http.ResponseWriter, _ *http.Request) error { return writeBackup(w, backup) })
 	stream(mux, "/", func(_ http.ResponseWriter, r *http.Request) error {
 		return fmt.Errorf("%s %s: route %w; harnessctl may be newer than harnessd", r.Method, r.URL.Path, campaign.ErrNotFound)

@@ -25,11 +25,11 @@ func (m *Manager) execute(ctx context.Context, x *execution) (_ record.StopReaso
 		return "", err
 	}
 	m.reporter(x, nil)(trial.Activity{Phase: trial.Preparing})
-	bench, err := trial.NewBench(ctx, m.machine, e)
+	bench, err := trial.NewBench(ctx, m.machine, e, submission.Inputs)
 	if err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, bench.Close()) }()
+	defer func() { err = errors.Join(err, bench.Close(ctx)) }()
 	environment, err := bench.Prepare(ctx, m.reporter(x, nil))
 	if err != nil {
 		return "", err
@@ -90,6 +90,8 @@ func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Ex
 		switch {
 		case result.Fault == nil:
 			failures = 0
+		case result.Fault.Kind == record.NoMetric && e.Command != nil && s.ledger.totals.Runs == 1:
+			return "", result.Fault
 		case len(t.sound) > 0 || t.faults == 1:
 			// A configuration that has only ever failed counts once, as the fault may be its own.
 			failures++

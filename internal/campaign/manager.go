@@ -75,7 +75,7 @@ func NewManager(s *store.Store, machine *testbed.Machine, log *slog.Logger) (*Ma
 		}
 		m.campaigns[c.Name] = c
 	}
-	return m, nil
+	return m, m.sweepInputs()
 }
 
 // Run works through the queue until the context ends, and leaves the host clean.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"reflect"
 	"time"
@@ -50,7 +51,7 @@ func (m *Manager) plan(ctx context.Context, submission record.Submission) (*expe
 	if err != nil {
 		return nil, Plan{}, refusal{ErrRefused, err}
 	}
-	bench, err := trial.NewBench(ctx, m.machine, e)
+	bench, err := trial.NewBench(ctx, m.machine, e, submission.Inputs)
 	if err != nil {
 		return nil, Plan{}, refusal{ErrRefused, err}
 	}
@@ -107,8 +108,8 @@ func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Sta
 func (m *Manager) create(c record.Campaign, submission record.Submission) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	// A campaign that failed before its first run holds nothing, and its mended file takes its place.
-	if old := m.campaigns[c.Name]; old.State == record.Failed && old.Runs == 0 {
+	// A campaign that failed without measuring anything gives its name to its mended file.
+	if old := m.campaigns[c.Name]; old.State == record.Failed && old.Runs == old.Failed {
 		if err := m.forget(c.Name); err != nil {
 			return err
 		}
@@ -152,7 +153,28 @@ func (m *Manager) Delete(name string) error {
 	if c, ok := m.campaigns[name]; ok && (c.State == record.Queued || m.status(c).State == record.Running) {
 		return refusal{ErrConflict, fmt.Errorf("%s has not stopped; cancel it first", name)}
 	}
-	return m.forget(name)
+	if err := m.forget(name); err != nil {
+		return err
+	}
+	return m.sweepInputs()
+}
+
+// sweepInputs deletes the input files that no campaign names. It needs m.mu.
+func (m *Manager) sweepInputs() error {
+	var wanted []record.Input
+	for name := range m.campaigns {
+		submission, err := m.store.Submission(name)
+		if err != nil {
+			return err
+		}
+		wanted = append(wanted, submission.Inputs...)
+	}
+	return m.machine.KeepInputs(wanted)
+}
+
+// StoreInput keeps an input file's contents for a campaign that is about to be submitted.
+func (m *Manager) StoreInput(sha256 string, contents io.Reader) error {
+	return m.machine.StoreInput(sha256, contents)
 }
 
 // forget needs m.mu.

@@ -16,11 +16,11 @@ func planCommand(client connect) *cobra.Command {
 	cmd := &cobra.Command{Use: "plan FILE", Short: "Check an experiment against the daemon's machine, and count its runs and time", Args: oneArgument}
 	format := output.Flag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		_, submission, err := readSubmission(args[0])
+		submission, err := readSubmission(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		plan, err := client().Plan(cmd.Context(), submission)
+		plan, err := client().Plan(cmd.Context(), submission.Submission)
 		if err != nil {
 			return err
 		}

@@ -20,11 +20,11 @@ continues that campaign, without repeating a run.`,
 	detach := cmd.Flags().Bool("detach", false, "queue the campaign and return")
 	format := output.Flag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		_, submission, err := readSubmission(args[0])
+		submission, err := readSubmission(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		status, err := client().Submit(cmd.Context(), submission)
+		status, err := submission.send(cmd.Context(), client())
 		if err != nil {
 			return err
 		}

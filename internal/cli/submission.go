@@ -1,39 +1,63 @@
 package cli
 
 import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/spf13/cobra"
+
+	"harness/internal/api"
+	"harness/internal/campaign"
+	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
+	"harness/internal/quantity"
 	"harness/internal/record"
 )
 
-// readSubmission reads an experiment and the files that it names, with the user's own rights.
-func readSubmission(path string) (*experiment.Experiment, record.Submission, error) {
+// A submission is an experiment with the files that it names, which the
+// client reads with the user's own rights.
+type submission struct {
+	record.Submission
+	// files is where to find each input's contents, by SHA-256.
+	files map[string]string
+	size  quantity.Bytes
+}
+
+func readSubmission(cmd *cobra.Command, path string) (*submission, error) {
 	source, err := experiment.ReadFile(path)
 	if err != nil {
-		return nil, record.Submission{}, err
+		return nil, err
 	}
-	submission := record.Submission{Source: source}
 	e, err := experiment.Parse(source)
 	if err != nil {
-		return nil, submission, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	output.Warn(cmd, e.Warnings...)
+	s := &submission{Submission: record.Submission{Source: source}, files: map[string]string{}}
 	for _, name := range e.Sampling.Legacy {
-		file := beside(path, name)
-		if info, err := os.Stat(file); err != nil || info.IsDir() || name == experiment.AutoLegacy {
-			continue // The daemon looks for a stored dataset.
+		// The daemon looks among its datasets for a name that is no file.
+		if info, err := os.Stat(beside(path, name)); err == nil && !info.IsDir() && name != experiment.AutoLegacy {
+			if err := s.addLegacy(cmd, e, name, beside(path, name)); err != nil {
+				return nil, fmt.Errorf("legacy: %w", err)
+			}
 		}
-		data, err := dataset.ReadFile(file, dataset.ReadOptions{Metric: e.Metric, Shared: e.Space.Names()})
-		if err != nil {
-			return nil, submission, fmt.Errorf("legacy: %w", err)
-		}
-		data.Name = name
-		submission.Legacy = append(submission.Legacy, data)
 	}
-	return e, submission, nil
+	if e.Command != nil {
+		for _, input := range e.Command.Inputs {
+			if err := s.addInput(beside(path, input)); err != nil {
+				return nil, fmt.Errorf("inputs: %w", err)
+			}
+		}
+	}
+	return s, nil
 }
 
 // beside resolves a path from the experiment file's folder.
@@ -42,4 +66,80 @@ func beside(experimentFile, path string) string {
 		return path
 	}
 	return filepath.Join(filepath.Dir(experimentFile), path)
+}
+
+func (s *submission) addLegacy(cmd *cobra.Command, e *experiment.Experiment, name, path string) error {
+	table, err := dataset.Open(path)
+	if err != nil {
+		return err
+	}
+	reading, err := table.Read(dataset.ReadOptions{Metric: e.Metric, Params: e.Space.Names(), Shared: e.Space.Names()})
+	if err != nil {
+		return fmt.Errorf("%w (give such flags to `harnessctl import`, and name the imported dataset here)", err)
+	}
+	output.Warn(cmd, reading.Warnings...)
+	reading.Dataset.Name = name
+	s.Legacy = append(s.Legacy, reading.Dataset)
+	return nil
+}
+
+// addInput takes a file, or a folder's files, under the last part of its path.
+func (s *submission) addInput(path string) error {
+	root, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	return filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := os.Stat(file)
+		if err != nil {
+			return err
+		}
+		if !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is not a plain file", file)
+		}
+		if s.size += quantity.Bytes(info.Size()); s.size > record.MaxInputSize || len(s.Inputs) == record.MaxInputs {
+			return fmt.Errorf("%s is past the limit of %d files and %v; make large data with a before_campaign hook", file, record.MaxInputs, record.MaxInputSize)
+		}
+		sum, err := checksum(file)
+		s.files[sum] = file
+		s.Inputs = append(s.Inputs, record.Input{
+			Path: filepath.Join(filepath.Base(path), strings.TrimPrefix(file, root)), SHA256: sum,
+			Size: quantity.Bytes(info.Size()), Executable: info.Mode()&0o111 != 0,
+		})
+		return err
+	})
+}
+
+func checksum(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+func (s *submission) send(ctx context.Context, client *api.Client) (campaign.Status, error) {
+	if len(s.files) > 0 {
+		// What cannot run is refused before its files are sent.
+		if _, err := client.Plan(ctx, s.Submission); err != nil {
+			return campaign.Status{}, err
+		}
+	}
+	for sum, path := range s.files {
+		file, err := os.Open(path)
+		if err != nil {
+			return campaign.Status{}, err
+		}
+		// The request closes the file.
+		if err := client.SendInput(ctx, sum, file); err != nil {
+			return campaign.Status{}, err
+		}
+	}
+	return client.Submit(ctx, s.Submission)
 }

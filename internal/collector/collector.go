@@ -43,8 +43,8 @@ type Use struct {
 type Trace struct {
 	Mean   Use
 	Points []Use
-	// Last is the cgroup's counters at the end.
-	Last actuator.Usage
+	// First and Last are the cgroup's counters at the two ends.
+	First, Last actuator.Usage
 }
 
 // Meter reads a cgroup's counters.
@@ -153,7 +153,7 @@ func (c *Collector) Stop() (Trace, error) {
 		return Trace{}, c.err
 	}
 	last := c.readings[len(c.readings)-1]
-	trace := Trace{Mean: last.since(c.readings[0]), Last: last.group}
+	trace := Trace{Mean: last.since(c.readings[0]), First: c.readings[0].group, Last: last.group}
 	var host, group quantity.Bytes
 	for i, r := range c.readings[1:] {
 		trace.Points = append(trace.Points, r.since(c.readings[i]))

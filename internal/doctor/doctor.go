@@ -146,9 +146,8 @@ func strain(ctx context.Context, m *testbed.Machine, dir string, limits actuator
 	if err := group.Apply(limits); err != nil {
 		return collector.Use{}, err
 	}
-	spec, printed := m.Spec(group, dir, "/bin/sh", "-c", loop), process.NewTail(quantity.KiB)
-	spec.Stderr = printed
-	p, err := process.Start(spec)
+	printed := process.NewTail(quantity.KiB)
+	p, err := m.Launch(group, testbed.Program{Args: []string{"sh", "-c", loop}, Dir: dir, Stderr: printed})
 	if err != nil {
 		return collector.Use{}, err
 	}

@@ -19,8 +19,10 @@ type Experiment struct {
 	Name    string
 	Seed    uint64
 	Testbed Testbed
-	// TPCC is the workload.
-	TPCC *TPCC
+	// The workload is one of these two.
+	TPCC    *TPCC
+	Command *Command
+	Hooks   Hooks
 	// Metric is the one that is filtered, repeated for and modeled.
 	Metric string
 	Space  dataset.Space
@@ -28,6 +30,11 @@ type Experiment struct {
 	Configs  []dataset.Config
 	Measure  Measure
 	Sampling Sampling
+	// Warnings are about parts of the file that have no effect.
+	Warnings []string
+
+	// spellings is each parameter's levels as they were typed.
+	spellings map[string]map[dataset.Value]string
 }
 
 // Testbed is the system under test.

@@ -25,8 +25,22 @@ const (
 	PageLatency   = "page_latency_us"
 )
 
+// Every command's metrics.
+const (
+	Seconds    = "seconds"
+	CPUSeconds = "cpu_seconds"
+	PeakMemory = "peak_memory_mib"
+)
+
 // Metrics lists what the workload reports, the default one first.
 func (e *Experiment) Metrics() []Metric {
+	if e.Command != nil {
+		metrics := []Metric{{Seconds, Lower}, {CPUSeconds, Lower}, {PeakMemory, Lower}}
+		for _, printed := range e.Command.Metrics {
+			metrics = append(metrics, printed.Metric)
+		}
+		return metrics
+	}
 	return []Metric{{TpmC, Higher}, {LatencyP50, Lower}, {LatencyP95, Lower}, {LatencyP99, Lower}, {PoolMissRatio, Lower}, {PageLatency, Lower}}
 }
 

@@ -84,6 +84,11 @@ func (n node) isMapping() bool {
 	return ok
 }
 
+func (n node) isList() bool {
+	_, ok := n.ast.(*ast.SequenceNode)
+	return ok
+}
+
 // entries visits a mapping in the file's order.
 func (n node) entries(visit func(key string, value node)) {
 	mapping, ok := n.ast.(ast.MapNode)

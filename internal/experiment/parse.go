@@ -44,13 +44,17 @@ func Parse(source string) (*Experiment, error) {
 		return nil, err
 	}
 	e := &Experiment{}
+	used := map[string]bool{}
 	// Each section may depend on those before it, wherever it stands in the file.
 	sections := []struct {
 		key  string
 		read func(node)
 	}{
-		{"name", e.readName}, {"seed", e.readSeed}, {"workload", e.readWorkload}, {"testbed", e.readTestbed},
-		{"space", e.readSpace}, {"metric", e.readMetric}, {"measure", e.readMeasure}, {"sampling", e.readSampling},
+		{"name", e.readName}, {"seed", e.readSeed}, {"workload", e.readKind}, {"testbed", e.readTestbed},
+		{"space", e.readSpace}, {"constraints", e.readConstraints},
+		{"workload", func(n node) { e.readWorkload(n, scope{e.Space, used}) }},
+		{"hooks", func(n node) { e.readHooks(n, scope{e.Space, used}) }},
+		{"metric", e.readMetric}, {"measure", e.readMeasure}, {"sampling", e.readSampling},
 	}
 	known := fields{}
 	for _, section := range sections {
@@ -65,6 +69,11 @@ func Parse(source string) (*Experiment, error) {
 	}
 	if root.doc.err != nil {
 		return nil, root.doc.err
+	}
+	for _, name := range e.Space.Names() {
+		if e.Command != nil && resources()[name] == nil && !used[name] {
+			e.Warnings = append(e.Warnings, fmt.Sprintf("no placeholder uses %s, so it reaches the program only as %s", name, variableFor(name)))
+		}
 	}
 	return e, nil
 }
@@ -83,16 +92,23 @@ func (e *Experiment) readSeed(n node) {
 	}
 }
 
-func (e *Experiment) readWorkload(n node) {
+func (e *Experiment) readKind(n node) {
 	if !n.get("kind").present() {
 		n.fail("needs a kind, such as workload: {kind: tpcc, warehouses: 2, connections: 8}")
 	}
-	oneOf(n.get("kind"), "tpcc")
-	e.readTPCC(n)
+	if oneOf(n.get("kind"), "tpcc", "command") == "command" {
+		e.Command = &Command{}
+	} else {
+		e.TPCC = &TPCC{Warehouses: 1, Connections: 8, Protocol: tpcc.Procedures}
+	}
 }
 
-func (e *Experiment) readTPCC(n node) {
-	w := &TPCC{Warehouses: 1, Connections: 8, Protocol: tpcc.Procedures}
+func (e *Experiment) readWorkload(n node, s scope) {
+	if e.Command != nil {
+		e.readCommand(n, s)
+		return
+	}
+	w := e.TPCC
 	n.read(fields{
 		"kind":        func(node) {},
 		"warehouses":  func(n node) { w.Warehouses = n.integer(1, tpcc.MaxWarehouses) },
@@ -100,7 +116,6 @@ func (e *Experiment) readTPCC(n node) {
 		"think_time":  func(n node) { w.ThinkTime = n.flag() },
 		"protocol":    func(n node) { w.Protocol = parsed(n, tpcc.ParseProtocol) },
 	})
-	e.TPCC = w
 }
 
 func (e *Experiment) readTestbed(n node) {
@@ -111,10 +126,19 @@ func (e *Experiment) readTestbed(n node) {
 		"settings": func(n node) {
 			n.entries(func(name string, value node) {
 				value.check(checkVariable(name))
-				e.Testbed.Settings[name] = serverValue(value)
+				e.Testbed.Settings[name] = plainLevel(value)
 			})
 		},
 	})
+	e.warnUnlessTPCC(n, "server", "settings")
+}
+
+func (e *Experiment) warnUnlessTPCC(n node, keys ...string) {
+	for _, key := range keys {
+		if value := n.get(key); value.present() && e.TPCC == nil {
+			e.Warnings = append(e.Warnings, value.path+" has no effect on a command, which runs once a trial, to its end")
+		}
+	}
 }
 
 func (e *Experiment) readMetric(n node) {
@@ -143,6 +167,7 @@ func (e *Experiment) readMeasure(n node) {
 	} else if unused := n.get("max_warmup"); unused.present() {
 		unused.fail("only caps warmup: auto; remove one of the two")
 	}
+	e.warnUnlessTPCC(n, "warmup", "max_warmup", "duration")
 	e.Measure = m
 }
 

@@ -20,6 +20,7 @@ const (
 	IOPS       = "iops"
 	Memory     = "memory"
 	BufferPool = "buffer_pool"
+	PageCache  = "page_cache"
 )
 
 // resources maps each limit's parameter to the reader of its levels, which

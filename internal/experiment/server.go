@@ -3,14 +3,11 @@ package experiment
 import (
 	"fmt"
 	"maps"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"harness/internal/dataset"
-	"harness/internal/quantity"
 )
 
 // ServerPrefix starts the name of a parameter that sets a server variable.
@@ -33,24 +30,6 @@ func checkVariable(name string) error {
 		return fmt.Errorf("the testbed sets %s itself; remove it", name)
 	}
 	return nil
-}
-
-// serverValue reads a variable's level. A size is stored in bytes, as the server shows it.
-func serverValue(n node) dataset.Value {
-	if size, err := quantity.ParseBytes(n.text()); err == nil {
-		return dataset.Number(float64(size))
-	}
-	return plainValue(n.text())
-}
-
-func plainValue(text string) dataset.Value {
-	if on, ok := parseFlag(text); ok {
-		return dataset.Bool(on)
-	}
-	if number, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
-		return dataset.Number(number)
-	}
-	return dataset.Category(text)
 }
 
 // Variables is the server variables that a configuration sets, with the testbed's.

@@ -3,40 +3,38 @@ package experiment
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"harness/internal/dataset"
+	"harness/internal/quantity"
 )
 
+// maxParameters is what a table may have, so that every export reads back.
+const maxParameters = 100
+
 func (e *Experiment) readSpace(n node) {
+	e.spellings = map[string]map[dataset.Value]string{}
 	n.entries(func(name string, levels node) {
 		read := e.levelReader(name, levels)
-		parameter := dataset.Parameter{Name: name}
-		seen := map[string]bool{}
-		for _, item := range levels.items() {
-			if n.doc.err != nil {
-				return
-			}
-			level := read(item)
-			key := dataset.Config{name: level}.Key()
-			if seen[key] {
-				item.fail(fmt.Sprintf("%s is listed twice; use measure.repeats to measure a level again", item.text()))
-			}
-			seen[key] = true
-			parameter.Levels = append(parameter.Levels, level)
+		if n.doc.err == nil {
+			e.readParameter(name, levels, read)
 		}
-		if len(parameter.Levels) == 0 {
-			levels.fail("has no levels, so the space is empty; list some, or leave the parameter out")
-		}
-		e.Space = append(e.Space, parameter)
 	})
 	names := e.Space.Names()
+	has := func(name string) bool { return slices.Contains(names, name) }
 	switch {
 	case len(names) == 0:
 		n.fail("is empty; give it a parameter with levels, such as cpu: [25%, 100%]")
-	case slices.Contains(names, IO) && (slices.Contains(names, IORead) || slices.Contains(names, IOWrite)):
+	case has(IO) && (has(IORead) || has(IOWrite)):
 		n.fail("io limits reads and writes already; use either it, or io_read and io_write")
+	case e.TPCC != nil && has(PageCache) && has(Memory):
+		n.fail("page_cache sets the memory limit itself; use only one of the two")
+	case len(names) > maxParameters:
+		n.fail(fmt.Sprintf("has more than the limit of %d parameters", maxParameters))
 	case e.Space.Size() > dataset.MaxConfigurations:
 		n.fail(fmt.Sprintf("has more than the limit of %d configurations; remove levels", dataset.MaxConfigurations))
 	}
@@ -45,20 +43,89 @@ func (e *Experiment) readSpace(n node) {
 	}
 }
 
+func (e *Experiment) readParameter(name string, levels node, read func(node) dataset.Value) {
+	items := levels.items()
+	if len(items) == 0 {
+		levels.fail("has no levels, so the space is empty; list some, or leave the parameter out")
+		return
+	}
+	parameter := dataset.Parameter{Name: name}
+	for _, item := range items {
+		parameter.Levels = append(parameter.Levels, read(item))
+	}
+	// Levels of mixed kinds, such as off, 1 and auto, are all only names.
+	mixed := slices.ContainsFunc(parameter.Levels, func(v dataset.Value) bool { return v.Kind() != parameter.Levels[0].Kind() })
+	e.spellings[name] = map[dataset.Value]string{}
+	for i, item := range items {
+		if mixed {
+			parameter.Levels[i] = dataset.Category(item.text())
+		}
+		if earlier, seen := e.spellings[name][parameter.Levels[i]]; seen {
+			item.fail(fmt.Sprintf("%s is the same level as %s; use measure.repeats to measure a level again", item.text(), earlier))
+		}
+		e.spellings[name][parameter.Levels[i]] = item.text()
+	}
+	e.Space = append(e.Space, parameter)
+}
+
 // levelReader finds what a parameter's name means to the workload.
 func (e *Experiment) levelReader(name string, where node) func(node) dataset.Value {
 	readers := resources()
-	readers[BufferPool] = sizeLevel
+	if e.TPCC != nil {
+		readers[BufferPool], readers[PageCache] = sizeLevel, sizeLevel
+	}
 	if read, ok := readers[name]; ok {
 		return read
 	}
-	if variable, ok := strings.CutPrefix(name, ServerPrefix); ok {
+	variable, isVariable := strings.CutPrefix(name, ServerPrefix)
+	switch {
+	case e.Command != nil:
+		e.checkOwnName(name, where)
+	case isVariable:
 		where.check(checkVariable(variable))
 		if _, set := e.Testbed.Settings[variable]; set {
 			where.fail("is in testbed.settings too; remove one of the two")
 		}
-		return serverValue
+	default:
+		where.fail("is not a parameter of the tpcc workload; " + suggest(name, append(slices.Sorted(maps.Keys(readers)), ServerPrefix+"NAME")))
 	}
-	where.fail("is not a parameter of the tpcc workload; " + suggest(name, append(slices.Sorted(maps.Keys(readers)), ServerPrefix+"NAME")))
-	return nil
+	return plainLevel
+}
+
+// checkOwnName is for a parameter that means something only to the user's program.
+func (e *Experiment) checkOwnName(name string, where node) {
+	odd := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '{' || r == '}' }
+	sameVariable := func(other string) bool { return variableFor(other) == variableFor(name) }
+	switch resource := strings.ToLower(name); {
+	case name == "" || strings.ContainsFunc(name, odd):
+		where.fail("a parameter's name cannot hold spaces or braces")
+	case resources()[resource] != nil:
+		where.fail(fmt.Sprintf("would limit nothing; did you mean %q?", resource))
+	case e.nameIsTaken(name) || slices.ContainsFunc(e.Space.Names(), sameVariable):
+		where.fail("is too like the name of another parameter, a metric or a column of the export; choose another")
+	}
+}
+
+// nameIsTaken says whether a table of the dataset has a column of that name already.
+func (e *Experiment) nameIsTaken(name string) bool {
+	columns := []string{"ci95", "runs", "status", "cpu_used", "read_mibps", "write_mibps", "predicted", "low", "high"}
+	return dataset.Index(slices.Concat(columns, e.Space.Names(), e.MetricNames()), name) >= 0
+}
+
+// plainLevel reads a number, a boolean, a size in bytes, a percentage, or else a category.
+func plainLevel(n node) dataset.Value {
+	text := n.text()
+	if size, err := quantity.ParseBytes(text); err == nil {
+		return dataset.Number(float64(size))
+	}
+	if share, err := quantity.ParseFraction(text); err == nil {
+		return dataset.Number(float64(share))
+	}
+	if on, ok := parseFlag(text); ok {
+		return dataset.Bool(on)
+	}
+	if number, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
+		return dataset.Number(number)
+	}
+	return dataset.Category(text)
 }

@@ -20,7 +20,8 @@ import (
 
 // Spec says what to start.
 type Spec struct {
-	// Args begins with the program's path.
+	Path string
+	// Args begins with the program's name.
 	Args []string
 	Env  []string
 	Dir  string
@@ -29,8 +30,7 @@ type Spec struct {
 	// permissions of the directories above it.
 	Reveal string
 	// Join moves the process, stopped at its first instruction, into its cgroup.
-	Join func(pid int) error
-	// A nil stream is discarded without a pipe.
+	Join           func(pid int) error
 	Stdout, Stderr io.Writer
 }
 
@@ -54,7 +54,7 @@ type Process struct {
 // Start runs a program, which is killed if this process dies.
 func Start(spec Spec) (*Process, error) {
 	p := &Process{exited: make(chan struct{}), drained: make(chan struct{}), cmd: &exec.Cmd{
-		Path: spec.Args[0], Args: spec.Args, Env: spec.Env, Dir: spec.Dir, Stdout: spec.Stdout, Stderr: spec.Stderr,
+		Path: spec.Path, Args: spec.Args, Env: spec.Env, Dir: spec.Dir, Stdout: spec.Stdout, Stderr: spec.Stderr,
 		// An orphan may hold the pipes open until its cgroup is removed.
 		WaitDelay: time.Second,
 		// Tracing is what stops the child at its first instruction. Its own

@@ -15,6 +15,21 @@ type Submission struct {
 	Source string `json:"source"`
 	// Legacy holds the legacy datasets that are files, named as in Source.
 	Legacy []dataset.Dataset `json:"legacy,omitempty"`
+	Inputs []Input           `json:"inputs,omitempty"`
+}
+
+// Limits on a campaign's inputs, in all.
+const (
+	MaxInputs    = 10_000
+	MaxInputSize = 64 * quantity.GiB
+)
+
+// Input is a file for a command's directory. Its contents are sent apart, under their SHA-256.
+type Input struct {
+	Path       string         `json:"path"`
+	SHA256     string         `json:"sha256"`
+	Size       quantity.Bytes `json:"size_bytes"`
+	Executable bool           `json:"executable,omitempty"`
 }
 
 // Environment is what a campaign's numbers are true of.

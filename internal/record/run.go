@@ -29,7 +29,9 @@ type Run struct {
 	Steady *bool `json:"steady,omitempty"`
 	// EffectivePool is the buffer pool that the server reported.
 	EffectivePool quantity.Bytes `json:"effective_buffer_pool_bytes,omitempty"`
-	Warnings      []Warning      `json:"warnings,omitempty"`
+	// EffectiveCache is the page cache that the server had at the end, where that is a parameter.
+	EffectiveCache quantity.Bytes `json:"effective_page_cache_bytes,omitempty"`
+	Warnings       []Warning      `json:"warnings,omitempty"`
 }
 
 // Detail is the bulky part of a run, which is stored and read apart.
@@ -59,6 +61,10 @@ const (
 	Crashed     FaultKind = "crashed"
 	Hung        FaultKind = "hung"
 	OutOfMemory FaultKind = "out_of_memory"
+	// NonZeroExit runs ended with a status other than zero, or by a signal.
+	NonZeroExit FaultKind = "exit"
+	TimedOut    FaultKind = "timeout"
+	HookFailed  FaultKind = "hook"
 	// NoMetric runs ended well but did not give the metric.
 	NoMetric FaultKind = "no_metric"
 	// Broken runs met any other error.

@@ -41,7 +41,7 @@ func (m *Machine) start(ctx context.Context, group *actuator.Cgroup, server Serv
 	if err != nil {
 		return nil, err
 	}
-	i := &Instance{log: process.NewTail(logTail)}
+	i := &Instance{log: process.NewTail(LogTail)}
 	if i.dir, err = os.Open(dataDir); err != nil {
 		return nil, err
 	}
@@ -53,9 +53,7 @@ func (m *Machine) start(ctx context.Context, group *actuator.Cgroup, server Serv
 		i.dir.Close()
 		return nil, err
 	}
-	spec := m.Spec(group, temporary, server.args(dataDir, settings)...)
-	spec.Stdout, spec.Stderr = i.log, i.log
-	if i.Process, err = process.Start(spec); err != nil {
+	if i.Process, err = m.Launch(group, Program{Args: server.args(dataDir, settings), Dir: temporary, Stdout: i.log, Stderr: i.log}); err != nil {
 		i.Close()
 		return nil, err
 	}
@@ -99,7 +97,7 @@ func firstError(log string) string {
 			return strings.TrimSpace(message)
 		}
 	}
-	return "see its log"
+	return strings.TrimSpace(log)
 }
 
 func (i *Instance) show(ctx context.Context, query string) (map[string]string, error) {

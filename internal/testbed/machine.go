@@ -3,16 +3,18 @@
 package testbed
 
 import (
-	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/moby/sys/mountinfo"
+	"golang.org/x/sys/unix"
 
 	"harness/internal/actuator"
 	"harness/internal/process"
@@ -24,13 +26,11 @@ const (
 	scratchFolder   = "scratch"
 	snapshotsFolder = "snapshots"
 	ledgerFolder    = "cgroups"
+	inputsFolder    = "inputs"
 )
 
-// ClearedFolders lists the folders that OpenMachine empties.
-func ClearedFolders() []string { return []string{scratchFolder, ledgerFolder} }
-
-// logTail is how much of a log or of a program's output is kept with a failure.
-const logTail = 4 * quantity.KiB
+// ClearedFolders lists the folders from which a Machine deletes what it does not know.
+func ClearedFolders() []string { return []string{scratchFolder, ledgerFolder, inputsFolder} }
 
 // Machine is this host, as seen from one data directory.
 type Machine struct {
@@ -81,7 +81,7 @@ func (m *Machine) scratch(parts ...string) string {
 // Workspace makes an empty folder in the scratch directory for the unprivileged user.
 func (m *Machine) Workspace(name string) (string, error) {
 	dir := m.scratch(name)
-	if err := os.RemoveAll(dir); err != nil {
+	if err := remove(dir); err != nil {
 		return "", err
 	}
 	return dir, m.ensureWorkspace(name)
@@ -95,7 +95,25 @@ func (m *Machine) ensureWorkspace(name string) error {
 }
 
 // ClearScratch deletes every workspace.
-func (m *Machine) ClearScratch() error { return os.RemoveAll(m.scratch()) }
+func (m *Machine) ClearScratch() error { return remove(m.scratch()) }
+
+func remove(dir string) error {
+	if err := unmountBelow(dir); err != nil {
+		return err
+	}
+	return os.RemoveAll(dir)
+}
+
+// unmountBelow detaches what a hook left mounted, whose files are not ours to delete.
+func unmountBelow(dir string) error {
+	mounts, err := mountinfo.GetMounts(mountinfo.PrefixFilter(dir))
+	for _, mount := range slices.Backward(mounts) {
+		if err := unix.Unmount(mount.Mountpoint, unix.MNT_DETACH|unix.UMOUNT_NOFOLLOW); err != nil {
+			return fmt.Errorf("cannot unmount %s: %w", mount.Mountpoint, err)
+		}
+	}
+	return err
+}
 
 // Free is the disk space that the unprivileged user can still write.
 func (m *Machine) Free() (quantity.Bytes, error) {
@@ -107,59 +125,4 @@ func (m *Machine) Free() (quantity.Bytes, error) {
 // Group makes an unlimited cgroup that meters the data directory's disk.
 func (m *Machine) Group(role string) (*actuator.Cgroup, error) {
 	return m.Cgroups.Create(role+"-"+strings.ToLower(rand.Text()[:6]), m.Disk)
-}
-
-// searchPath is the daemon's PATH, and the places that a service's often lacks.
-func searchPath() string {
-	return strings.TrimPrefix(os.Getenv("PATH")+":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", ":")
-}
-
-// FindProgram looks for a program by name, or checks its absolute path.
-func FindProgram(name string) (string, bool) {
-	if filepath.IsAbs(name) {
-		_, err := exec.LookPath(name)
-		return name, err == nil
-	}
-	for _, dir := range filepath.SplitList(searchPath()) {
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(path) {
-			return path, true
-		}
-	}
-	return "", false
-}
-
-// Spec describes a program that runs unprivileged in a group, with none of the daemon's environment but PATH.
-func (m *Machine) Spec(group *actuator.Cgroup, dir string, args ...string) process.Spec {
-	spec := process.Spec{
-		Args: args, Dir: dir, User: m.user, Join: group.Add,
-		Env: []string{"PATH=" + searchPath(), "HOME=" + dir, "TMPDIR=" + dir, "LC_ALL=C.UTF-8"},
-	}
-	if strings.HasPrefix(dir, m.scratch()) {
-		spec.Reveal = m.scratch()
-	}
-	return spec
-}
-
-// output runs a program to its end, unlimited, and returns the end of what it printed.
-func (m *Machine) output(ctx context.Context, dir string, args ...string) (_ string, err error) {
-	group, err := m.Group("helper")
-	if err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, group.Remove()) }()
-	spec, printed := m.Spec(group, dir, args...), process.NewTail(logTail)
-	spec.Stdout, spec.Stderr = printed, printed
-	p, err := process.Start(spec)
-	if err != nil {
-		return "", err
-	}
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case <-p.Exited():
-	}
-	if err := p.Wait().Err; err != nil {
-		return "", fmt.Errorf("%s failed (%w): %s", args[0], err, strings.TrimSpace(printed.String()))
-	}
-	return printed.String(), nil
 }

@@ -19,7 +19,7 @@ const copiers = 4
 // the source's size and time is left alone, and the others are overwritten in
 // place, which spares the filesystem freeing and allocating their blocks.
 func (m *Machine) Restore(ctx context.Context, source, workspace string) (string, error) {
-	if err := m.ensureWorkspace(workspace); err != nil {
+	if err := errors.Join(unmountBelow(m.scratch(workspace)), m.ensureWorkspace(workspace)); err != nil {
 		return "", err
 	}
 	// Both folders have been the unprivileged user's, so no link in them may lead root elsewhere.
@@ -111,4 +111,24 @@ func (m *Machine) restoreFile(from, to *os.Root, name string) error {
 		}
 	}
 	return unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
+}
+
+// Evict puts a workspace's files on the disk and out of the page cache.
+func Evict(dir string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		file, err := root.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return errors.Join(file.Sync(), unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED))
+	})
 }

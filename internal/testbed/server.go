@@ -52,9 +52,9 @@ func (m *Machine) FindServer(ctx context.Context, name string) (Server, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	banner, err := m.output(ctx, "/", path, "--no-defaults", "--version")
+	banner, err := m.Run(ctx, Program{Args: []string{path, "--no-defaults", "--version"}, Dir: "/"})
 	if err != nil {
-		return Server{}, fmt.Errorf("%w; the server must be a mariadbd or mysqld that an unprivileged user can run", err)
+		return Server{}, fmt.Errorf("%s --version failed (%w); the server must be a mariadbd or mysqld that an unprivileged user can run", path, err)
 	}
 	version := versionPattern.FindStringSubmatch(banner)
 	if version == nil {

@@ -68,8 +68,8 @@ func (s *Snapshot) Load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := s.machine.output(ctx, dataDir, install...); err != nil {
-		return err
+	if output, err := s.machine.Run(ctx, Program{Args: install, Dir: dataDir}); err != nil {
+		return fmt.Errorf("%s failed (%w): %s", install[0], err, firstError(output))
 	}
 	if err := s.populate(ctx, dataDir); err != nil {
 		return err

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"harness/internal/actuator"
-	"harness/internal/collector"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/quantity"
@@ -27,11 +26,9 @@ const (
 
 // database is the TPC-C workload on a private server.
 type database struct {
-	machine    *testbed.Machine
-	experiment *experiment.Experiment
-	host       collector.Host
-	server     testbed.Server
-	snapshot   *testbed.Snapshot
+	*Bench
+	server   testbed.Server
+	snapshot *testbed.Snapshot
 }
 
 func (d *database) check(ctx context.Context) (_ Needs, err error) {
@@ -105,7 +102,7 @@ func (d *database) tryOut(ctx context.Context, config dataset.Config) (variables
 func (d *database) settings(config dataset.Config) testbed.Settings {
 	return testbed.Settings{
 		Pool: experiment.Size(config, experiment.BufferPool), Connections: d.experiment.TPCC.Connections,
-		Variables: d.experiment.Variables(config),
+		Variables: d.experiment.Variables(config), Buffered: experiment.Size(config, experiment.PageCache) > 0,
 	}
 }
 
@@ -165,8 +162,7 @@ func diagnose(err error, group *actuator.Cgroup, server *testbed.Instance) *reco
 	return fault
 }
 
-func (d *database) measure(ctx context.Context, result *Result, report func(Activity)) error {
-	report(Activity{Phase: Restoring})
+func (d *database) measure(ctx context.Context, _ string, result *Result, report func(Activity)) error {
 	settings, limits, workload := d.settings(result.Config), experiment.Limits(result.Config), d.experiment.TPCC
 	return d.withServer(ctx, settings, limits, func(group *actuator.Cgroup, server *testbed.Instance) error {
 		result.EffectivePool = testbed.EffectivePool(server.Variables)
@@ -207,5 +203,3 @@ func hungIfLate(err error) error {
 	}
 	return err
 }
-
-func (d *database) finish() error { return nil }

@@ -3,10 +3,16 @@ package trial
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"harness/internal/actuator"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
+	"harness/internal/record"
+	"harness/internal/testbed"
 )
 
 // levelByLevel lists configurations of one parameter each, which together cover every level.
@@ -41,6 +47,41 @@ func (b *Bench) checkLimits() (err error) {
 		}
 		if err := group.Apply(limits); err != nil {
 			return fmt.Errorf("%w; use a level that this host allows", err)
+		}
+	}
+	return nil
+}
+
+// checkPrograms looks for every program that the experiment names, at every level.
+func (b *Bench) checkPrograms() error {
+	e := b.experiment
+	var programs []experiment.Program
+	for _, hook := range slices.Concat(e.Hooks.BeforeCampaign, e.Hooks.AfterCampaign, e.Hooks.BeforeTrial, e.Hooks.AfterTrial) {
+		programs = append(programs, hook.Run)
+	}
+	if c := e.Command; c != nil {
+		if programs = append(programs, c.Run); c.Service != nil {
+			programs = append(programs, c.Service.Run, c.Service.Ready)
+		}
+	}
+	names := map[string]bool{}
+	for _, config := range e.Configs {
+		bindings := e.Bind(config, 0)
+		for _, p := range programs {
+			names[bindings.Args(p[:1])[0]] = true
+		}
+	}
+	mayBeMade := len(e.Hooks.BeforeCampaign)+len(e.Hooks.BeforeTrial) > 0
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		_, found := testbed.FindProgram(name)
+		if strings.Contains(name, "/") && !filepath.IsAbs(name) {
+			i := slices.IndexFunc(b.inputs, func(input record.Input) bool { return input.Path == filepath.Clean(name) })
+			if found = i >= 0 || mayBeMade; i >= 0 && !b.inputs[i].Executable && !mayBeMade {
+				return fmt.Errorf("the input %s is not executable; run chmod +x on it", name)
+			}
+		}
+		if !found {
+			return testbed.MissingProgram(name)
 		}
 	}
 	return nil

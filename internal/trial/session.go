@@ -97,6 +97,11 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.group.Verify(s.limits); err != nil {
 		return invalid("the limits changed during the warm-up: " + err.Error())
 	}
+	if s.fitCache(before) {
+		if err := s.group.Apply(s.limits); err != nil {
+			return err
+		}
+	}
 	s.report(Activity{Phase: Measuring})
 	s.driver.OpenWindow()
 	tracing := collector.Start(s.group.Usage)
@@ -127,7 +132,7 @@ func (s *session) run(ctx context.Context) error {
 			Kind: record.Conflicts, Message: fmt.Sprintf("%d transactions were given up after repeated lock conflicts", window.Errors),
 		})
 	}
-	return cmp.Or(s.bypassed(before, after), proof)
+	return cmp.Or(s.bypassed(before, after), proof, s.cacheHeld(trace.Last, after))
 }
 
 func (s *session) noteSteadiness(window tpcc.Result, doubt string) {
@@ -145,12 +150,14 @@ func (s *session) bypassed(before, after checkpoint) error {
 	}
 	serverRead, kernelRead := after.server.Read-before.server.Read, after.kernel.Read-before.kernel.Read
 	serverWrote, kernelWrote := after.server.Written-before.server.Written, after.kernel.Written-before.kernel.Written
-	const remedy = "; keep innodb_flush_method at O_DIRECT, on a filesystem that honours it"
+	const remedy = "; keep O_DIRECT on, or cap that cache with the page_cache parameter"
 	switch {
+	case s.limits.LimitsDisk() && missing(serverWrote, kernelWrote):
+		return invalid(fmt.Sprintf("the server wrote %v but its cgroup only %v, so the kernel's own flushing bypassed the limits", serverWrote, kernelWrote))
+	case s.cacheSize() > 0:
+		// Serving reads is what that cache is there for.
 	case missing(serverRead, kernelRead):
 		return invalid(fmt.Sprintf("the server read %v but the disk only %v, so the page cache bypassed the limits", serverRead, kernelRead) + remedy)
-	case missing(serverWrote, kernelWrote):
-		return invalid(fmt.Sprintf("the server wrote %v but its cgroup only %v, so the page cache bypassed the limits", serverWrote, kernelWrote) + remedy)
 	case !testbed.UsesDirectIO(s.server.Variables):
 		return invalid("the server ran without O_DIRECT, so the page cache could bypass the limits" + remedy)
 	}

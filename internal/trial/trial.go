@@ -44,9 +44,8 @@ type workload interface {
 	// check finds, quickly and without changing anything, what would stop prepare or measure.
 	check(ctx context.Context) (Needs, error)
 	prepare(ctx context.Context, environment *record.Environment, report func(Activity)) error
-	// measure fills in the result. Its error becomes the run's fault.
-	measure(ctx context.Context, result *Result, report func(Activity)) error
-	finish() error
+	// measure fills in the result, with dir as the trial's directory. Its error becomes the run's fault.
+	measure(ctx context.Context, dir string, result *Result, report func(Activity)) error
 }
 
 // Needs is an estimate of what an experiment will take.
@@ -70,18 +69,24 @@ type Bench struct {
 	experiment *experiment.Experiment
 	host       collector.Host
 	workload   workload
+	inputs     []record.Input
+	// base is the directory that each trial's starts as a copy of, once it has been made.
+	base string
 	// Needs is what the experiment was found to need.
 	Needs Needs
 }
 
 // NewBench checks that the machine can run the experiment, and changes nothing.
-func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Experiment) (*Bench, error) {
+func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Experiment, inputs []record.Input) (*Bench, error) {
 	host, err := collector.Fingerprint()
 	if err != nil {
 		return nil, err
 	}
-	b := &Bench{machine: machine, experiment: e, host: host, workload: &database{machine: machine, experiment: e, host: host}}
-	if err := b.checkLimits(); err != nil {
+	b := &Bench{machine: machine, experiment: e, host: host, inputs: inputs}
+	if b.workload = (&database{Bench: b}); e.Command != nil {
+		b.workload = command{b}
+	}
+	if err := cmp.Or(b.checkLimits(), b.checkPrograms()); err != nil {
 		return nil, err
 	}
 	if b.Needs, err = b.workload.check(ctx); err != nil {
@@ -96,7 +101,10 @@ func (b *Bench) Prepare(ctx context.Context, report func(Activity)) (record.Envi
 	environment := record.Environment{
 		Host: b.host, CgroupVersion: b.machine.Cgroups.Version(), Disk: b.machine.Disk.Name, HarnessVersion: version.String(),
 	}
-	err := b.workload.prepare(ctx, &environment, report)
+	err := b.makeBase(ctx)
+	if err == nil {
+		err = b.workload.prepare(ctx, &environment, report)
+	}
 	if err != nil {
 		err = cmp.Or(b.requireFree(exhausted), err)
 	}
@@ -110,7 +118,10 @@ func (b *Bench) Measure(ctx context.Context, config dataset.Config, seed uint64,
 		return Result{}, err
 	}
 	result := Result{Run: record.Run{Config: config, Seed: seed, Started: time.Now()}}
-	err := b.workload.measure(ctx, &result, report)
+	report(Activity{Phase: Restoring})
+	err := b.betweenHooks(ctx, b.experiment.Bind(config, seed), func(dir string) error {
+		return b.workload.measure(ctx, dir, &result, report)
+	})
 	result.Elapsed = time.Since(result.Started)
 	if errors.Is(err, syscall.ENOSPC) {
 		return Result{}, err
@@ -136,8 +147,8 @@ func asFault(err error) *record.Fault {
 }
 
 // Close leaves the host as it was found, but for the snapshot.
-func (b *Bench) Close() error {
-	return errors.Join(b.workload.finish(), b.machine.ClearScratch())
+func (b *Bench) Close(ctx context.Context) error {
+	return errors.Join(b.afterCampaign(ctx), b.machine.ClearScratch())
 }
 
 const (

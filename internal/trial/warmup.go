@@ -25,6 +25,11 @@ func (s *session) warmUp(ctx context.Context) (last checkpoint, unsettled string
 	if last, err = s.promptCheckpoint(ctx); err != nil {
 		return last, "", err
 	}
+	if s.fitCache(last) {
+		if err := s.group.Apply(standing(s.limits)); err != nil {
+			return last, "", err
+		}
+	}
 	started, measure := time.Now(), s.experiment.Measure
 	defer func() {
 		s.result.Warmup = time.Since(started)
@@ -79,6 +84,7 @@ func (s *session) fillPool(ctx context.Context, deadline time.Time) (last checkp
 
 // settle applies the limits, and waits until both throughput and write debt hold still.
 func (s *session) settle(ctx context.Context, last checkpoint, deadline time.Time) (_ checkpoint, unsettled string, err error) {
+	s.fitCache(last)
 	if err := s.group.Apply(s.limits); err != nil {
 		return last, "", err
 	}

@@ -1,0 +1,182 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"harness/internal/actuator"
+	"harness/internal/collector"
+	"harness/internal/experiment"
+	"harness/internal/process"
+	"harness/internal/quantity"
+	"harness/internal/record"
+	"harness/internal/testbed"
+)
+
+// outputTail is how much of the end of each stream is searched for metrics.
+const outputTail = quantity.MiB
+
+// command is the workload of any program.
+type command struct{ *Bench }
+
+func (c command) check(context.Context) (Needs, error) {
+	var needs Needs
+	for _, input := range c.inputs {
+		// It is kept, placed for the campaign, and copied for the trial.
+		needs.Disk += 3 * input.Size
+	}
+	return needs, nil
+}
+
+func (command) prepare(context.Context, *record.Environment, func(Activity)) error { return nil }
+
+func (c command) program(p experiment.Program, result *Result, dir string) testbed.Program {
+	bindings := c.experiment.Bind(result.Config, result.Seed)
+	filled := program(p, bindings, dir)
+	for name, value := range c.experiment.Command.Env {
+		filled.Env = append(filled.Env, name+"="+bindings.Expand(value))
+	}
+	return filled
+}
+
+func (c command) measure(ctx context.Context, dir string, result *Result, report func(Activity)) (err error) {
+	limited, err := c.machine.Group("workload")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, limited.Remove()) }()
+	limits, client := experiment.Limits(result.Config), limited
+	var running *service
+	if c.experiment.Command.Service != nil {
+		if err := limited.Apply(standing(limits)); err != nil {
+			return err
+		}
+		if running, err = c.startService(ctx, limited, result, dir); err != nil {
+			return err
+		}
+		if client, err = c.machine.Group("client"); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, client.Remove()) }()
+	}
+	if err := limited.Apply(limits); err != nil {
+		return err
+	}
+	report(Activity{Phase: Measuring})
+	ended, err := c.execute(ctx, c.program(c.experiment.Command.Run, result, dir), client, limited)
+	if err != nil {
+		return err
+	}
+	if running != nil {
+		// The client is part of the workload, not a disturbance to it.
+		if usage, err := client.Usage(); err == nil {
+			mean := &ended.trace.Mean
+			share := quantity.Cores(usage.CPU.Seconds() / mean.Span.Seconds())
+			mean.HarnessCPU, mean.OtherCPU = mean.HarnessCPU+share, max(0, mean.OtherCPU-share)
+		}
+	}
+	proof := result.judge(limited, limits, ended.trace, c.host.Cores)
+	if err := cmp.Or(running.died(limited), ended.failure(c.experiment.Command.Timeout)); err != nil {
+		return err
+	}
+	if result.Metrics, err = ended.metrics(c.experiment.Command.Metrics); err != nil {
+		return err
+	}
+	if running == nil {
+		proof = cmp.Or(proof, escapedWrites(limits, ended))
+	}
+	return proof
+}
+
+// An execution is a command that has ended.
+type execution struct {
+	name           string
+	exit           process.Exit
+	timedOut       bool
+	trace          collector.Trace
+	stdout, stderr *process.Tail
+}
+
+// execute runs a program in one group while tracing another, which may be the same.
+func (c command) execute(ctx context.Context, p testbed.Program, in, metered *actuator.Cgroup) (execution, error) {
+	x := execution{name: p.Args[0], stdout: process.NewTail(outputTail), stderr: process.NewTail(outputTail)}
+	var tracing *collector.Collector
+	p.Stdout, p.Stderr, p.Starting = x.stdout, x.stderr, func() { tracing = collector.Start(metered.Usage) }
+	started, err := c.machine.Launch(in, p)
+	if err == nil {
+		select {
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-time.After(c.experiment.Command.Timeout):
+			x.timedOut = true
+		case <-started.Exited():
+		}
+	}
+	if tracing != nil {
+		var traceErr error
+		x.trace, traceErr = tracing.Stop()
+		err = cmp.Or(err, traceErr)
+	}
+	if err != nil {
+		return x, err
+	}
+	// Whatever it left running would hold its output open.
+	in.Kill()
+	// One that timed out may not die before its limits are lifted.
+	if !x.timedOut {
+		x.exit = started.Wait()
+	}
+	return x, nil
+}
+
+func (x execution) fault(kind record.FaultKind, reason string) error {
+	tail := process.NewTail(testbed.LogTail)
+	fmt.Fprint(tail, strings.TrimSpace(x.stdout.String()+"\n"+x.stderr.String()))
+	return &record.Fault{Kind: kind, Reason: reason, Log: tail.String()}
+}
+
+func (x execution) failure(timeout time.Duration) error {
+	switch {
+	case x.trace.Last.OOMKills > 0:
+		return x.fault(record.OutOfMemory, x.name+" ran out of memory, and the kernel killed a process")
+	case x.timedOut:
+		return x.fault(record.TimedOut, fmt.Sprintf("%s ran past its timeout of %v", x.name, timeout))
+	case x.exit.Err != nil:
+		return x.fault(record.NonZeroExit, fmt.Sprintf("%s ended with %v", x.name, x.exit.Err))
+	}
+	return nil
+}
+
+func (x execution) metrics(printed []experiment.OutputMetric) (map[string]float64, error) {
+	metrics := map[string]float64{
+		experiment.Seconds:    x.exit.Elapsed.Seconds(),
+		experiment.CPUSeconds: (x.trace.Last.CPU - x.trace.First.CPU).Seconds(),
+	}
+	// Under cgroup v2, kernels before 5.19 keep no peak.
+	if peak := x.trace.Last.PeakMemory; peak > 0 {
+		metrics[experiment.PeakMemory] = peak.MiB()
+	}
+	for _, metric := range printed {
+		value, err := metric.Find(x.stdout.String(), x.stderr.String())
+		if err != nil {
+			return nil, x.fault(record.NoMetric, err.Error())
+		}
+		metrics[metric.Name] = value
+	}
+	return metrics, nil
+}
+
+// escapedWrites finds a program that left its writes in the page cache, where no throttle slowed it.
+func escapedWrites(limits actuator.Limits, x execution) error {
+	dirtied, written := x.exit.Dirtied, x.trace.Last.Written
+	allowed := quantity.Bytes((1 + overshoot) * float64(limits.Write) * (x.exit.Elapsed + sliceSlack).Seconds())
+	unseen := dirtied > written+written/10+quantity.MiB
+	if unseen && (limits.Write > 0 && dirtied > allowed || limits.IOPS > 0 && dirtied > written+queuedBytes) {
+		return invalid(fmt.Sprintf("%s wrote %v but only %v passed the throttle; have it use direct IO, or fsync before it ends", x.name, dirtied, written))
+	}
+	return nil
+}
