@@ -35,8 +35,10 @@ func newOrderScript(lines int) *script {
 		`INSERT INTO order_line (ol_o_id, ol_d_id, ol_w_id, ol_number, ol_i_id, ol_supply_w_id, ol_quantity, ol_amount, ol_dist_info)
 			SELECT LAST_INSERT_ID(), :d, :w, n, i_id, w, q, q * i_price, ELT(:d, `+each(9, "s_dist_0#", ", ")+`, s_dist_10)
 			FROM `+lineTable+` LEFT JOIN item ON i_id = i LEFT JOIN stock ON s_w_id = w AND s_i_id = i`,
-		`SELECT STRAIGHT_JOIN c_last, c_credit, c_discount, w_tax, d_tax, ol_o_id, i_name, i_price, s_quantity, ol_amount,
-			IF(INSTR(i_data, 'ORIGINAL') AND INSTR(s_data, 'ORIGINAL'), 'B', 'G')
+		`SELECT STRAIGHT_JOIN CONCAT_WS('|', c_last, c_credit, c_discount, w_tax, d_tax, LAST_INSERT_ID(),
+			SUM(ol_amount) * (1 - c_discount) * (1 + w_tax + d_tax),
+			GROUP_CONCAT(CONCAT_WS('|', i_name, i_price, s_quantity, ol_amount, IF(INSTR(i_data, 'ORIGINAL') AND INSTR(s_data, 'ORIGINAL'), 'B', 'G'))))
+			INTO @screen
 			FROM warehouse, district, customer, order_line, item, stock
 			WHERE w_id = :w AND d_w_id = :w AND d_id = :d AND c_w_id = :w AND c_d_id = :d AND c_id = :c
 			AND ol_w_id = :w AND ol_d_id = :d AND ol_o_id = LAST_INSERT_ID() AND i_id = ol_i_id AND s_w_id = ol_supply_w_id AND s_i_id = ol_i_id`,

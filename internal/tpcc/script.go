@@ -45,7 +45,13 @@ type script struct {
 var parameterPattern = regexp.MustCompile(`:([a-z]\w*)`)
 
 func newScript(name string, parameters []string, statements ...string) *script {
-	body := strings.Join(strings.Fields("START TRANSACTION;"+strings.Join(statements, ";")+";COMMIT"), " ")
+	body := "START TRANSACTION;" + strings.Join(statements, ";") + ";COMMIT"
+	// The server sends each result as soon as it has it. Keeping the terminal's
+	// output for the end wakes the driver once, not twice.
+	if strings.Contains(body, "INTO @screen") {
+		body += ";SELECT @screen"
+	}
+	body = strings.Join(strings.Fields(body), " ")
 	s := &script{
 		procedure:  fmt.Sprintf("harness_%s_%08x", name, crc32.ChecksumIEEE([]byte(body))),
 		parameters: parameters,
