@@ -13,7 +13,7 @@ say() { printf '\n== %s\n' "$*" >&2; }
 need() {
   local pair missing=()
   for pair; do
-    command -v "${pair%%=*}" >/dev/null || missing+=("${pair#*=}")
+    command -v "${pair%%=*}" >/dev/null || read -ra missing <<<"${missing[*]} ${pair#*=}"
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   say "Installing ${missing[*]}"

@@ -26,7 +26,12 @@ func main() {
 to make cgroups. Whoever can use its socket can run programs on this machine.`,
 		Version: version.String(), Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
+			endings := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
+			// Under nohup, a closed terminal must not end the daemon.
+			if !signal.Ignored(syscall.SIGHUP) {
+				endings = append(endings, syscall.SIGHUP)
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), endings...)
 			defer stop()
 			return daemon.Run(ctx, options, slog.New(slog.NewTextHandler(os.Stderr, nil)))
 		},

@@ -1,6 +1,7 @@
 package actuator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"harness/internal/quantity"
 )
 
 // removalTimeout is how long killed processes get to finish their IO.
@@ -38,6 +41,10 @@ func (g *Cgroup) Apply(limits Limits) error {
 	return g.Verify(limits)
 }
 
+// Resize changes only the memory limit. Writing a CPU or IO limit again would
+// restart its period, and grant a little extra.
+func (g *Cgroup) Resize(memory quantity.Bytes) error { return g.controls.limitMemory(memory) }
+
 // Verify checks that the kernel holds exactly these limits.
 func (g *Cgroup) Verify(limits Limits) error {
 	held, err := g.controls.limits()
@@ -56,15 +63,35 @@ func (g *Cgroup) Verify(limits Limits) error {
 // Usage reads the kernel's counters.
 func (g *Cgroup) Usage() (Usage, error) { return g.controls.usage() }
 
+// Dirtied is what the group's living processes have written to files on disks, whether or not it has reached them.
+func (g *Cgroup) Dirtied() (total quantity.Bytes) {
+	var s settings // A process that has just exited counts for nothing.
+	for _, pid := range members(g.directories[0]) {
+		total += quantity.Bytes(s.limit(s.line("/proc/"+strconv.Itoa(pid), "io", "write_bytes:")))
+	}
+	return total
+}
+
+// Ceiling is the tightest limits on CPU and memory among the groups above this one, such as a container's.
+func (g *Cgroup) Ceiling() (ceiling Limits) {
+	for _, dir := range g.directories {
+		for dir = filepath.Dir(dir); exists(dir, "cgroup.procs"); dir = filepath.Dir(dir) {
+			var s settings // Each version and controller has only some of these files.
+			if memory := quantity.Bytes(s.limit(s.text(dir, "memory.max") + s.text(dir, "memory.limit_in_bytes"))); memory > 0 {
+				ceiling.Memory = min(memory, cmp.Or(ceiling.Memory, memory))
+			}
+			// Version 1 itself refuses a quota above an ancestor's.
+			if quota, period, _ := strings.Cut(s.text(dir, "cpu.max"), " "); s.limit(quota) > 0 {
+				cpu := quantity.Cores(s.limit(quota)) / quantity.Cores(s.limit(period))
+				ceiling.CPU = min(cpu, cmp.Or(ceiling.CPU, cpu))
+			}
+		}
+	}
+	return ceiling
+}
+
 // Remove kills the group's processes and deletes it.
 func (g *Cgroup) Remove() error {
-	if g.controls != nil {
-		// A throttled process cannot die until its queued IO is through.
-		// Failing to lift only makes that slower.
-		g.Kill()
-		_ = g.controls.apply(Limits{})
-		g.controls = nil
-	}
 	if err := g.clear(); err != nil {
 		return err
 	}
@@ -73,6 +100,10 @@ func (g *Cgroup) Remove() error {
 
 func (g *Cgroup) clear() error {
 	deadline := time.Now().Add(removalTimeout)
+	g.Kill()
+	for _, dir := range g.directories {
+		unthrottle(dir)
+	}
 	for _, dir := range g.directories {
 		for pause := 200 * time.Microsecond; ; pause = min(2*pause, 50*time.Millisecond) {
 			if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
@@ -90,6 +121,24 @@ func (g *Cgroup) clear() error {
 		}
 	}
 	return nil
+}
+
+// unthrottle lifts a directory's IO limits, because a killed process cannot die
+// until its queued IO is through. It goes by the files alone, which is all that
+// is known of a group that a killed daemon left. Failing only makes the death slower.
+func unthrottle(dir string) {
+	files, _ := filepath.Glob(filepath.Join(dir, "blkio.throttle.*_device"))
+	for _, file := range append(files, filepath.Join(dir, "io.max")) {
+		unlimited := " 0"
+		if filepath.Base(file) == "io.max" {
+			unlimited = " rbps=max wbps=max riops=max wiops=max"
+		}
+		limits, _ := os.ReadFile(file)
+		for line := range strings.Lines(string(limits)) {
+			device, _, _ := strings.Cut(line, " ")
+			_ = os.WriteFile(file, []byte(device+unlimited), 0)
+		}
+	}
 }
 
 // Kill ends the group's processes. It opens a handle on each member, then signals it only if it is still a
@@ -122,53 +171,4 @@ func members(dir string) []int {
 		}
 	}
 	return pids
-}
-
-// settings reads a cgroup's files, and keeps the first error.
-type settings struct{ err error }
-
-func (s *settings) text(dir, name string) string {
-	data, err := os.ReadFile(filepath.Join(dir, name))
-	if s.err == nil {
-		s.err = err
-	}
-	return strings.TrimSpace(string(data))
-}
-
-// line returns what follows a key in a file of one key a line.
-func (s *settings) line(dir, name, key string) string {
-	for line := range strings.Lines(s.text(dir, name)) {
-		if rest, found := strings.CutPrefix(line, key+" "); found {
-			return strings.TrimSpace(rest)
-		}
-	}
-	return ""
-}
-
-// limit reads a number, with each of the kernel's spellings of "unlimited" as zero.
-func (s *settings) limit(text string) int64 {
-	if text == "" || text == "max" {
-		return 0
-	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	if s.err == nil {
-		s.err = err
-	}
-	if n < 0 || n >= 1<<62 {
-		return 0
-	}
-	return n
-}
-
-// both returns the value of a limit that is set on reads and writes alike.
-func (s *settings) both(reads, writes int64) int64 {
-	if reads != writes && s.err == nil {
-		s.err = fmt.Errorf("reads are limited to %d operations a second and writes to %d", reads, writes)
-	}
-	return reads
-}
-
-func exists(dir, name string) bool {
-	_, err := os.Stat(filepath.Join(dir, name))
-	return err == nil
 }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/containerd/cgroups/v3"
+
+	"harness/internal/quantity"
 )
 
 // A hierarchy is one version of cgroups.
@@ -23,6 +25,7 @@ type hierarchy interface {
 type controls interface {
 	add(pid int) error
 	apply(Limits) error
+	limitMemory(quantity.Bytes) error
 	limits() (Limits, error)
 	usage() (Usage, error)
 }
@@ -64,7 +67,9 @@ func OpenCgroups(ledger, prefix string) (*Cgroups, error) {
 	}
 	c := &Cgroups{ledger: ledger, prefix: prefix, version: 1, hierarchy: openV1}
 	if cgroups.Mode() == cgroups.Unified {
-		c.version, c.hierarchy = 2, onceV2()
+		c.version, c.hierarchy = 2, openV2
+		// Later a client may share a container's group, and rule it out. Create reports any error.
+		_, _ = openV2()
 	}
 	return c, nil
 }

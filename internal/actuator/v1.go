@@ -78,28 +78,20 @@ type v1Controls struct {
 	allCPUs                    CPUSet
 }
 
-const v1SwapLimit = "memory.memsw.limit_in_bytes"
+const (
+	v1SwapLimit = "memory.memsw.limit_in_bytes"
+	v1Unlimited = -1
+)
 
 func (c *v1Controls) add(pid int) error { return c.group.AddProc(uint64(pid)) }
 
 func (c *v1Controls) apply(l Limits) error {
-	const unlimited = -1
 	resources := &specs.LinuxResources{
 		CPU: &specs.LinuxCPU{
-			Quota:  new(cmp.Or(l.quotaMicroseconds(), unlimited)),
+			Quota:  new(cmp.Or(l.quotaMicroseconds(), v1Unlimited)),
 			Period: new(uint64(CPUPeriod.Microseconds())),
 			Cpus:   string(cmp.Or(l.CPUSet, c.allCPUs)),
 		},
-		Memory: &specs.LinuxMemory{Limit: new(cmp.Or(int64(l.Memory), unlimited))},
-	}
-	if exists(c.memory, v1SwapLimit) {
-		// The limit on memory may never pass the one on memory and swap, so that one is lifted first.
-		if err := os.WriteFile(filepath.Join(c.memory, v1SwapLimit), []byte("-1"), 0); err != nil {
-			return err
-		}
-		resources.Memory.Swap = resources.Memory.Limit
-	} else {
-		resources.Memory.Swappiness = new(uint64(0))
 	}
 	if c.disk != (Disk{}) {
 		rate := func(n int64) []specs.LinuxThrottleDevice {
@@ -110,7 +102,21 @@ func (c *v1Controls) apply(l Limits) error {
 			ThrottleReadIOPSDevice: rate(l.IOPS), ThrottleWriteIOPSDevice: rate(l.IOPS),
 		}
 	}
-	return c.group.Update(resources)
+	return errors.Join(c.group.Update(resources), c.limitMemory(l.Memory))
+}
+
+func (c *v1Controls) limitMemory(size quantity.Bytes) error {
+	memory := &specs.LinuxMemory{Limit: new(cmp.Or(int64(size), v1Unlimited))}
+	if exists(c.memory, v1SwapLimit) {
+		// The limit on memory may never pass the one on memory and swap, so that one is lifted first.
+		if err := os.WriteFile(filepath.Join(c.memory, v1SwapLimit), []byte("-1"), 0); err != nil {
+			return err
+		}
+		memory.Swap = memory.Limit
+	} else {
+		memory.Swappiness = new(uint64(0))
+	}
+	return c.group.Update(&specs.LinuxResources{Memory: memory})
 }
 
 func (c *v1Controls) limits() (Limits, error) {

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/containerd/cgroups/v3/cgroup2"
@@ -21,13 +20,11 @@ const (
 	v2Mount = "/sys/fs/cgroup"
 	// v2DaemonLeaf holds the daemon, since a group that hands controllers to
 	// its children may hold no process itself.
-	v2DaemonLeaf = "harnessd"
+	v2DaemonLeaf = "harnessd.leaf"
 )
 
 // v2 makes groups under one parent.
 type v2 struct{ parent string }
-
-func onceV2() func() (hierarchy, error) { return sync.OnceValues(openV2) }
 
 // openV2 uses the daemon's own group where it has it to itself, as a service
 // with Delegate=yes or a container does. From a shell it uses the root.
@@ -37,7 +34,9 @@ func openV2() (hierarchy, error) {
 		return nil, err
 	}
 	h := v2{parent: "/"}
-	if slices.Equal(members(v2Mount+own), []int{os.Getpid()}) {
+	if filepath.Base(own) == v2DaemonLeaf {
+		h.parent = filepath.Dir(own)
+	} else if slices.Equal(members(v2Mount+own), []int{os.Getpid()}) {
 		h.parent = own
 		leaf, err := cgroup2.NewManager(v2Mount, filepath.Join(own, v2DaemonLeaf), &cgroup2.Resources{})
 		if err != nil {
@@ -71,7 +70,10 @@ func (h v2) directories(name string) ([]string, error) {
 func (h v2) create(name string, disk Disk) (controls, error) {
 	// With no resources named, NewManager leaves the ancestors' controllers alone.
 	group, err := cgroup2.NewManager(v2Mount, filepath.Join(h.parent, name), &cgroup2.Resources{})
-	return &v2Controls{group: group, disk: disk, dir: filepath.Join(v2Mount, h.parent, name)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &v2Controls{group: group, disk: disk, dir: filepath.Join(v2Mount, h.parent, name)}, nil
 }
 
 type v2Controls struct {
@@ -90,18 +92,11 @@ func (c *v2Controls) apply(l Limits) error {
 		quota = new(l.quotaMicroseconds())
 	}
 	resources := &cgroup2.Resources{
-		CPU:    &cgroup2.CPU{Max: cgroup2.NewCPUMax(quota, new(uint64(CPUPeriod.Microseconds()))), Cpus: string(l.CPUSet)},
-		Memory: &cgroup2.Memory{Max: new(cmp.Or(int64(l.Memory), math.MaxInt64))},
+		CPU: &cgroup2.CPU{Max: cgroup2.NewCPUMax(quota, new(uint64(CPUPeriod.Microseconds()))), Cpus: string(l.CPUSet)},
 	}
 	if l.CPUSet == "" && exists(c.dir, "cpuset.cpus") {
 		var s settings
 		resources.CPU.Cpus = s.text(filepath.Dir(c.dir), "cpuset.cpus.effective")
-	}
-	if exists(c.dir, v2SwapLimit) {
-		resources.Memory.Swap = new(int64(math.MaxInt64))
-		if l.Memory > 0 {
-			*resources.Memory.Swap = 0
-		}
 	}
 	if c.disk != (Disk{}) {
 		entry := func(kind cgroup2.IOType, rate int64) cgroup2.Entry {
@@ -112,7 +107,17 @@ func (c *v2Controls) apply(l Limits) error {
 			entry(cgroup2.ReadIOPS, l.IOPS), entry(cgroup2.WriteIOPS, l.IOPS),
 		}}
 	}
-	return c.group.Update(resources)
+	return errors.Join(c.group.Update(resources), c.limitMemory(l.Memory))
+}
+
+func (c *v2Controls) limitMemory(size quantity.Bytes) error {
+	memory := &cgroup2.Memory{Max: new(cmp.Or(int64(size), math.MaxInt64))}
+	if exists(c.dir, v2SwapLimit) {
+		if memory.Swap = memory.Max; size > 0 {
+			memory.Swap = new(int64(0))
+		}
+	}
+	return c.group.Update(&cgroup2.Resources{Memory: memory})
 }
 
 func (c *v2Controls) limits() (Limits, error) {

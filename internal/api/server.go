@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strconv"
 
 	"harness/internal/campaign"
@@ -31,7 +30,7 @@ type problem struct {
 type none struct{}
 
 // Handler serves the API.
-func Handler(m *campaign.Manager, backup func() (*os.File, error)) http.Handler {
+func Handler(m *campaign.Manager) http.Handler {
 	mux := http.NewServeMux()
 	name := func(r *http.Request) string { return r.PathValue("name") }
 	route(mux, "POST /v1/plan", func(r *http.Request, s record.Submission) (campaign.Plan, error) { return m.Plan(r.Context(), s) })
@@ -63,7 +62,7 @@ func Handler(m *campaign.Manager, backup func() (*os.File, error)) http.Handler 
 	stream(mux, "PUT /v1/inputs/{sha256}", func(w http.ResponseWriter, r *http.Request) error {
 		return m.StoreInput(r.PathValue("sha256"), http.MaxBytesReader(w, r.Body, int64(record.MaxInputSize)))
 	})
-	stream(mux, "GET /v1/backup", func(w http.ResponseWriter, _ *http.Request) error { return writeBackup(w, backup) })
+	stream(mux, "GET /v1/backup", func(w http.ResponseWriter, _ *http.Request) error { return writeBackup(w, m) })
 	stream(mux, "/", func(_ http.ResponseWriter, r *http.Request) error {
 		return fmt.Errorf("%s %s: route %w; harnessctl may be newer than harnessd", r.Method, r.URL.Path, campaign.ErrNotFound)
 	})
@@ -142,8 +141,8 @@ func writeRuns(w http.ResponseWriter, m *campaign.Manager, name string, withDeta
 	return nil
 }
 
-func writeBackup(w http.ResponseWriter, backup func() (*os.File, error)) error {
-	file, err := backup()
+func writeBackup(w http.ResponseWriter, m *campaign.Manager) error {
+	file, err := m.Backup()
 	if err != nil {
 		return fmt.Errorf("cannot copy the store: %w", err)
 	}

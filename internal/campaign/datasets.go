@@ -37,8 +37,9 @@ type Columns struct {
 }
 
 // replay derives a ledger from the stored runs.
-func (m *Manager) replay(e *experiment.Experiment, environment record.Environment) (*ledger, error) {
+func (m *Manager) replay(e *experiment.Experiment, environment record.Environment, excusedThrough int) (*ledger, error) {
 	l := newLedger(e, environment.Host.Cores)
+	l.excusedThrough = excusedThrough
 	for entry, err := range m.store.Runs(e.Name, false) {
 		if err != nil {
 			return nil, err
@@ -69,7 +70,7 @@ func (m *Manager) history(name string) (h history, err error) {
 	} else if err != nil {
 		return h, err
 	}
-	h.ledger, err = m.replay(e, h.setup.Environment)
+	h.ledger, err = m.replay(e, h.setup.Environment, 0)
 	return h, err
 }
 
@@ -155,6 +156,7 @@ func (m *Manager) Import(data dataset.Dataset) error {
 	if err := cmp.Or(experiment.CheckName(data.Name), checkDataset(data)); err != nil {
 		return refusal{ErrRefused, err}
 	}
+	defer m.transfers.begin()()
 	err := m.store.Import(data)
 	if errors.Is(err, store.ErrExists) {
 		return nameTaken(data.Name)

@@ -42,7 +42,10 @@ const patience = 3
 // A tally is what the ledger knows of one configuration.
 type tally struct {
 	config dataset.Config
-	faults int
+	// faults leaves out the excused ones, whose cause the user has since mended.
+	faults, excused int
+	// brief says that some run was too short for the host's CPU ticks to mean anything.
+	brief bool
 	// sound is the runs without a fault, and rejections the filter's word on each.
 	sound      []outlier.Observation
 	rejections []string
@@ -55,6 +58,11 @@ type tally struct {
 func (t *tally) runs() int { return t.faults + len(t.sound) }
 
 func (t *tally) judge(repeats experiment.Repeats) {
+	if t.brief {
+		for i := range t.sound {
+			t.sound[i].HostCPU, t.sound[i].Others = 0, 0
+		}
+	}
 	t.rejections = outlier.Filter(t.sound)
 	var values []float64
 	for i, run := range t.sound {
@@ -92,6 +100,8 @@ type ledger struct {
 	// started is in the order first measured.
 	started []*tally
 	totals  record.Progress
+	// excusedThrough is the last run whose fault does not count against its configuration.
+	excusedThrough int
 }
 
 func newLedger(e *experiment.Experiment, cores int) *ledger {
@@ -109,7 +119,11 @@ func (l *ledger) add(run record.Run) *tally {
 	l.totals.Runs++
 	l.totals.Spent += run.Elapsed
 	if run.Fault != nil {
-		t.faults++
+		if l.totals.Runs <= l.excusedThrough {
+			t.excused++
+		} else {
+			t.faults++
+		}
 		if run.Fault.Kind == record.Invalid {
 			l.totals.Invalid++
 		} else {
@@ -120,12 +134,11 @@ func (l *ledger) add(run record.Run) *tally {
 	for _, warning := range run.Warnings {
 		l.totals.Warned[warning.Kind]++
 	}
-	observation := outlier.Observation{Metric: run.Metrics[l.experiment.Metric], HostMemory: run.Use.HostMemory}
-	// The host counts CPU in ticks, which are only noise in a window of a few of them.
-	if run.Use.Span >= time.Second/2 {
-		observation.HostCPU, observation.Others = run.Use.HostCPU, quantity.Fraction(run.Use.OtherCPU)/quantity.Fraction(l.cores)
-	}
-	t.sound = append(t.sound, observation)
+	t.brief = t.brief || run.Use.Span < time.Second/2
+	t.sound = append(t.sound, outlier.Observation{
+		Metric: run.Metrics[l.experiment.Metric], HostCPU: run.Use.HostCPU, HostMemory: run.Use.HostMemory,
+		Others: quantity.Fraction(run.Use.OtherCPU) / quantity.Fraction(l.cores),
+	})
 	return t
 }
 

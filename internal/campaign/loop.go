@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"syscall"
 	"time"
 
@@ -19,7 +20,7 @@ import (
 type measurer func(ctx context.Context, config dataset.Config, seed uint64, report func(trial.Activity)) (trial.Result, error)
 
 // execute runs a campaign until it stops, fails or is interrupted.
-func (m *Manager) execute(ctx context.Context, x *execution) (_ record.StopReason, err error) {
+func (m *Manager) execute(ctx context.Context, x *execution) (record.StopReason, error) {
 	submission, e, err := m.experiment(x.name)
 	if err != nil {
 		return "", err
@@ -29,7 +30,7 @@ func (m *Manager) execute(ctx context.Context, x *execution) (_ record.StopReaso
 	if err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, bench.Close(ctx)) }()
+	defer func() { x.untidy = bench.Close(ctx) }()
 	environment, err := bench.Prepare(ctx, m.reporter(x, nil))
 	if err != nil {
 		return "", err
@@ -61,13 +62,14 @@ func (m *Manager) fixSetup(e *experiment.Experiment, submission record.Submissio
 }
 
 func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Experiment, setup record.Setup, measure measurer) (record.StopReason, error) {
-	l, err := m.replay(e, setup.Environment)
+	m.mu.Lock()
+	c := m.campaigns[x.name]
+	m.mu.Unlock()
+	l, err := m.replay(e, setup.Environment, c.ExcusedThrough)
 	if err != nil {
 		return "", err
 	}
-	m.mu.Lock()
-	s := newStrategist(l, m.campaigns[x.name].Goal, setup.Legacy)
-	m.mu.Unlock()
+	s := newStrategist(l, c.Goal, setup.Legacy)
 	for failures := 0; ; {
 		config, reason, err := s.next()
 		if err != nil {
@@ -79,9 +81,13 @@ func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Ex
 		if config == nil {
 			return reason, nil
 		}
+		overlapped := m.transfers.watch()
 		result, err := measure(ctx, config, s.seedFor(config), m.reporter(x, config))
 		if err != nil {
 			return "", err
+		}
+		if overlapped() {
+			result.Warnings = append(result.Warnings, record.Warning{Kind: record.SharedDisk, Message: "a backup, an import or an upload of inputs used the disk during the trial"})
 		}
 		t, err := m.commit(x, s, result)
 		if err != nil {
@@ -142,8 +148,10 @@ func (m *Manager) conclude(x *execution, reason record.StopReason, err error, in
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	c := m.campaigns[x.name]
-	if err == nil && c.Samples == 0 && x.last != nil {
-		err = fmt.Errorf("no run was accepted. The last: %w", x.last.Fault)
+	if err == nil && c.Samples == 0 {
+		if err = errors.New("no run was accepted"); x.last != nil && x.last.Fault != nil {
+			err = fmt.Errorf("%w. The last: %w", err, x.last.Fault)
+		}
 	}
 	switch {
 	case c.State != record.Running:
@@ -160,6 +168,9 @@ func (m *Manager) conclude(x *execution, reason record.StopReason, err error, in
 		if fault, ok := errors.AsType[*record.Fault](err); ok {
 			c.Log = fault.Log
 		}
+	}
+	if x.untidy != nil {
+		c.Message = strings.TrimPrefix(fmt.Sprintf("%s; the host may not be as it was found: %v", c.Message, x.untidy), "; ")
 	}
 	m.active, m.previous = nil, x
 	m.keep(c)

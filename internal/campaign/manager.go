@@ -42,7 +42,8 @@ type Manager struct {
 	machine *testbed.Machine
 	log     *slog.Logger
 	// host is held by whatever is measuring.
-	host sync.Mutex
+	host      sync.Mutex
+	transfers transfers
 
 	mu sync.Mutex
 	// campaigns mirrors the store, and runs ahead of it when the disk is full.
@@ -60,6 +61,8 @@ type execution struct {
 	done    chan struct{}
 	current *Current
 	last    *JudgedRun
+	// untidy is what went wrong in cleaning up.
+	untidy error
 }
 
 // NewManager loads the queue. A campaign that was running goes on when Run is called.
@@ -221,6 +224,9 @@ func (m *Manager) requeue(name string, revise func(experiment.Goal) experiment.G
 		}
 		if err := goal.Check(c.Strategy); err != nil {
 			return refusal{ErrRefused, err}
+		}
+		if c.State == record.Failed {
+			c.ExcusedThrough = c.Runs
 		}
 		c.State, c.Goal, c.QueuedAt, c.StopReason, c.Message, c.Log = record.Queued, goal, time.Now(), "", "", ""
 		return nil

@@ -143,6 +143,7 @@ func warnings(c record.Campaign) []string {
 	add(c.Warned[record.Unsteady], c.Runs, "runs were not steady, so a longer run may differ; use warmup: auto, or raise max_warmup and duration")
 	add(c.Warned[record.Contended], c.Runs, "runs had less CPU than they were promised; stop other work, or lower the cpu levels")
 	add(c.Warned[record.Conflicts], c.Runs, "runs gave up transactions to lock conflicts; use more warehouses or fewer connections")
+	add(c.Warned[record.SharedDisk], c.Runs, "runs shared the disk with a backup, an import or an upload; pause the campaign for large ones")
 	add(c.Imprecise, c.Samples, "samples did not reach the precision; raise repeats.max or duration")
 	if c.Model != nil {
 		all = append(all, c.Model.Warnings...)

@@ -152,7 +152,7 @@ func trialSeed(seed uint64, key string, repeat int) uint64 {
 func (s *strategist) seedFor(config dataset.Config) uint64 {
 	key, repeat := config.Key(), 0
 	if t := s.ledger.byKey[key]; t != nil {
-		repeat = t.runs()
+		repeat = t.runs() + t.excused
 	}
 	return trialSeed(s.experiment.Seed, key, repeat)
 }

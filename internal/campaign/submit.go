@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"reflect"
 	"time"
@@ -170,11 +169,6 @@ func (m *Manager) sweepInputs() error {
 		wanted = append(wanted, submission.Inputs...)
 	}
 	return m.machine.KeepInputs(wanted)
-}
-
-// StoreInput keeps an input file's contents for a campaign that is about to be submitted.
-func (m *Manager) StoreInput(sha256 string, contents io.Reader) error {
-	return m.machine.StoreInput(sha256, contents)
 }
 
 // forget needs m.mu.

@@ -75,17 +75,17 @@ type runColumn struct {
 	wide bool
 }
 
-func runColumns(otherMetrics []string) []runColumn {
+func runColumns() []runColumn {
 	// A run that failed before its window has no use to report.
 	used := func(name string, wide bool, value func(campaign.JudgedRun) float64) runColumn {
 		return runColumn{name, func(r campaign.JudgedRun) output.Cell {
-			if r.Use.Span == 0 {
+			if r.Use.Span == 0 || r.Unmetered && strings.HasSuffix(name, "_mibps") {
 				return output.Cell{}
 			}
 			return output.Measured(math.Round(value(r)*1e4) / 1e4)
 		}, wide}
 	}
-	columns := []runColumn{
+	return []runColumn{
 		{"status", func(r campaign.JudgedRun) output.Cell { return output.Text(string(r.Status)) }, false},
 		used("cpu_used", false, func(r campaign.JudgedRun) float64 { return float64(r.Use.CPU) }),
 		used("read_mibps", false, func(r campaign.JudgedRun) float64 { return r.Use.Read.MiBps() }),
@@ -118,10 +118,6 @@ func runColumns(otherMetrics []string) []runColumn {
 		used("host_cpu", true, func(r campaign.JudgedRun) float64 { return float64(r.Use.HostCPU) }),
 		used("host_memory_mib", true, func(r campaign.JudgedRun) float64 { return r.Use.HostMemory.MiB() }),
 	}
-	for _, name := range otherMetrics {
-		columns = append(columns, runColumn{name, func(r campaign.JudgedRun) output.Cell { return metricCell(r, name) }, true})
-	}
-	return columns
 }
 
 func metricCell(run campaign.JudgedRun, metric string) output.Cell {
@@ -132,8 +128,18 @@ func metricCell(run campaign.JudgedRun, metric string) output.Cell {
 }
 
 func runRows(out *bufio.Writer, format output.Format, params []string, metric string, others []string) (write func(campaign.JudgedRun) error, finish func() error) {
-	columns := slices.DeleteFunc(runColumns(others), func(c runColumn) bool { return c.wide && format == output.Table })
 	header := append(slices.Clone(params), metric)
+	columns := runColumns()
+	for i, column := range columns {
+		// The user's own names come first, so a column that would repeat one gives way.
+		if dataset.Index(slices.Concat(header, others), column.name) >= 0 {
+			columns[i].name = "harness_" + column.name
+		}
+	}
+	for _, name := range others {
+		columns = append(columns, runColumn{name, func(r campaign.JudgedRun) output.Cell { return metricCell(r, name) }, true})
+	}
+	columns = slices.DeleteFunc(columns, func(c runColumn) bool { return c.wide && format == output.Table })
 	for _, column := range columns {
 		header = append(header, column.name)
 	}

@@ -10,7 +10,7 @@ space:                                # a resource that is left out is unlimited
 
 measure:
   warmup: auto                        # or a fixed time, such as 15s
-  duration: 30s
+  duration: 45s
   repeats: {min: 3, max: 10, precision: 5%}    # or a fixed count
 
 sampling:

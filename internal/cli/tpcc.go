@@ -31,15 +31,20 @@ without the daemon. The figures are not audited TPC-C results.`,
   harnessctl tpcc check --dsn ... --warehouses 2`,
 	}
 	cmd.PersistentFlags().StringVar(&flags.dsn, "dsn", "", "the database, as user:password@tcp(host:port)/name or user@unix(/socket)/name")
-	cmd.PersistentFlags().IntVar(&flags.warehouses, "warehouses", 1, "the database's size")
+	cmd.PersistentFlags().IntVar(&flags.warehouses, "warehouses", 0, "the database's size (default 1 for load, and all that it has for run and check)")
 	cmd.PersistentFlags().Uint64Var(&flags.seed, "seed", 1, "seed of the data and of the transactions' inputs")
 	for _, sub := range []*cobra.Command{tpccLoadCommand(&flags), tpccRunCommand(&flags), tpccCheckCommand(&flags)} {
 		sub.Args = cobra.NoArgs
-		sub.PreRunE = func(*cobra.Command, []string) (err error) {
+		sub.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 			if flags.dsn == "" {
 				return errors.New("say which database with --dsn, such as user:password@tcp(127.0.0.1:3306)/tpcc")
 			}
-			flags.database, err = tpcc.ParseDSN(flags.dsn)
+			if flags.database, err = tpcc.ParseDSN(flags.dsn); err != nil || cmd.Flags().Changed("warehouses") {
+				return err
+			}
+			if flags.warehouses = 1; cmd.Name() != "load" {
+				flags.warehouses, err = tpcc.Warehouses(cmd.Context(), flags.database)
+			}
 			return err
 		}
 		cmd.AddCommand(sub)

@@ -66,7 +66,7 @@ func Run(ctx context.Context, options Options, log *slog.Logger) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	server := &http.Server{
-		Handler: api.Handler(manager, s.Backup), ReadHeaderTimeout: 10 * time.Second,
+		Handler: api.Handler(manager), ReadHeaderTimeout: 10 * time.Second,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	served := make(chan error, 1)

@@ -87,7 +87,7 @@ func (e *Experiment) readName(n node) {
 }
 
 func (e *Experiment) readSeed(n node) {
-	if e.Seed = 1; n.present() {
+	if n.present() {
 		e.Seed = uint64(n.integer(0, math.MaxInt))
 	}
 }
@@ -149,7 +149,7 @@ func (e *Experiment) readMetric(n node) {
 }
 
 func (e *Experiment) readMeasure(n node) {
-	m := Measure{AutoWarmup: true, Duration: 30 * time.Second, Repeats: defaultRepeats(), MaxFailures: 5}
+	m := Measure{AutoWarmup: true, Duration: 45 * time.Second, Repeats: defaultRepeats(), MaxFailures: 5}
 	limit := time.Minute
 	n.read(fields{
 		"warmup": func(n node) {

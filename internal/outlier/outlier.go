@@ -40,11 +40,14 @@ type Observation struct {
 // run that it rejects, and "" for the rest.
 func Filter(runs []Observation) []string {
 	reasons := make([]string, len(runs))
-	reject(reasons, runs, signal{"stage 1: the metric", func(o Observation) float64 { return o.Metric }, 0})
-	reject(reasons, runs,
+	// Were most runs disturbed, the stages would reject the quiet ones instead.
+	rejectDisturbed(reasons, runs)
+	quiet := len(slices.DeleteFunc(slices.Clone(reasons), func(reason string) bool { return reason != "" }))
+	small := quiet < fewestForZScore
+	reject(reasons, runs, small, signal{"stage 1: the metric", func(o Observation) float64 { return o.Metric }, 0})
+	reject(reasons, runs, small,
 		signal{"stage 2: the host's mean CPU", func(o Observation) float64 { return float64(o.HostCPU) }, float64(hostCPUFloor)},
 		signal{"stage 2: the host's mean memory", func(o Observation) float64 { return float64(o.HostMemory) }, 0})
-	rejectDisturbed(reasons, runs)
 	return reasons
 }
 
@@ -55,7 +58,7 @@ type signal struct {
 }
 
 // reject scores the runs still accepted on each signal, in one pass.
-func reject(reasons []string, runs []Observation, signals ...signal) {
+func reject(reasons []string, runs []Observation, small bool, signals ...signal) {
 	var kept []int
 	for i, reason := range reasons {
 		if reason == "" {
@@ -68,7 +71,7 @@ func reject(reasons []string, runs []Observation, signals ...signal) {
 			values[k] = s.value(runs[i])
 		}
 		score := zScores
-		if len(runs) < fewestForZScore {
+		if small {
 			score = func(values []float64) []float64 { return leaveOneOutScores(values, s.floor) }
 		}
 		for k, z := range score(values) {
@@ -123,7 +126,7 @@ func rejectDisturbed(reasons []string, runs []Observation) {
 		quietest = min(quietest, run.Others)
 	}
 	for i, run := range runs {
-		if reasons[i] == "" && run.Others-quietest > disturbance {
+		if run.Others-quietest > disturbance {
 			reasons[i] = fmt.Sprintf("other processes took %.0f%% of the host's CPU, against %.0f%% in the quietest run", run.Others.Percent(), quietest.Percent())
 		}
 	}

@@ -90,6 +90,9 @@ type Campaign struct {
 	QueuedAt   time.Time       `json:"queued_at"`
 	Goal       experiment.Goal `json:"goal"`
 	StopReason StopReason      `json:"stop_reason,omitempty"`
+	// ExcusedThrough is the run count when the campaign was last resumed after
+	// failing. Configurations get back the repeats that faults up to then cost them.
+	ExcusedThrough int `json:"excused_through,omitempty"`
 	// Message says why the campaign is in its state.
 	Message string `json:"message,omitempty"`
 	// Log is the output behind a failure.

@@ -23,8 +23,10 @@ type Run struct {
 	Metrics map[string]float64 `json:"metrics,omitempty"`
 	Fault   *Fault             `json:"fault,omitempty"`
 	// Use is the mean over the measuring window.
-	Use        collector.Use `json:"use"`
-	Bottleneck Bottleneck    `json:"bottleneck,omitempty"`
+	Use collector.Use `json:"use"`
+	// Unmetered says that the data directory has no disk of its own, so the IO in Use is unknown.
+	Unmetered  bool       `json:"io_unmetered,omitempty"`
+	Bottleneck Bottleneck `json:"bottleneck,omitempty"`
 	// Steady is nil for a workload that runs to its end instead of for a time.
 	Steady *bool `json:"steady,omitempty"`
 	// EffectivePool is the buffer pool that the server reported.
@@ -92,7 +94,8 @@ type WarningKind string
 
 // The kinds of warning.
 const (
-	Unsteady  WarningKind = "unsteady"
-	Contended WarningKind = "contended"
-	Conflicts WarningKind = "conflicts"
+	Unsteady   WarningKind = "unsteady"
+	Contended  WarningKind = "contended"
+	Conflicts  WarningKind = "conflicts"
+	SharedDisk WarningKind = "shared_disk"
 )

@@ -34,8 +34,7 @@ func Drift(series []int64, tolerance quantity.Fraction) string {
 		return "nothing committed"
 	}
 	mean := total / float64(len(series))
-	// Two standard deviations of a Poisson count, as a share of it.
-	allowed := max(float64(tolerance), 2/math.Sqrt(total/float64(parts)))
+	allowed := max(float64(tolerance), countingNoise(total/float64(parts)))
 	for _, m := range means {
 		if math.Abs(m-mean) > allowed*mean {
 			return fmt.Sprintf("New-Orders a second moved through %.1f", means)
@@ -43,6 +42,17 @@ func Drift(series []int64, tolerance quantity.Fraction) string {
 	}
 	return ""
 }
+
+// Sparse says why a count is too small to pin a rate within the tolerance, or "" if it is not.
+func Sparse(count int64, tolerance quantity.Fraction) string {
+	if countingNoise(float64(count)) > float64(tolerance) {
+		return fmt.Sprintf("%d New-Orders are too few to show a steady rate", count)
+	}
+	return ""
+}
+
+// countingNoise is two standard deviations of a Poisson count, as a share of it.
+func countingNoise(count float64) float64 { return 2 / math.Sqrt(count) }
 
 // Debt is the writing that a server has put off.
 type Debt struct {

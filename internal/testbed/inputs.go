@@ -27,7 +27,7 @@ func (m *Machine) StoreInput(sum string, contents io.Reader) error {
 	defer os.Remove(draft.Name())
 	hash := sha256.New()
 	_, err = io.Copy(io.MultiWriter(draft, hash), contents)
-	if err := cmp.Or(err, draft.Sync(), draft.Close()); err != nil {
+	if err := cmp.Or(err, draft.Chmod(0o700), draft.Sync(), draft.Close()); err != nil {
 		return fmt.Errorf("cannot keep an input: %w", err)
 	}
 	if hex.EncodeToString(hash.Sum(nil)) != sum {

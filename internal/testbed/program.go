@@ -44,6 +44,8 @@ type Program struct {
 	Args []string
 	Dir  string
 	Env  []string
+	// Input, if set, is the SHA-256 of the stored input to run, in place of the user's copy that Args names.
+	Input string
 	// Root runs it as the daemon's own user instead of the unprivileged one.
 	Root           bool
 	Stdout, Stderr io.Writer
@@ -70,7 +72,11 @@ func (m *Machine) Launch(group *actuator.Cgroup, p Program) (*process.Process, e
 		}
 	}
 	if p.Root {
-		spec.User = process.User{UID: os.Geteuid(), GID: os.Getegid()}
+		// Root takes no settings from a home that the unprivileged user can write.
+		spec.User, spec.Env = process.User{UID: os.Geteuid(), GID: os.Getegid()}, append(spec.Env, "HOME=/root", "TMPDIR=/tmp")
+	}
+	if p.Input != "" {
+		spec.Path = filepath.Join(m.dir, inputsFolder, filepath.Base(p.Input))
 	}
 	if strings.HasPrefix(p.Dir, m.scratch()) {
 		spec.Reveal = m.scratch()

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
@@ -70,7 +71,7 @@ func prune(from, to *os.Root) error {
 		if err != nil {
 			return err
 		}
-		if wanted, err := from.Lstat(name); err == nil && wanted.Mode().Type() == entry.Type() && (entry.IsDir() || entry.Type().IsRegular()) {
+		if wanted, err := from.Lstat(name); err == nil && wanted.Mode().Type() == entry.Type() && (entry.IsDir() || isLoneFile(entry)) {
 			return nil
 		}
 		if err := to.RemoveAll(name); err != nil || !entry.IsDir() {
@@ -78,6 +79,12 @@ func prune(from, to *os.Root) error {
 		}
 		return fs.SkipDir
 	})
+}
+
+// isLoneFile rules out a hard link, through which a write would change another file too.
+func isLoneFile(entry fs.DirEntry) bool {
+	info, err := entry.Info()
+	return err == nil && info.Mode().IsRegular() && info.Sys().(*syscall.Stat_t).Nlink == 1
 }
 
 func (m *Machine) restoreFile(from, to *os.Root, name string) error {

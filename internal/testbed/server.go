@@ -118,6 +118,9 @@ func (s Server) args(dataDir string, settings Settings) []string {
 	}
 	if s.Flavor == MySQL {
 		args = append(args, "--mysqlx=OFF")
+	} else {
+		// It is on from MariaDB 11.6.2, where it fails every Payment that waits for its warehouse.
+		args = append(args, "--loose-innodb-snapshot-isolation=OFF")
 	}
 	if settings.Pool > 0 {
 		args = append(args, fmt.Sprint("--innodb-buffer-pool-size=", int64(settings.Pool)))
@@ -165,6 +168,10 @@ func (s Settings) Check(held map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(s.Variables)) {
 		wanted := s.Variables[name]
 		got, known := held[name]
+		if !known && name == "transaction_isolation" {
+			// Before MariaDB 11.1 the option has this name and the variable another.
+			got, known = held["tx_isolation"]
+		}
 		if !known {
 			return fmt.Errorf("the server has no variable %s to read back; spell it as SHOW VARIABLES does", name)
 		}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -60,6 +61,10 @@ func (s *Snapshot) Load(ctx context.Context) error {
 	if s.Exists() {
 		return nil
 	}
+	// The limit is far beyond any disk's pace, and only ends a load that has hung.
+	limit := time.Duration(5+s.warehouses) * 2 * time.Minute
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
 	dataDir, err := s.machine.Workspace(databaseWorkspace)
 	if err != nil {
 		return err

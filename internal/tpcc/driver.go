@@ -99,6 +99,7 @@ func (d *Driver) Failed() <-chan struct{} { return d.stopping.Done() }
 // Stop sends nothing more, and waits for the transactions in flight. After the
 // grace period it drops the connections and returns ErrHung.
 func (d *Driver) Stop(grace time.Duration) error {
+	failedFirst := d.stopping.Err() != nil
 	d.stop()
 	terminals := d.terminals
 	d.terminals = nil
@@ -112,7 +113,7 @@ func (d *Driver) Stop(grace time.Duration) error {
 	for _, t := range terminals {
 		t.close()
 	}
-	if err != nil && !inTime {
+	if err != nil && !inTime && !failedFirst {
 		return fmt.Errorf("%w for %v", ErrHung, grace)
 	}
 	return err

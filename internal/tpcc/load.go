@@ -96,6 +96,20 @@ func createTables(ctx context.Context, db *sql.DB, replace bool) error {
 	return err
 }
 
+// Warehouses counts a loaded database's warehouses.
+func Warehouses(ctx context.Context, database Database) (count int, err error) {
+	db, err := database.open(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer db.Close()
+	if err := requireLoaded(ctx, db, 1); err != nil {
+		return 0, err
+	}
+	err = db.QueryRowContext(ctx, "SELECT COUNT(*) FROM warehouse").Scan(&count)
+	return count, err
+}
+
 // requireLoaded refuses a database that is not a whole load of so many warehouses.
 func requireLoaded(ctx context.Context, db *sql.DB, warehouses int) error {
 	if err := checkWarehouses(warehouses); err != nil {

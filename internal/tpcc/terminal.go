@@ -12,7 +12,7 @@ import (
 )
 
 // maxAttempts bounds how often a transaction that lost a conflict is sent.
-const maxAttempts = 10
+const maxAttempts = 50
 
 // outcome is how a transaction ended.
 type outcome int

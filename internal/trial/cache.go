@@ -17,28 +17,35 @@ func (s *session) cacheSize() quantity.Bytes {
 }
 
 // unfilledPool is memory that the server has been promised but has not touched.
-func (s *session) unfilledPool(c checkpoint) quantity.Bytes {
-	return max(0, s.result.EffectivePool-c.server.Cached)
+func (s *session) unfilledPool() quantity.Bytes { return max(0, s.result.EffectivePool-s.cached) }
+
+// startupGrowth allows for what connections allocate in their first second.
+func (s *session) startupGrowth() quantity.Bytes {
+	return quantity.Bytes(4+s.experiment.TPCC.Connections) * 16 * quantity.MiB
 }
 
-// fitCache sets the memory limit, if the page cache is a parameter, and says whether it did. A cgroup
-// cannot cap its page cache alone, so the limit is the server's own memory,
-// with its pool full, and the cache on top.
-func (s *session) fitCache(c checkpoint) bool {
+// fitCache keeps the page cache at its size, where that is a parameter. A
+// cgroup cannot cap its cache alone, so the limit is the server's own memory,
+// with its pool full and any growth expected, and the cache on top.
+func (s *session) fitCache(growth quantity.Bytes) error {
 	if s.cacheSize() == 0 {
-		return false
+		return nil
 	}
-	s.limits.Memory = c.kernel.Memory - c.kernel.Cache + s.unfilledPool(c) + s.cacheSize()
-	return true
+	usage, err := s.group.Usage()
+	if err != nil {
+		return err
+	}
+	s.limits.Memory = usage.Memory - usage.Cache + s.unfilledPool() + growth + s.cacheSize()
+	return s.group.Resize(s.limits.Memory)
 }
 
 // cacheHeld checks the kernel's count of the page cache at the end of the window.
-func (s *session) cacheHeld(kernel actuator.Usage, c checkpoint) error {
+func (s *session) cacheHeld(kernel actuator.Usage) error {
 	if s.cacheSize() == 0 {
 		return nil
 	}
 	s.result.EffectiveCache = kernel.Cache
-	if allowed := quantity.Bytes((1+overshoot)*float64(s.cacheSize())) + s.unfilledPool(c) + cacheSlack; kernel.Cache > allowed {
+	if allowed := quantity.Bytes((1+overshoot)*float64(s.cacheSize())) + s.unfilledPool() + cacheSlack; kernel.Cache > allowed {
 		return invalid(fmt.Sprintf("the page cache held %v, past its limit of %v", kernel.Cache, s.cacheSize()))
 	}
 	return nil

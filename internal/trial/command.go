@@ -67,6 +67,7 @@ func (c command) measure(ctx context.Context, dir string, result *Result, report
 		return err
 	}
 	report(Activity{Phase: Measuring})
+	dirtiedBefore := limited.Dirtied()
 	ended, err := c.execute(ctx, c.program(c.experiment.Command.Run, result, dir), client, limited)
 	if err != nil {
 		return err
@@ -86,10 +87,11 @@ func (c command) measure(ctx context.Context, dir string, result *Result, report
 	if result.Metrics, err = ended.metrics(c.experiment.Command.Metrics); err != nil {
 		return err
 	}
-	if running == nil {
-		proof = cmp.Or(proof, escapedWrites(limits, ended))
+	writer, dirtied := ended.name, ended.exit.Dirtied
+	if running != nil {
+		writer, dirtied = "the service", ended.survivorsDirtied-dirtiedBefore
 	}
-	return proof
+	return cmp.Or(proof, escapedWrites(writer, dirtied, limits, ended.trace))
 }
 
 // An execution is a command that has ended.
@@ -99,6 +101,8 @@ type execution struct {
 	timedOut       bool
 	trace          collector.Trace
 	stdout, stderr *process.Tail
+	// survivorsDirtied is the writes of the metered group's processes that outlived the command.
+	survivorsDirtied quantity.Bytes
 }
 
 // execute runs a program in one group while tracing another, which may be the same.
@@ -124,6 +128,7 @@ func (c command) execute(ctx context.Context, p testbed.Program, in, metered *ac
 	if err != nil {
 		return x, err
 	}
+	x.survivorsDirtied = metered.Dirtied()
 	// Whatever it left running would hold its output open.
 	in.Kill()
 	// One that timed out may not die before its limits are lifted.
@@ -168,15 +173,4 @@ func (x execution) metrics(printed []experiment.OutputMetric) (map[string]float6
 		metrics[metric.Name] = value
 	}
 	return metrics, nil
-}
-
-// escapedWrites finds a program that left its writes in the page cache, where no throttle slowed it.
-func escapedWrites(limits actuator.Limits, x execution) error {
-	dirtied, written := x.exit.Dirtied, x.trace.Last.Written
-	allowed := quantity.Bytes((1 + overshoot) * float64(limits.Write) * (x.exit.Elapsed + sliceSlack).Seconds())
-	unseen := dirtied > written+written/10+quantity.MiB
-	if unseen && (limits.Write > 0 && dirtied > allowed || limits.IOPS > 0 && dirtied > written+queuedBytes) {
-		return invalid(fmt.Sprintf("%s wrote %v but only %v passed the throttle; have it use direct IO, or fsync before it ends", x.name, dirtied, written))
-	}
-	return nil
 }

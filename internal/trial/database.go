@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"time"
 
@@ -68,23 +67,26 @@ func (d *database) prepare(ctx context.Context, environment *record.Environment,
 		return fmt.Errorf("cannot load the database: %w", err)
 	}
 	report(Activity{Phase: Preparing})
-	first := d.experiment.Configs[0]
-	variables, err := d.tryOut(ctx, first)
-	if err != nil {
-		return err
-	}
-	environment.Server, environment.Settings = d.server.String(), variables
-	for _, level := range levelByLevel(d.experiment.Space) {
-		config := maps.Clone(first)
-		maps.Copy(config, level)
-		for name := range level {
-			oddPool := name == experiment.BufferPool && experiment.Size(level, name)%(8*quantity.MiB) != 0
-			if (oddPool || strings.HasPrefix(name, experiment.ServerPrefix)) && !maps.Equal(config, first) {
-				_, err = d.tryOut(ctx, config)
+	environment.Server = d.server.String()
+	tried := map[string]bool{}
+	for i, config := range d.experiment.Configs {
+		novel := i == 0
+		for name, level := range config {
+			// Every server keeps a pool of whole 8 MiB.
+			oddPool := name == experiment.BufferPool && experiment.Size(config, name)%(8*quantity.MiB) != 0
+			if key := name + "=" + level.String(); !tried[key] && (oddPool || strings.HasPrefix(name, experiment.ServerPrefix)) {
+				tried[key], novel = true, true
 			}
 		}
+		if !novel {
+			continue
+		}
+		variables, err := d.tryOut(ctx, config)
 		if err != nil {
 			return err
+		}
+		if i == 0 {
+			environment.Settings = variables
 		}
 	}
 	return nil

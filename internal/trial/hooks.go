@@ -3,8 +3,13 @@ package trial
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 	"time"
+
+	"github.com/moby/sys/mountinfo"
 
 	"harness/internal/experiment"
 	"harness/internal/record"
@@ -25,10 +30,23 @@ func program(p experiment.Program, bindings experiment.Bindings, dir string) tes
 	return testbed.Program{Args: bindings.Args(p), Dir: dir, Env: bindings.Env()}
 }
 
+// input is the input at a path such as ./run.sh, or the zero Input.
+func (b *Bench) input(path string) record.Input {
+	for _, input := range b.inputs {
+		if strings.Contains(path, "/") && input.Path == filepath.Clean(path) {
+			return input
+		}
+	}
+	return record.Input{}
+}
+
 func (b *Bench) runHooks(ctx context.Context, moment string, hooks []experiment.Hook, bindings experiment.Bindings, dir string) error {
 	for _, hook := range hooks {
 		p := program(hook.Run, bindings, dir)
-		p.Root = hook.Root
+		if p.Root = hook.Root; p.Root {
+			// A workload could have rewritten its own copy.
+			p.Input = b.input(p.Args[0]).SHA256
+		}
 		limited, cancel := context.WithTimeoutCause(ctx, hook.Timeout, fmt.Errorf("it ran past its timeout of %v", hook.Timeout))
 		output, err := b.machine.Run(limited, p)
 		cancel()
@@ -58,6 +76,9 @@ func (b *Bench) makeBase(ctx context.Context) error {
 	b.base = dir
 	if err := b.runHooks(ctx, "before_campaign", b.experiment.Hooks.BeforeCampaign, b.experiment.Bind(nil, b.experiment.Seed), dir); err != nil {
 		return err
+	}
+	if mounts, err := mountinfo.GetMounts(mountinfo.PrefixFilter(dir)); err != nil || len(mounts) > 0 {
+		return cmp.Or(err, errors.New("a before_campaign hook left a mount, of which each trial would get only a copy; mount it in before_trial"))
 	}
 	// Writing it out now keeps that out of a trial.
 	return testbed.Evict(dir)

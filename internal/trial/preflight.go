@@ -11,7 +11,6 @@ import (
 	"harness/internal/actuator"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
-	"harness/internal/record"
 	"harness/internal/testbed"
 )
 
@@ -33,6 +32,7 @@ func (b *Bench) checkLimits() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, group.Remove()) }()
+	ceiling := group.Ceiling()
 	for _, config := range levelByLevel(b.experiment.Space) {
 		limits := experiment.Limits(config)
 		switch {
@@ -44,6 +44,8 @@ func (b *Bench) checkLimits() (err error) {
 			return fmt.Errorf("cpu %v is more than this host's %d cores; use at most %d%%, and write a share with its %% sign", limits.CPU, b.host.Cores, 100*b.host.Cores)
 		case limits.Memory > b.host.Memory:
 			return fmt.Errorf("memory %v is more than this host's %v; use a smaller level", limits.Memory, b.host.Memory)
+		case ceiling.CPU > 0 && limits.CPU > ceiling.CPU, ceiling.Memory > 0 && limits.Memory > ceiling.Memory:
+			return fmt.Errorf("%v is more than the daemon's own cgroup allows (%v); use a smaller level, or lift that limit", limits, ceiling)
 		}
 		if err := group.Apply(limits); err != nil {
 			return fmt.Errorf("%w; use a level that this host allows", err)
@@ -75,8 +77,8 @@ func (b *Bench) checkPrograms() error {
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		_, found := testbed.FindProgram(name)
 		if strings.Contains(name, "/") && !filepath.IsAbs(name) {
-			i := slices.IndexFunc(b.inputs, func(input record.Input) bool { return input.Path == filepath.Clean(name) })
-			if found = i >= 0 || mayBeMade; i >= 0 && !b.inputs[i].Executable && !mayBeMade {
+			input := b.input(name)
+			if found = input.Path != "" || mayBeMade; input.Path != "" && !input.Executable && !mayBeMade {
 				return fmt.Errorf("the input %s is not executable; run chmod +x on it", name)
 			}
 		}

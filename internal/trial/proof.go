@@ -54,6 +54,17 @@ func exceeded(limits actuator.Limits, use collector.Use) error {
 	return nil
 }
 
+// escapedWrites finds a program that left its writes in the page cache, where no throttle slowed it.
+func escapedWrites(writer string, dirtied quantity.Bytes, limits actuator.Limits, trace collector.Trace) error {
+	written := trace.Last.Written - trace.First.Written
+	allowed := quantity.Bytes((1 + overshoot) * float64(limits.Write) * (trace.Mean.Span + sliceSlack).Seconds())
+	unseen := float64(dirtied) > (1+overshoot)*float64(written)+float64(quantity.MiB)
+	if unseen && (limits.Write > 0 && dirtied > allowed || limits.IOPS > 0 && dirtied > written+queuedBytes) {
+		return invalid(fmt.Sprintf("%s wrote %v but only %v passed the throttle; have it use direct IO, or fsync what it writes", writer, dirtied, written))
+	}
+	return nil
+}
+
 // saturatedHost is the busy share from which a host has no CPU to spare.
 const saturatedHost quantity.Fraction = 0.9
 
@@ -68,6 +79,9 @@ func bottleneck(limits actuator.Limits, use collector.Use) record.Bottleneck {
 	switch {
 	case found != record.NoBottleneck:
 		return found
+	case limits.Read > 0 && limits.Write > 0 && float64(use.Read)/float64(limits.Read)+float64(use.Write)/float64(limits.Write) > binding:
+		// A pool that must write a page out to read one in waits on the two limits in turn.
+		return experiment.IO
 	case use.HostCPU >= saturatedHost:
 		return record.HostCPU
 	case limits.Memory > 0 && float64(use.Memory) > 0.95*float64(limits.Memory):

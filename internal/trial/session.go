@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"harness/internal/actuator"
 	"harness/internal/collector"
-	"harness/internal/experiment"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/steady"
@@ -31,6 +31,8 @@ type session struct {
 	driver *tpcc.Driver
 	result *Result
 	report func(Activity)
+	// cached is the pool's contents at the latest checkpoint.
+	cached quantity.Bytes
 }
 
 // A checkpoint is the server's counters beside the kernel's.
@@ -44,7 +46,7 @@ func (s *session) checkpoint(ctx context.Context) (c checkpoint, err error) {
 	if c.server, err = s.server.Counters(ctx); err != nil {
 		return c, err
 	}
-	c.at = time.Now()
+	c.at, s.cached = time.Now(), c.server.Cached
 	c.kernel, err = s.group.Usage()
 	return c, err
 }
@@ -85,6 +87,9 @@ func (s *session) drive(ctx context.Context, phase Phase, span time.Duration) er
 		case <-time.After(min(time.Second, time.Until(end))):
 		}
 		s.report(Activity{Phase: phase, TpmC: new(float64(s.driver.NewOrders()-before) / time.Since(since).Minutes())})
+		if err := s.fitCache(0); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -97,12 +102,8 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.group.Verify(s.limits); err != nil {
 		return invalid("the limits changed during the warm-up: " + err.Error())
 	}
-	if s.fitCache(before) {
-		if err := s.group.Apply(s.limits); err != nil {
-			return err
-		}
-	}
 	s.report(Activity{Phase: Measuring})
+	opened := time.Now()
 	s.driver.OpenWindow()
 	tracing := collector.Start(s.group.Usage)
 	err = s.drive(ctx, Measuring, s.experiment.Measure.Duration)
@@ -111,7 +112,13 @@ func (s *session) run(ctx context.Context) error {
 	if err := cmp.Or(err, traceErr); err != nil {
 		return err
 	}
-	proof := s.result.judge(s.group, s.limits, trace, s.host.Cores)
+	proof := cmp.Or(s.result.judge(s.group, s.limits, trace, s.host.Cores), s.cacheHeld(trace.Last))
+
+	closed := time.Now()
+	atClose, err := s.poll(ctx, checkpoint{})
+	if err != nil {
+		return err
+	}
 
 	// Only without its limits can a starved server be told from a hung one.
 	s.report(Activity{Phase: Verifying})
@@ -125,18 +132,23 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.driver.Stop(answerTimeout); err != nil {
 		return err
 	}
-	s.result.TPCC, s.result.Metrics = &window, tpccMetrics(window, before, after)
+	s.result.TPCC, s.result.Metrics = &window, tpccMetrics(window)
+	// A starved server may have answered too early or too late for its counters to describe the window.
+	if margin := closed.Sub(opened) / 10; opened.Sub(before.at) < margin && atClose.at.Sub(closed).Abs() < margin {
+		after = atClose
+		maps.Copy(s.result.Metrics, poolMetrics(window, before, after))
+	}
 	s.noteSteadiness(window, cmp.Or(unsettled, s.writes(before, after).Unsustainable()))
 	if window.Errors > 0 {
 		s.result.Warnings = append(s.result.Warnings, record.Warning{
 			Kind: record.Conflicts, Message: fmt.Sprintf("%d transactions were given up after repeated lock conflicts", window.Errors),
 		})
 	}
-	return cmp.Or(s.bypassed(before, after), proof, s.cacheHeld(trace.Last, after))
+	return cmp.Or(s.bypassed(before, after), proof)
 }
 
 func (s *session) noteSteadiness(window tpcc.Result, doubt string) {
-	doubt = cmp.Or(doubt, steady.Drift(window.Series, windowTolerance))
+	doubt = cmp.Or(doubt, steady.Drift(window.Series, windowTolerance), steady.Sparse(window.NewOrders, windowTolerance))
 	if s.result.Steady = new(doubt == ""); doubt != "" {
 		s.result.Warnings = append(s.result.Warnings, record.Warning{Kind: record.Unsteady, Message: doubt})
 	}
@@ -162,23 +174,4 @@ func (s *session) bypassed(before, after checkpoint) error {
 		return invalid("the server ran without O_DIRECT, so the page cache could bypass the limits" + remedy)
 	}
 	return nil
-}
-
-func tpccMetrics(window tpcc.Result, before, after checkpoint) map[string]float64 {
-	metrics := map[string]float64{experiment.TpmC: window.TpmC}
-	if latency := window.Latencies[tpcc.NewOrder]; latency.Count > 0 {
-		metrics[experiment.LatencyP50] = float64(latency.P50)
-		metrics[experiment.LatencyP95] = float64(latency.P95)
-		metrics[experiment.LatencyP99] = float64(latency.P99)
-	}
-	if requests := float64(after.server.PageRequests - before.server.PageRequests); requests > 0 && window.Transactions > 0 {
-		metrics[experiment.PoolMissRatio] = float64(after.server.PageMisses-before.server.PageMisses) / requests
-		var busy tpcc.Milliseconds
-		for _, latency := range window.Latencies {
-			busy += latency.Mean * tpcc.Milliseconds(latency.Count)
-		}
-		// The checkpoints lie just outside the window, so both sides are taken as rates.
-		metrics[experiment.PageLatency] = 1000 * float64(busy) / window.Seconds / (requests / after.at.Sub(before.at).Seconds())
-	}
-	return metrics
 }

@@ -117,7 +117,7 @@ func (b *Bench) Measure(ctx context.Context, config dataset.Config, seed uint64,
 	if err := b.requireFree(headroom / 2); err != nil {
 		return Result{}, err
 	}
-	result := Result{Run: record.Run{Config: config, Seed: seed, Started: time.Now()}}
+	result := Result{Run: record.Run{Config: config, Seed: seed, Started: time.Now(), Unmetered: b.machine.DiskErr != nil}}
 	report(Activity{Phase: Restoring})
 	err := b.betweenHooks(ctx, b.experiment.Bind(config, seed), func(dir string) error {
 		return b.workload.measure(ctx, dir, &result, report)

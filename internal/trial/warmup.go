@@ -25,10 +25,8 @@ func (s *session) warmUp(ctx context.Context) (last checkpoint, unsettled string
 	if last, err = s.promptCheckpoint(ctx); err != nil {
 		return last, "", err
 	}
-	if s.fitCache(last) {
-		if err := s.group.Apply(standing(s.limits)); err != nil {
-			return last, "", err
-		}
+	if err := s.fitCache(s.startupGrowth()); err != nil {
+		return last, "", err
 	}
 	started, measure := time.Now(), s.experiment.Measure
 	defer func() {
@@ -84,7 +82,6 @@ func (s *session) fillPool(ctx context.Context, deadline time.Time) (last checkp
 
 // settle applies the limits, and waits until both throughput and write debt hold still.
 func (s *session) settle(ctx context.Context, last checkpoint, deadline time.Time) (_ checkpoint, unsettled string, err error) {
-	s.fitCache(last)
 	if err := s.group.Apply(s.limits); err != nil {
 		return last, "", err
 	}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"flag"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+
+	"harness/internal/campaign"
+	"harness/internal/hosttest"
+)
+
+var (
+	kills    = flag.Int("kills", 6, "how often TestKill kills the daemon")
+	killSeed = flag.Uint64("kill-seed", 1, "seed of the moments at which it does")
+)
+
+// TestKill kills the daemon at seeded moments: a third of them while it starts
+// or loads, and the rest anywhere in a trial.
+func TestKill(t *testing.T) {
+	hosttest.Program(t, "mariadbd")
+	l, random := newLab(t), rand.New(rand.NewPCG(*killSeed, 0))
+	// There are more runs than can be made between the kills.
+	repeats := *kills/2 + 1
+	l.ctl("run", "--detach", l.experiment("tough", tpccWorkload, "space: {cpu: [50%, 100%], io: [4MiB/s]}",
+		"measure: {warmup: 0s, duration: 1s, repeats: "+strconv.Itoa(repeats)+"}"))
+	phases, reported := map[string]int{}, map[int]time.Time{}
+	for kill := range *kills {
+		if kill == *kills/3 {
+			l.awaitRuns("tough", 1)
+		}
+		time.Sleep(time.Duration(random.Float64() * float64(3*time.Second)))
+		s := l.status("tough")
+		if s.Current != nil {
+			phases[string(s.Current.Phase)]++
+		}
+		if s.LastRun != nil {
+			reported[s.LastRun.Number] = s.LastRun.Started
+		}
+		l.stop(syscall.SIGKILL)
+		l.start()
+	}
+	l.ctl("watch", "tough")
+	l.requireClean()
+
+	runs, seeds := l.runs("tough"), map[uint64]bool{}
+	for _, run := range runs {
+		if started, seen := reported[run.Number]; seen && !started.Equal(run.Started) || run.Status == campaign.Failed || run.Status == campaign.Invalid {
+			t.Errorf("run %d was lost after it was reported, or is %+v", run.Number, run.Verdict)
+		}
+		seeds[run.Seed] = true
+	}
+	t.Logf("%d runs after kills in phases %v", len(runs), phases)
+	if want := 2 * repeats; len(runs) != want || len(seeds) != want || l.status("tough").Runs != want || phases["loading"] == 0 {
+		t.Errorf("%d runs, %d of them distinct, and not %d", len(runs), len(seeds), want)
+	}
+}
+
+func TestKillLeavesNoDescendant(t *testing.T) {
+	l := newLab(t)
+	l.ctl("run", "--detach", l.experiment("forks", command("run: [sh, -c, 'setsid sleep 600 & sleep 600']"), "space: {cpu: [1]}"))
+	l.await("the program to fork", func() bool { return len(l.workers()) >= 2 })
+	left := l.workers()
+	l.stop(syscall.SIGKILL)
+	l.start()
+	for _, pid := range l.workers() {
+		if slices.Contains(left, pid) {
+			t.Errorf("process %d survived the restart", pid)
+		}
+	}
+}

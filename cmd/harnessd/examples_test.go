@@ -1,0 +1,61 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"harness/internal/campaign"
+	"harness/internal/experiment"
+	"harness/internal/hosttest"
+)
+
+// shortened keeps an example's workload, hooks and space, and measures two configurations once, briefly.
+func shortened(source string) string {
+	source = regexp.MustCompile(`(?m)^(measure|sampling):.*\n(  .*\n)*`).ReplaceAllString(source, "")
+	source = regexp.MustCompile(`warehouses: \d+`).ReplaceAllString(source, "warehouses: 1")
+	measure := once
+	if strings.Contains(source, "kind: tpcc") {
+		measure = "measure: {warmup: 1s, duration: 1s, repeats: 1}"
+	}
+	return source + measure + "\nsampling: {strategy: latin, budget: {samples: 2}}\n"
+}
+
+func TestExamplesRun(t *testing.T) {
+	files, _ := filepath.Glob("../../examples/*.yaml")
+	if len(files) < 10 {
+		t.Fatalf("found only %v", files)
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			source, err := os.ReadFile(file)
+			hosttest.Must(t, err)
+			e, err := experiment.Parse(string(source))
+			if err != nil || e.Warnings != nil {
+				t.Fatal(e, err)
+			}
+			for _, program := range []string{"fio", "x264", "xz", "sqlite3", "mke2fs", "redis-benchmark"} {
+				if strings.Contains(string(source), program) {
+					hosttest.Program(t, program)
+				}
+			}
+			l := newDatabaseLab(t)
+			if e.Command != nil {
+				for _, input := range e.Command.Inputs {
+					contents, err := os.ReadFile(filepath.Join(filepath.Dir(file), input))
+					hosttest.Must(t, err)
+					l.write(input, string(contents))
+				}
+			}
+			l.ctl("run", l.write("example.yaml", shortened(string(source))))
+			runs := l.runs(e.Name)
+			for _, run := range runs {
+				if len(runs) != 2 || run.Status != campaign.Accepted || e.Command != nil && run.Metrics[e.Metric] <= 0 {
+					t.Errorf("%v gave %v: %+v", run.Config, run.Metrics, run.Fault)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,55 @@
+package trial
+
+import (
+	"testing"
+	"time"
+
+	"harness/internal/actuator"
+	"harness/internal/collector"
+	"harness/internal/record"
+)
+
+func TestProofOfUse(t *testing.T) {
+	limits := actuator.Limits{CPU: 0.5, Read: 8 << 20, Write: 8 << 20, IOPS: 1000}
+	for name, c := range map[string]struct {
+		use        collector.Use
+		exceeded   bool
+		bottleneck record.Bottleneck
+	}{
+		"idle":                     {collector.Use{CPU: 0.1}, false, record.NoBottleneck},
+		"at the quota":             {collector.Use{CPU: 0.51, Read: 7 << 20}, false, "cpu"},
+		"past the quota":           {collector.Use{CPU: 0.6}, true, "cpu"},
+		"at the read limit":        {collector.Use{Read: 8 << 20, Write: 7 << 20}, false, "io_read"},
+		"past the read limit":      {collector.Use{Read: 10 << 20}, true, "io_read"},
+		"past on writes":           {collector.Use{Write: 10 << 20}, true, "io_write"},
+		"past on operations":       {collector.Use{WriteIOPS: 1300}, true, "iops"},
+		"reads and writes in turn": {collector.Use{Read: 3 << 20, Write: 5 << 20}, false, "io"},
+		"host is full":             {collector.Use{CPU: 0.2, HostCPU: 0.97}, false, record.HostCPU},
+	} {
+		c.use.Span = 30 * time.Second
+		if err := exceeded(limits, c.use); (err != nil) != c.exceeded {
+			t.Errorf("%s: %v", name, err)
+		}
+		if got := bottleneck(limits, c.use); got != c.bottleneck {
+			t.Errorf("%s: the bottleneck is %s", name, got)
+		}
+	}
+}
+
+func TestContentionNeedsABrokenPromise(t *testing.T) {
+	for name, c := range map[string]struct {
+		limits actuator.Limits
+		use    collector.Use
+		warned bool
+	}{
+		"the driver took part of two cores":     {actuator.Limits{CPU: 2}, collector.Use{CPU: 1.5, HarnessCPU: 0.5}, true},
+		"a neighbour took half of the promise":  {actuator.Limits{CPU: 1}, collector.Use{CPU: 0.5, OtherCPU: 1.5}, true},
+		"a neighbour left enough":               {actuator.Limits{CPU: 0.25}, collector.Use{CPU: 0.25, OtherCPU: 1}, false},
+		"the server did not want what was left": {actuator.Limits{}, collector.Use{CPU: 0.1, OtherCPU: 1}, false},
+	} {
+		c.use.Span = 10 * time.Second
+		if got := contention(c.limits, c.use, 2); (got != nil) != c.warned {
+			t.Errorf("%s: %v", name, got)
+		}
+	}
+}
