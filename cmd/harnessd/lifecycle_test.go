@@ -85,8 +85,8 @@ func TestMappingLearnsFromLegacyAndCanBeContinued(t *testing.T) {
 			legacy += fmt.Sprintf("%d;%d;%d\n", a, b, a*a+10*b)
 		}
 	}
-	l.ctl("import", l.write("old.csv", legacy), "--name", "old")
-	l.ctl("import", l.write("other.csv", "x,speed\n1,2\n2,3\n"), "--name", "unrelated")
+	l.ctl("import", l.write("old.csv", legacy), "--name", "old", "--metric", "speed")
+	l.ctl("import", l.write("other.csv", "x,speed\n1,2\n2,3\n"), "--name", "unrelated", "--metric", "speed")
 	file := func(name, sampling string) string {
 		return l.experiment(name, command(`run: [sh, -c, 'echo $((3 * ({{a}} * {{a}} + 10 * {{b}})))'], metrics: {speed: {regex: '(\d+)', direction: higher}}`),
 			"metric: speed", "space: {a: [1, 2, 3, 4, 5, 6], b: [1, 2, 3, 4, 5, 6]}", once, "sampling: {strategy: mapping, target_error: 10%, "+sampling+"}")
@@ -174,18 +174,23 @@ func TestSmallDiskInMemory(t *testing.T) {
 	l.refused([]string{"run", l.experiment("io", command("run: [sh]"), "space: {io: [1MiB/s]}")}, "tmpfs, which has no disk")
 	l.refused([]string{"run", l.experiment("big", tpccWorkload, "space: {cpu: [1]}")}, "free some space")
 
-	l.ctl("run", "--detach", l.naps("naps", 8))
+	l.ctl("run", "--detach", l.naps("naps", 20))
 	l.awaitRuns("naps", 2)
-	if err := os.WriteFile(l.data("filler"), make([]byte, 300<<20), 0o600); err == nil {
-		t.Fatal("the disk did not fill")
+	filler, err := os.Create(l.data("filler"))
+	hosttest.Must(t, err)
+	for size, step := int64(0), int64(256<<20); step >= 4096; step /= 2 {
+		if unix.Fallocate(int(filler.Fd()), 0, size, step) == nil {
+			size += step
+		}
 	}
+	hosttest.Must(t, filler.Close())
 	paused := l.awaitStatus("naps", "a pause", func(s campaign.Status) bool { return s.State == record.Paused })
 	if !strings.Contains(paused.Message, "disk is full") || len(l.runs("naps")) != paused.Runs || paused.Failed > 0 {
 		t.Errorf("%+v", paused)
 	}
 	hosttest.Must(t, os.Remove(l.data("filler")))
 	l.ctl("resume", "naps")
-	if l.ctl("watch", "naps"); len(l.runs("naps")) != 8 {
+	if l.ctl("watch", "naps"); len(l.runs("naps")) != 20 {
 		t.Errorf("%d runs", len(l.runs("naps")))
 	}
 }

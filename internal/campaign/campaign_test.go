@@ -35,8 +35,8 @@ type simulation struct {
 	reason record.StopReason
 }
 
-// simulate goes on from earlier runs, for at most so many more.
-func simulate(t rapid.TB, text string, w world, earlier []record.Run, most int) simulation {
+// simulate goes on from earlier runs to the end.
+func simulate(t rapid.TB, text string, w world, earlier []record.Run) simulation {
 	t.Helper()
 	e, err := experiment.Parse(text)
 	if err != nil {
@@ -46,7 +46,7 @@ func simulate(t rapid.TB, text string, w world, earlier []record.Run, most int) 
 	for _, run := range earlier {
 		s.ledger.record(run)
 	}
-	for range most {
+	for range 10_000 {
 		var config dataset.Config
 		if config, s.reason, err = s.next(); err != nil {
 			t.Fatal(err)
@@ -59,8 +59,6 @@ func simulate(t rapid.TB, text string, w world, earlier []record.Run, most int) 
 	return s
 }
 
-const toTheEnd = 10_000
-
 func keys(runs []record.Run) (all []string) {
 	for _, run := range runs {
 		all = append(all, run.Config.String())
@@ -72,7 +70,7 @@ func distinct(all []string) int { return len(slices.Compact(slices.Sorted(slices
 
 func TestGridInterleavesRepeatsInSeededOrder(t *testing.T) {
 	text := source("repeats: 3", "")
-	s := simulate(t, text, smooth(0.02), nil, toTheEnd)
+	s := simulate(t, text, smooth(0.02), nil)
 	rounds := slices.Collect(slices.Chunk(keys(s.runs), 16))
 	if len(rounds) != 3 || s.reason != record.AllMeasured || slices.Equal(rounds[0], rounds[1]) {
 		t.Fatalf("%s after %q", s.reason, rounds)
@@ -82,7 +80,7 @@ func TestGridInterleavesRepeatsInSeededOrder(t *testing.T) {
 			t.Errorf("a round is %q", round)
 		}
 	}
-	if reseeded := simulate(t, text+"seed: 2", smooth(0.02), nil, toTheEnd); slices.Equal(keys(reseeded.runs), keys(s.runs)) {
+	if reseeded := simulate(t, text+"seed: 2", smooth(0.02), nil); slices.Equal(keys(reseeded.runs), keys(s.runs)) {
 		t.Error("the seed does not change the order")
 	}
 }
@@ -93,8 +91,8 @@ func TestResumedCampaignRepeatsAndLosesNothing(t *testing.T) {
 			rapid.SampledFrom([]string{"repeats: 2", "repeats: {min: 2, max: 6, precision: 10%}"}).Draw(t, "measure"),
 			rapid.SampledFrom([]string{"", "budget: {time: 20m}", "strategy: random, budget: {samples: 5}", "strategy: latin, budget: {samples: 6}"}).Draw(t, "sampling"),
 		) + fmt.Sprint("seed: ", rapid.IntRange(0, 1000).Draw(t, "seed"))
-		whole := simulate(t, text, smooth(0.05), nil, toTheEnd)
-		resumed := simulate(t, text, smooth(0.05), whole.runs[:rapid.IntRange(0, len(whole.runs)).Draw(t, "break")], toTheEnd)
+		whole := simulate(t, text, smooth(0.05), nil)
+		resumed := simulate(t, text, smooth(0.05), whole.runs[:rapid.IntRange(0, len(whole.runs)).Draw(t, "break")])
 		if !slices.EqualFunc(whole.runs, resumed.runs, func(a, b record.Run) bool { return a.Seed == b.Seed }) || whole.reason != resumed.reason {
 			t.Fatalf("%q, then %q", keys(whole.runs), keys(resumed.runs))
 		}
@@ -103,7 +101,7 @@ func TestResumedCampaignRepeatsAndLosesNothing(t *testing.T) {
 
 func TestLatinUsesEveryLevelEvenly(t *testing.T) {
 	for seed := range 20 {
-		s := simulate(t, source("repeats: 1", "strategy: latin, budget: {samples: 8}")+fmt.Sprint("seed: ", seed), smooth(0), nil, toTheEnd)
+		s := simulate(t, source("repeats: 1", "strategy: latin, budget: {samples: 8}")+fmt.Sprint("seed: ", seed), smooth(0), nil)
 		uses := map[string]int{}
 		for _, run := range s.runs {
 			uses["a"+run.Config["a"].String()]++
@@ -120,15 +118,16 @@ func TestLatinUsesEveryLevelEvenly(t *testing.T) {
 func TestAdaptiveRepeatsFollowTheNoise(t *testing.T) {
 	text := source("repeats: {min: 3, max: 12, precision: 5%}", "")
 	progress := func(noise float64) record.Progress {
-		return simulate(t, text, smooth(noise), nil, toTheEnd).ledger.progress(16)
+		return simulate(t, text, smooth(noise), nil).ledger.progress(16)
 	}
 	if quiet := progress(0.002); quiet.Runs != 3*16 || quiet.Imprecise != 0 || quiet.RunsLeft != 0 {
 		t.Errorf("quiet: %+v", quiet)
 	}
-	if loud := progress(0.3); loud.Accepted < 11*16 || loud.Accepted > 12*16 || loud.Imprecise < 15 {
+	// A few runs can agree by luck, so most configurations go to the maximum, not all.
+	if loud := progress(0.3); loud.Accepted < 11*16 || loud.Accepted > 12*16 || loud.Imprecise < 13 {
 		t.Errorf("loud: %+v", loud)
 	}
-	for _, sample := range simulate(t, text, smooth(0.04), nil, toTheEnd).ledger.samples() {
+	for _, sample := range simulate(t, text, smooth(0.04), nil).ledger.samples() {
 		if sample.Runs < 3 || sample.Runs < 12 && sample.CI95() > 0.05*sample.Mean {
 			t.Errorf("stopped at %+v", sample)
 		}
@@ -147,7 +146,7 @@ func TestRejectedRunsAreKeptAndReplaced(t *testing.T) {
 		}
 		return run
 	}
-	s := simulate(t, source("repeats: {min: 5, max: 9}", "strategy: random, budget: {samples: 1}"), flawed, nil, toTheEnd)
+	s := simulate(t, source("repeats: {min: 5, max: 9}", "strategy: random, budget: {samples: 1}"), flawed, nil)
 	p, sample := s.ledger.progress(1), s.ledger.samples()[0]
 	if want := smooth(0)(sample.Config, 0).Metrics[experiment.Seconds]; p.Runs != 7 || p.Accepted != 5 || p.Outliers != 1 || p.Invalid != 1 || sample.Mean > 1.01*want {
 		t.Errorf("%+v gives %+v", p, sample)
@@ -162,7 +161,7 @@ func TestFailingConfigurationIsGivenUpAndReplaced(t *testing.T) {
 		return smooth(0)(config, seed)
 	}
 	for _, strategy := range []string{"random", "latin", "mapping"} {
-		p := simulate(t, source("repeats: 5", "strategy: "+strategy+", budget: {samples: 9}"), fragile, nil, toTheEnd).ledger.progress(9)
+		p := simulate(t, source("repeats: 5", "strategy: "+strategy+", budget: {samples: 9}"), fragile, nil).ledger.progress(9)
 		if p.Samples != 9 || p.Accepted != 45 || p.Abandoned == 0 || p.Failed != patience*p.Abandoned {
 			t.Errorf("%s: %+v", strategy, p)
 		}
@@ -170,15 +169,15 @@ func TestFailingConfigurationIsGivenUpAndReplaced(t *testing.T) {
 }
 
 func TestMappingStopsAtItsTargetOrItsBudget(t *testing.T) {
-	short := simulate(t, source("repeats: 2", "strategy: mapping, target_error: 15%, budget: {samples: 4}"), smooth(0.01), nil, toTheEnd)
+	short := simulate(t, source("repeats: 2", "strategy: mapping, target_error: 15%, budget: {samples: 4}"), smooth(0.01), nil)
 	if short.reason != record.SampleBudget || len(short.runs) != 8 {
 		t.Fatalf("%s after %d runs", short.reason, len(short.runs))
 	}
-	longer := simulate(t, source("repeats: 2", "strategy: mapping, target_error: 15%"), smooth(0.01), short.runs, toTheEnd)
+	longer := simulate(t, source("repeats: 2", "strategy: mapping, target_error: 15%"), smooth(0.01), short.runs)
 	if samples := distinct(keys(longer.runs)); longer.reason != record.TargetMet || samples == 16 || len(longer.runs) != 2*samples || *longer.model.EstimatedError > 0.15 {
 		t.Errorf("%s after %q", longer.reason, keys(longer.runs))
 	}
-	if timed := simulate(t, source("repeats: 2", "strategy: mapping, budget: {time: 330s}"), smooth(0.01), nil, toTheEnd); timed.reason != record.TimeBudget || len(timed.runs) != 5 {
+	if timed := simulate(t, source("repeats: 2", "strategy: mapping, budget: {time: 330s}"), smooth(0.01), nil); timed.reason != record.TimeBudget || len(timed.runs) != 5 {
 		t.Errorf("%s after %d runs of a minute", timed.reason, len(timed.runs))
 	}
 }

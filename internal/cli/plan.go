@@ -38,6 +38,7 @@ func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) err
 		rows.Add(output.Text(plan.Name), output.Text(string(plan.Strategy)), output.Count(plan.Configurations), output.Count(plan.Samples),
 			output.Count(plan.Runs), output.Count(plan.MaxRuns), output.Measured(plan.Seconds), output.Measured(plan.MaxSeconds))
 		return rows.Close()
+	case output.Table:
 	}
 	estimate := "unknown until the first trial has run"
 	if plan.Seconds > 0 {

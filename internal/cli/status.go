@@ -44,6 +44,7 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 		return output.WriteJSON(cmd.OutOrStdout(), s)
 	case output.CSV:
 		return printList(cmd, format, []campaign.Status{s})
+	case output.Table:
 	}
 	fields := []field{
 		{"campaign", s.Name}, {"state", summary(s)}, {"strategy", fmt.Sprintf("%s, seed %d", s.Strategy, s.Seed)},

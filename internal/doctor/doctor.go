@@ -102,7 +102,7 @@ func checkDisk(ctx context.Context, m *testbed.Machine) []Finding {
 	if err != nil {
 		return []Finding{failure("io limit", err)}
 	}
-	defer m.ClearScratch()
+	defer func() { _ = m.ClearScratch() }() // The next campaign or start clears it too.
 	var findings []Finding
 	// Each loop moves the same 2 MiB file for as long as it is let.
 	for _, probe := range []struct {

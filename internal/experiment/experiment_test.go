@@ -124,7 +124,7 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		database + oneLevel + "constraints: [memory > 1]":                                "unknown name memory",
 		database + oneLevel + strings.Repeat("#", int(MaxFileSize)):                      "at most 64KiB",
 		program("run: xz -9 file", oneLevel):                                             "must be a list of arguments",
-		program(`run: [xz, "-{{levle}}"]`, "space: {level: [1]}"):                        `unknown placeholder {{levle}}; did you mean "level"?`,
+		program(`run: [xz, "-{{lveel}}"]`, "space: {level: [1]}"):                        `unknown placeholder {{lveel}}; did you mean "level"?`,
 		program("run: [xz, {if: level, then: -e}]", "space: {level: [1, 6]}"):            "level is not a boolean",
 		program("run: [x]", "space: {CPU: [1]}"):                                         "would limit nothing",
 		program("run: [x]", "space: {seconds: [1]}"):                                     "too like the name",

@@ -229,7 +229,7 @@ func suggest[T ~string](typed T, choices []T) string {
 		return "there is none to choose from"
 	}
 	nearest := slices.MinFunc(choices, func(a, b T) int { return distance(a) - distance(b) })
-	if distance(nearest) <= max(1, len(nearest)/3) {
+	if distance(nearest) <= (len(nearest)+2)/3 {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	names := make([]string, len(choices))

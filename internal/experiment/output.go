@@ -42,7 +42,8 @@ func readOutputMetric(name string, n node) OutputMetric {
 }
 
 // Find takes the metric from the first of the streams that has it. A pattern's
-// last match counts, since programs print their summary after their progress.
+// last match counts, since programs print their summary after their progress,
+// and a path skips any notes before the JSON.
 func (m OutputMetric) Find(streams ...string) (float64, error) {
 	for _, stream := range streams {
 		var text string
@@ -52,7 +53,7 @@ func (m OutputMetric) Find(streams ...string) (float64, error) {
 				continue
 			}
 			text = matches[len(matches)-1][1]
-		} else if found := gjson.Get(stream, m.JSONPath); found.Exists() {
+		} else if found := gjson.Get(stream[max(0, strings.IndexAny(stream, "{[")):], m.JSONPath); found.Exists() {
 			text = found.String()
 		} else {
 			continue

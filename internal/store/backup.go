@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -36,7 +37,7 @@ func (s *Store) Backup() (*os.File, error) {
 // nothing, or an earlier backup, and never a live store or some other file.
 func Replaceable(path string) error {
 	info, err := os.Stat(path)
-	if err != nil || info.Mode().IsRegular() && (info.Size() == 0 || inspect(path) == nil) {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && (info.Size() == 0 || inspect(path) == nil) {
 		return nil
 	}
 	return fmt.Errorf("%s exists and is not an earlier backup; choose another name, or remove it", path)

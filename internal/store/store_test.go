@@ -49,8 +49,9 @@ func open(t *testing.T, path string) *Store {
 	return s
 }
 
-func requireRuns(t *testing.T, s *Store, want int) {
+func requireRuns(t *testing.T, s *Store) {
 	t.Helper()
+	const want = manyRuns
 	count := 0
 	for entry, err := range s.Runs("a", true) {
 		must(t, err)
@@ -64,7 +65,7 @@ func requireRuns(t *testing.T, s *Store, want int) {
 	}
 }
 
-func TestRunsComeBackInOrder(t *testing.T) { requireRuns(t, open(t, filled(t)), manyRuns) }
+func TestRunsComeBackInOrder(t *testing.T) { requireRuns(t, open(t, filled(t))) }
 
 func TestReaderHoldsNoTransaction(t *testing.T) {
 	s := open(t, filled(t))
@@ -87,7 +88,7 @@ func TestCampaignsAndDatasetsShareNames(t *testing.T) {
 	if err := s.Delete("b"); !errors.Is(err, ErrNotFound) {
 		t.Error(err)
 	}
-	requireRuns(t, s, manyRuns)
+	requireRuns(t, s)
 }
 
 func TestBackupIsAStore(t *testing.T) {
@@ -98,7 +99,7 @@ func TestBackupIsAStore(t *testing.T) {
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "copy.db")
 	must(t, os.WriteFile(path, data, 0o600))
-	requireRuns(t, open(t, path), manyRuns)
+	requireRuns(t, open(t, path))
 }
 
 func TestBadStoresAreRefusedUntouched(t *testing.T) {
@@ -146,7 +147,7 @@ func TestDamagedPageIsRefusedOrHarmless(t *testing.T) {
 		if s, err := Open(path); err != nil {
 			refused++
 		} else {
-			requireRuns(t, s, manyRuns)
+			requireRuns(t, s)
 			must(t, s.Close())
 		}
 	}

@@ -108,8 +108,10 @@ func (t *terminal) work(stop context.Context, thinks bool, window *recorder) err
 		if thinks {
 			wait(profiles[r.kind].keying)
 		}
-		if stop.Err() != nil {
+		select {
+		case <-stop.Done():
 			return nil
+		default:
 		}
 		started := time.Now()
 		ended, retries, err := t.transact(r)

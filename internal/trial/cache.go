@@ -17,7 +17,7 @@ func (s *session) cacheSize() quantity.Bytes {
 }
 
 // unfilledPool is memory that the server has been promised but has not touched.
-func (s *session) unfilledPool() quantity.Bytes { return max(0, s.result.EffectivePool-s.cached) }
+func (s *session) unfilledPool() quantity.Bytes { return max(0, s.result.EffectivePool-s.touched) }
 
 // startupGrowth allows for what connections allocate in their first second.
 func (s *session) startupGrowth() quantity.Bytes {

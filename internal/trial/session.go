@@ -31,8 +31,8 @@ type session struct {
 	driver *tpcc.Driver
 	result *Result
 	report func(Activity)
-	// cached is the pool's contents at the latest checkpoint.
-	cached quantity.Bytes
+	// touched is how much of the pool had been used at the latest checkpoint.
+	touched quantity.Bytes
 }
 
 // A checkpoint is the server's counters beside the kernel's.
@@ -46,7 +46,8 @@ func (s *session) checkpoint(ctx context.Context) (c checkpoint, err error) {
 	if c.server, err = s.server.Counters(ctx); err != nil {
 		return c, err
 	}
-	c.at, s.cached = time.Now(), c.server.Cached
+	// A page that was read and evicted again has left its memory in use.
+	c.at, s.touched = time.Now(), max(c.server.Cached, c.server.Read)
 	c.kernel, err = s.group.Usage()
 	return c, err
 }
@@ -101,6 +102,9 @@ func (s *session) run(ctx context.Context) error {
 	}
 	if err := s.group.Verify(s.limits); err != nil {
 		return invalid("the limits changed during the warm-up: " + err.Error())
+	}
+	if err := s.fitCache(0); err != nil {
+		return err
 	}
 	s.report(Activity{Phase: Measuring})
 	opened := time.Now()
