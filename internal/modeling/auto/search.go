@@ -3,7 +3,9 @@ package auto
 import (
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -14,6 +16,8 @@ const (
 	warmingRounds, settlingRounds = 12, 4
 	// movedCoordinates is how many coordinates a proposal changes on average.
 	movedCoordinates = 5.0
+	// maxWorkers leaves each enough particles to be worth its start.
+	maxWorkers = 8
 )
 
 // particle is a hypothesis, as the prior's coordinates. Those are shared and
@@ -27,32 +31,45 @@ type particle struct {
 // with tempering (Del Moral, Doucet and Jasra, 2006). A handful of samples
 // cannot single one out, and the best alone would claim too much.
 func search(p *prior, observed []observation, size, effort int, random *rand.Rand) []particle {
-	var scratch process
-	evaluate := func(coordinates []float64) particle {
-		p.decode(&scratch.hypothesis, coordinates)
-		return particle{coordinates, scratch.condition(observed)}
+	// Only the likelihoods are worked out in parallel, so the draws do not depend on the number of processors.
+	scratches := make([]process, min(runtime.GOMAXPROCS(0), maxWorkers))
+	evaluate := func(batch []particle) {
+		var workers sync.WaitGroup
+		for w := range scratches {
+			workers.Go(func() {
+				for i := w; i < len(batch); i += len(scratches) {
+					p.decode(&scratches[w].hypothesis, batch[i].coordinates)
+					batch[i].likelihood = scratches[w].condition(observed)
+				}
+			})
+		}
+		workers.Wait()
 	}
 	particles := make([]particle, size)
 	for i := range particles {
-		coordinates := make([]float64, p.dimensions())
-		for k := range coordinates {
-			coordinates[k] = random.NormFloat64()
+		particles[i].coordinates = make([]float64, p.dimensions())
+		for k := range particles[i].coordinates {
+			particles[i].coordinates[k] = random.NormFloat64()
 		}
-		particles[i] = evaluate(coordinates)
 	}
+	evaluate(particles)
 	if len(observed) < 2 {
 		return particles
 	}
-	heat := 0.0
+	heat, proposed, thresholds := 0.0, make([]particle, size), make([]float64, size)
 	for round := range warmingRounds + settlingRounds {
 		if next := square(float64(round+1) / warmingRounds); next <= 1 {
 			particles, heat = resample(particles, next-heat, random), next
 		}
 		for range effort {
 			for i, current := range particles {
-				proposed := evaluate(propose(current.coordinates, random))
-				if math.Log(random.Float64()) < heat*(proposed.likelihood-current.likelihood) {
-					particles[i] = proposed
+				proposed[i].coordinates = propose(current.coordinates, random)
+				thresholds[i] = math.Log(random.Float64())
+			}
+			evaluate(proposed)
+			for i, current := range particles {
+				if thresholds[i] < heat*(proposed[i].likelihood-current.likelihood) {
+					particles[i] = proposed[i]
 				}
 			}
 		}
