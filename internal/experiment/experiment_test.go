@@ -98,6 +98,7 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		"name: [":                               "line 1: not valid YAML",
 		"name: a\nname: b":                      "line 2: not valid YAML",
 		"workload: {kind: tpcc}\n" + oneLevel:   "name: is missing",
+		"name:\u00a0x\nseed: 1":                 "line 1 has a no-break space",
 		"name: ../x":                            "cannot be a name",
 		database + oneLevel + "mesure: {}":      `line 4: unknown key "mesure"; did you mean "measure"?`,
 		database + oneLevel + "measure: {x: 1}": `line 4: measure: unknown key "x"; use one of duration,`,

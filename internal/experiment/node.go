@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -34,7 +35,11 @@ type node struct {
 func parseYAML(text []byte) (node, error) {
 	file, err := parser.ParseBytes(text, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return node{}, fmt.Errorf("line %d: not valid YAML: %s", syntax.GetToken().Position.Line, syntax.GetMessage())
+		cause := syntax.GetMessage()
+		if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
+			cause += fmt.Sprintf("; line %d has a no-break space, which YAML does not take for a space", 1+bytes.Count(before, []byte("\n")))
+		}
+		return node{}, fmt.Errorf("line %d: not valid YAML: %s", syntax.GetToken().Position.Line, cause)
 	} else if err != nil {
 		return node{}, err
 	}

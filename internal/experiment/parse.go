@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -153,7 +154,7 @@ func (e *Experiment) readMeasure(n node) {
 	limit := time.Minute
 	n.read(fields{
 		"warmup": func(n node) {
-			if m.AutoWarmup = n.text() == "auto"; !m.AutoWarmup {
+			if m.AutoWarmup = strings.EqualFold(n.text(), "auto"); !m.AutoWarmup {
 				m.Warmup = n.duration(0)
 			}
 		},
