@@ -2,22 +2,15 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/api"
 	"harness/internal/cli/analyze"
-	"harness/internal/dataset"
 	"harness/internal/version"
 )
-
-// connect returns a client for the socket that the command line names.
-type connect func() *api.Client
 
 // Main runs harnessctl and returns its exit status.
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
@@ -39,8 +32,7 @@ func Root() *cobra.Command {
 		Short:   "Measure a workload under resource limits, and model the rest from few samples",
 		Version: version.String(), SilenceUsage: true, SilenceErrors: true,
 	}
-	socket := root.PersistentFlags().String("socket", cmp.Or(os.Getenv("HARNESS_SOCKET"), api.DefaultSocket), "the daemon's socket, or set HARNESS_SOCKET")
-	client := func() *api.Client { return api.NewClient(*socket) }
+	client := addConnectionFlags(root)
 	add := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, cmd := range commands {
@@ -50,18 +42,9 @@ func Root() *cobra.Command {
 	}
 	add("Measuring:", doctorCommand(client), initCommand(), planCommand(client), runCommand(client), listCommand(client), statusCommand(client),
 		watchCommand(client), pauseCommand(client), resumeCommand(client), cancelCommand(client), tpccCommand())
-	add("Datasets and models:", append(analyze.Commands(storedDatasets(client)), exportCommand(client), backupCommand(client), deleteCommand(client))...)
+	stored := storedDatasets(client)
+	add("Datasets and models:", append(analyze.Commands(stored), exportCommand(client), backupCommand(client), deleteCommand(client))...)
 	return root
-}
-
-func storedDatasets(client connect) analyze.Daemon {
-	return analyze.Daemon{
-		Fetch: func(ctx context.Context, name, metric string) (analyze.Stored, error) {
-			stored, err := client().Dataset(ctx, name, metric)
-			return analyze.Stored(stored), err
-		},
-		Import: func(ctx context.Context, data dataset.Dataset) error { return client().Import(ctx, data) },
-	}
 }
 
 // oneArgument asks for exactly the argument that the command's usage line names.

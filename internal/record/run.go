@@ -34,6 +34,10 @@ type Run struct {
 	// EffectiveCache is the page cache that the server had at the end, where that is a parameter.
 	EffectiveCache quantity.Bytes `json:"effective_page_cache_bytes,omitempty"`
 	Warnings       []Warning      `json:"warnings,omitempty"`
+	// Host names the machine, or the worker of a pool, that made the run.
+	Host string `json:"host,omitempty"`
+	// Emulated says that a guest ran without hardware virtualisation, so its speed is not the host's.
+	Emulated bool `json:"emulated,omitempty"`
 }
 
 // Detail is the bulky part of a run, which is stored and read apart.
