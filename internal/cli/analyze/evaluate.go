@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -38,12 +39,19 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 	cmd.Flags().IntSliceVar(&study.Budgets, "budgets", []int{5, 10}, "the numbers `N,M` of samples to try")
 	cmd.Flags().IntVar(&study.Runs, "runs", 30, "the number `N` of draws for each budget")
 	cmd.Flags().Var(choose(&sampler, randomSampler, sampling.Variance, sampling.Bins), "sampler", "`NAME`: random, or variance or bins to choose samples as next does")
+	cmd.Flags().IntVar(&study.Batch, "batch", 1, "have the sampler choose `N` at a time before it sees their values, as for N workers")
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
 	flags := addModelFlags(cmd, "all", "all")
 	format := output.Flag(cmd)
 	_ = cmd.MarkFlagRequired("target") // The flag exists.
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		switch {
+		case study.Batch < 1:
+			return fmt.Errorf("--batch is %d; give 1 or more", study.Batch)
+		case study.Batch > 1 && sampler == randomSampler:
+			return errors.New("--batch changes nothing for random samples; add --sampler variance or bins")
+		}
 		in, err := data.load(cmd, req)
 		if err != nil {
 			return err
@@ -72,8 +80,8 @@ func chooser(sampler sampling.Sampler) evaluate.Chooser {
 	if sampler == randomSampler {
 		return nil
 	}
-	return func(p modeling.Problem, candidates []dataset.Config) (dataset.Config, error) {
-		advice, err := sampling.Next(p, sampling.Request{Candidates: candidates, Sampler: sampler})
+	return func(p modeling.Problem, candidates, pending []dataset.Config) (dataset.Config, error) {
+		advice, err := sampling.Next(p, sampling.Request{Candidates: candidates, Pending: pending, Sampler: sampler})
 		return advice.Config, err
 	}
 }

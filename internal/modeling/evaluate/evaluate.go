@@ -24,8 +24,9 @@ const MaxRuns = 10_000
 // Model predicts a problem's space.
 type Model func(modeling.Problem) (modeling.Surface, error)
 
-// Chooser picks one of the candidates to sample next.
-type Chooser func(p modeling.Problem, candidates []dataset.Config) (dataset.Config, error)
+// Chooser picks one of the candidates to sample next. Those pending are chosen
+// already, and their values are not known yet.
+type Chooser func(p modeling.Problem, candidates, pending []dataset.Config) (dataset.Config, error)
 
 // Study is a fully measured target, and the models to try on parts of it.
 type Study struct {
@@ -36,7 +37,9 @@ type Study struct {
 	Runs    int
 	// Choose is nil for samples drawn at random.
 	Choose Chooser
-	Seed   uint64
+	// Batch is how many are chosen before any of their values is seen; 0 means 1.
+	Batch int
+	Seed  uint64
 }
 
 // Statistic is a mean over the runs. StdErr is NaN for a single run.
@@ -131,9 +134,10 @@ func (s Study) draw(ctx context.Context, problem modeling.Problem, order []int) 
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		problem.Samples = s.samples(order[:taken])
+		known := taken - taken%max(s.Batch, 1)
+		problem.Samples = s.samples(order[:known])
 		candidates := dataset.Dataset{Samples: s.samples(pool[taken:])}.Configs()
-		choice, err := s.Choose(problem, candidates)
+		choice, err := s.Choose(problem, candidates, dataset.Dataset{Samples: s.samples(order[known:taken])}.Configs())
 		if err != nil {
 			return nil, err
 		}

@@ -37,7 +37,9 @@ func alwaysTen(p modeling.Problem) (modeling.Surface, error) {
 
 func TestScoresCoverOnlyUnsampledConfigurations(t *testing.T) {
 	target := table(999, 8, 14)
-	first := func(modeling.Problem, []dataset.Config) (dataset.Config, error) { return target.Samples[0].Config, nil }
+	first := func(_ modeling.Problem, _, _ []dataset.Config) (dataset.Config, error) {
+		return target.Samples[0].Config, nil
+	}
 	study := Study{Target: target}
 	got := study.compare([]modeling.Prediction{{}, {Value: 10, Low: 7, High: 13}, {Value: 10, Low: 7, High: 13}}, []int{1, 2})
 	if got.rmse != math.Sqrt(10) || math.Abs(got.mape-50*(2.0/8+4.0/14)) > 1e-12 || got.coverage != 50 {
@@ -52,6 +54,18 @@ func TestScoresCoverOnlyUnsampledConfigurations(t *testing.T) {
 	}
 }
 
+func TestABatchIsChosenBeforeItsValuesAreSeen(t *testing.T) {
+	var got [][2]int
+	spy := func(p modeling.Problem, candidates, pending []dataset.Config) (dataset.Config, error) {
+		got = append(got, [2]int{len(p.Samples), len(pending)})
+		return candidates[0], nil
+	}
+	run(t, Study{Target: table(1, 5, 9, 20, 30, 7), Models: []Model{alwaysTen}, Budgets: []int{5}, Runs: 1, Choose: spy, Batch: 3})
+	if diff := cmp.Diff([][2]int{{0, 0}, {0, 1}, {0, 2}, {3, 0}, {3, 1}}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestRowOrderChangesNoScore(t *testing.T) {
 	study := Study{Target: table(1, 5, 9, 20, 30, 7), Models: []Model{alwaysTen}, Budgets: []int{2, 4}, Runs: 5}
 	want := run(t, study)
@@ -62,7 +76,7 @@ func TestRowOrderChangesNoScore(t *testing.T) {
 }
 
 func TestUnsampledValuesChangeNoPrediction(t *testing.T) {
-	next := func(p modeling.Problem, candidates []dataset.Config) (dataset.Config, error) {
+	next := func(p modeling.Problem, candidates, _ []dataset.Config) (dataset.Config, error) {
 		advice, err := sampling.Next(p, sampling.Request{Candidates: candidates})
 		return advice.Config, err
 	}

@@ -25,11 +25,11 @@ const (
 
 // drawByBins draws a candidate by equation 6 of the Ensemble paper. Without
 // legacy data, predictions are binned in its place.
-func drawByBins(model *auto.Model, p modeling.Problem, candidates []int) int {
+func drawByBins(model *auto.Model, p modeling.Problem, members unknowns) int {
+	candidates := first(members.candidates, maxBinned)
 	if len(p.Samples) < uniformSamples {
 		return candidates[0]
 	}
-	candidates = first(candidates, maxBinned)
 	values, widths := make([]float64, len(candidates)), make([]float64, len(candidates))
 	for i, prediction := range model.Predict(candidates) {
 		values[i], widths[i] = prediction.Value, prediction.High-prediction.Low
@@ -44,7 +44,10 @@ func drawByBins(model *auto.Model, p modeling.Problem, candidates []int) int {
 	// A squared error is proportional to the squared width of its interval.
 	floats.Scale(1/widest, widths)
 	floats.Mul(widths, widths)
-	source := rand.NewPCG(p.Seed, uint64(len(p.Samples)))
+	if len(members.pending) > 0 {
+		floats.Mul(widths, varianceLeft(model, candidates, members.pending))
+	}
+	source := rand.NewPCG(p.Seed, uint64(len(p.Samples)+len(members.pending)))
 	return candidates[int(distuv.NewCategorical(binChances(values, widths), source).Rand())]
 }
 

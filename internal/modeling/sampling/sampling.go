@@ -30,6 +30,10 @@ type Request struct {
 	// Candidates are the members of the problem's Space that may be measured.
 	// Sampled ones are skipped, and nil means all of Space.
 	Candidates []dataset.Config
+	// Pending are the members of Space that are being measured. None is chosen
+	// again, and the choice allows for what they will reveal. For a batch, ask
+	// again with each choice added here. Sampled ones are skipped.
+	Pending []dataset.Config
 	// TargetError is a mean absolute percentage error over the whole space; 0
 	// means no target.
 	TargetError quantity.Fraction
@@ -50,6 +54,7 @@ const (
 // Advice is what to do next.
 type Advice struct {
 	// Config is the next to measure, and nil only when no candidate is left.
+	// While some configuration is pending, that is no reason to stop.
 	Config dataset.Config
 	// Stop is empty while sampling should go on.
 	Stop Stop
@@ -71,7 +76,7 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		return Advice{}, err
 	}
 	sampled, unsampled := model.Members()
-	candidates, err := allowed(p.Space, unsampled, r.Candidates)
+	members, err := divide(p.Space, unsampled, r)
 	if err != nil {
 		return Advice{}, err
 	}
@@ -83,13 +88,15 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		return err
 	})
 	switch {
-	case len(candidates) == 0:
-		advice.Stop = Exhausted
+	case len(members.candidates) == 0:
+		if len(members.pending) == 0 {
+			advice.Stop = Exhausted
+		}
 	case r.Sampler == Bins:
-		advice.Config = p.Space[drawByBins(model, p, candidates)]
+		advice.Config = p.Space[drawByBins(model, p, members)]
 		advice.Stop, err = plateau(model, len(p.Samples))
 	default:
-		advice.Config = p.Space[mostInformative(model, unsampled, candidates)]
+		advice.Config = p.Space[mostInformative(model, members)]
 	}
 	if err := errors.Join(err, group.Wait()); err != nil {
 		return Advice{}, err
@@ -130,26 +137,3 @@ func validate(p modeling.Problem, r Request) error {
 	}
 	return nil
 }
-
-// allowed keeps the unsampled members that are candidates, in their order.
-func allowed(space []dataset.Config, unsampled []int, candidates []dataset.Config) ([]int, error) {
-	if candidates == nil {
-		return unsampled, nil
-	}
-	keys := make([]string, len(space))
-	wanted := make(map[string]bool, len(space))
-	for member, config := range space {
-		keys[member] = config.Key()
-		wanted[keys[member]] = false
-	}
-	for _, config := range candidates {
-		key := config.Key()
-		if _, found := wanted[key]; !found {
-			return nil, fmt.Errorf("candidate %s is not in the space: add it there, or drop it", config)
-		}
-		wanted[key] = true
-	}
-	return slices.DeleteFunc(slices.Clone(unsampled), func(member int) bool { return !wanted[keys[member]] }), nil
-}
-
-func first(members []int, limit int) []int { return members[:min(len(members), limit)] }

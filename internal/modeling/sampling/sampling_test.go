@@ -156,6 +156,7 @@ func TestRefusals(t *testing.T) {
 		{Sampler: "best"},
 		{TargetError: -1},
 		{Candidates: []dataset.Config{{"cpu": dataset.Number(99)}}},
+		{Pending: []dataset.Config{{"cpu": dataset.Number(99)}}},
 	} {
 		if _, err := Next(problem(2, 2, 2), r); err == nil {
 			t.Errorf("%+v was accepted", r)

@@ -20,10 +20,10 @@ const (
 )
 
 // mostInformative returns the candidate whose sample would most reduce the
-// summed deviation of the unsampled members.
-func mostInformative(model *auto.Model, unsampled, candidates []int) int {
-	references, candidates := first(unsampled, maxReferences), first(candidates, maxCandidates)
-	joint := model.Joint(references, candidates)
+// summed deviation of the members that are neither sampled nor pending.
+func mostInformative(model *auto.Model, members unknowns) int {
+	references, candidates := first(members.rest, maxReferences), first(members.candidates, maxCandidates)
+	joint := foresee(model, references, candidates, members.pending)
 	largest := floats.Max(joint.RowMean)
 	gains := make([]float64, len(candidates))
 	for r, variance := range joint.RowVariance {
