@@ -2,16 +2,15 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"net"
 	"net/http"
 	"net/url"
-	"syscall"
+	"sync"
 
 	"harness/internal/campaign"
 	"harness/internal/dataset"
@@ -20,61 +19,60 @@ import (
 	"harness/internal/record"
 )
 
-// DefaultSocket is where both programs meet unless told otherwise.
-const DefaultSocket = "/run/harness/harness.sock"
-
-// ErrNoDaemon says that nothing listens on the socket.
-var ErrNoDaemon = errors.New("no daemon is listening")
-
 // Client talks to a daemon.
 type Client struct {
-	socket string
-	http   *http.Client
+	address Address
+	link    func() (link, error)
 }
 
-// NewClient connects only when it is used.
-func NewClient(socket string) *Client {
-	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "unix", socket)
-	}
-	return &Client{socket, &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}}
-}
+// NewClient reads files and connects only when it is used.
+func NewClient(address Address) *Client { return &Client{address, sync.OnceValues(address.link)} }
 
 func (c *Client) send(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, method, "http://harnessd/v1/"+path, body)
+	link, err := c.link()
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.http.Do(request)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED):
-		return nil, fmt.Errorf("%w on %s; start `sudo harnessd`, or name its socket with --socket or HARNESS_SOCKET", ErrNoDaemon, c.socket)
-	case errors.Is(err, fs.ErrPermission):
-		return nil, fmt.Errorf("no permission to use %s; use sudo, or join the group given to harnessd --socket-group", c.socket)
-	case err != nil:
-		return nil, c.lost(ctx, errors.Unwrap(err))
-	case response.StatusCode == http.StatusOK:
+	request, err := http.NewRequestWithContext(ctx, method, link.base+"/v1/"+path, body)
+	if err != nil {
+		return nil, err
+	}
+	if link.token != "" {
+		request.Header.Set("Authorization", "Bearer "+string(link.token))
+	}
+	// The transport follows no redirect, so the token goes nowhere else.
+	response, err := link.transport.RoundTrip(request)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), c.address.explain(err), c.lost(ctx, err))
+	}
+	if response.StatusCode == http.StatusOK {
 		return response.Body, nil
 	}
 	defer response.Body.Close()
 	var reply problem
-	if json.NewDecoder(response.Body).Decode(&reply) != nil || reply.Error == "" {
-		return nil, fmt.Errorf("%s answered %s; is it harnessd's socket?", c.socket, response.Status)
+	switch {
+	case json.NewDecoder(response.Body).Decode(&reply) == nil && reply.Message != "":
+		return nil, errors.New(reply.Message)
+	case c.address.URL != "":
+		return nil, fmt.Errorf("%s answered %s; is it harnessd's URL, with https if harnessd has a certificate?", c.address, response.Status)
 	}
-	return nil, errors.New(reply.Error)
+	return nil, fmt.Errorf("%s answered %s; is it harnessd's socket?", c.address, response.Status)
 }
 
 func (c *Client) lost(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return fmt.Errorf("lost the daemon on %s (%w); once it is started again, its campaigns go on by themselves", c.socket, cause)
+	return fmt.Errorf("lost the daemon on %s (%w); once it is started again, its campaigns go on by themselves", c.address, cause)
 }
 
 func call[Out, In any](ctx context.Context, c *Client, method, path string, in In) (out Out, err error) {
-	encoded, err := json.Marshal(in)
-	if err != nil {
-		return out, err
+	// A server does not notice that a client has gone while a body is unread.
+	var encoded []byte
+	if _, empty := any(in).(none); !empty {
+		if encoded, err = json.Marshal(in); err != nil {
+			return out, err
+		}
 	}
 	body, err := c.send(ctx, method, path, bytes.NewReader(encoded))
 	if err != nil {

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"harness/internal/api"
 	"harness/internal/campaign"
@@ -36,6 +36,7 @@ type Options struct {
 	SocketGroup string
 	// User runs servers and workloads.
 	User string
+	TCP  TCPOptions
 }
 
 // Run serves until the context ends, then cleans the host. A campaign that was
@@ -46,6 +47,13 @@ func Run(ctx context.Context, options Options, log *slog.Logger) error {
 		return err
 	}
 	defer lock.Close()
+	port, err := options.TCP.open()
+	if err != nil {
+		return err
+	}
+	if port.Listener != nil {
+		defer port.Close()
+	}
 	s, err := store.Open(filepath.Join(options.DataDir, StoreFile))
 	if err != nil {
 		return err
@@ -63,30 +71,16 @@ func Run(ctx context.Context, options Options, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	server := &http.Server{
-		Handler: api.Handler(manager), ReadHeaderTimeout: 10 * time.Second,
-		BaseContext: func(net.Listener) context.Context { return ctx },
-	}
-	served := make(chan error, 1)
-	go func() {
-		served <- server.Serve(listener)
-		stop()
-	}()
+	socketServer, tcpServer := api.NewServers(manager, port.tokens, log)
+	serving, ctx := errgroup.WithContext(ctx)
+	serving.Go(func() error { return serve(ctx, socketServer, listener) })
 	log.Info("listening", "socket", options.Socket, "data", machine.Dir())
+	if port.Listener != nil {
+		serving.Go(func() error { return serve(ctx, tcpServer, port.Listener) })
+		log.Info("listening", "url", port.url)
+	}
 	manager.Run(ctx)
-
-	// Handlers get a moment to remove what they made; a stuck client gets no longer.
-	grace, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	if server.Shutdown(grace) != nil {
-		server.Close()
-	}
-	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return serving.Wait()
 }
 
 // claimDirectory locks the directory for as long as the returned file is open.
