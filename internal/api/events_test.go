@@ -14,12 +14,14 @@ func TestEventsFollowTheQueue(t *testing.T) {
 	s := newSite(t)
 	s.start(naps("old", "0", 1), completed)
 	lines := bufio.NewScanner(s.open(asReader, "GET /v1/events", "").Body)
+	var heard string
 	await := func(event, says string) {
 		t.Helper()
 		for previous := ""; lines.Scan(); previous = lines.Text() {
-			if previous == "event: campaign" && strings.Contains(lines.Text(), `"name":"old"`) {
+			if data, ok := strings.CutPrefix(lines.Text(), `data: {"name":"old",`); ok && strings.Contains(heard, data) {
 				t.Errorf("a campaign that has not changed is sent again: %s", lines.Text())
 			}
+			heard += lines.Text()
 			if previous == "event: "+event && strings.Contains(lines.Text(), says) {
 				return
 			}

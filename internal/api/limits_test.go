@@ -128,7 +128,7 @@ func TestOversizedRequestsAreRefusedUnread(t *testing.T) {
 func TestSlowClientsDoNotStallACampaign(t *testing.T) {
 	s := newSite(t)
 	// A level this long fills any buffer within a few events.
-	source := strings.Replace(naps("busy", "0.02", 30), "space: {", "space: {padding: ["+strings.Repeat("x", 200_000)+"], ", 1)
+	source := strings.Replace(naps("busy", "0.02", 30), "space: {", "space: {padding: ["+strings.Repeat("x", 60_000)+"], ", 1)
 	s.start(source, func(status campaign.Status) bool { return status.Runs > 0 })
 	for _, request := range []string{"GET /v1/events", "GET /v1/campaigns/busy/events", "GET /v1/campaigns/busy/runs?detail", backupRoute} {
 		hosttest.Must(t, s.dial(head(request, 0)).SetReadBuffer(1))

@@ -72,3 +72,10 @@ func (r *reply) WriteHeader(status int) {
 		r.ResponseWriter.WriteHeader(status)
 	}
 }
+
+// SetWriteDeadline fails only on a broken connection, which the write itself
+// reports. huma would print the error past the log.
+func (r *reply) SetWriteDeadline(deadline time.Time) error {
+	_ = http.NewResponseController(r.ResponseWriter).SetWriteDeadline(deadline)
+	return nil
+}
