@@ -44,6 +44,7 @@ func Root() *cobra.Command {
 		watchCommand(client), pauseCommand(client), resumeCommand(client), cancelCommand(client), tpccCommand())
 	stored := storedDatasets(client)
 	add("Datasets and models:", append(analyze.Commands(stored), exportCommand(client), backupCommand(client), deleteCommand(client))...)
+	add("Decisions:", analyze.Decisions(stored)...)
 	return root
 }
 

@@ -1,5 +1,6 @@
 // Package evaluate scores models by Monte Carlo cross-validation (Iorio's
-// thesis, section 4.4.2). It imports dataset and modeling.
+// thesis, section 4.4.2), and by the decisions that they lead to (its algorithm
+// 2). It imports dataset, modeling, packing and recommend.
 package evaluate
 
 import (
@@ -16,6 +17,7 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/modeling"
+	"harness/internal/modeling/packing"
 )
 
 // MaxRuns bounds a study's draws.
@@ -39,7 +41,12 @@ type Study struct {
 	Choose Chooser
 	// Batch is how many are chosen before any of their values is seen; 0 means 1.
 	Batch int
-	Seed  uint64
+	// Ideal is a packing of tenants that are alike, made on the whole target. If
+	// it is set, each model packs the same host.
+	Ideal *packing.Packing
+	// Service is nil unless recommendations are to be scored.
+	Service *Service
+	Seed    uint64
 }
 
 // Statistic is a mean over the runs. StdErr is NaN for a single run.
@@ -48,10 +55,18 @@ type Statistic struct{ Mean, StdErr float64 }
 // Score is a model's error on the configurations that it was not given. MAPE
 // and Coverage, the share of them inside the 90% interval, are in percent.
 // MAPE leaves out true values of 0.
-type Score struct{ RMSE, MAPE, Coverage Statistic }
+type Score struct {
+	RMSE, MAPE, Coverage Statistic
+	// PackingLoss is in percent of Ideal's total. It and Advice are zero unless the study asks for them.
+	PackingLoss Statistic
+	Advice      Advice
+}
 
 // errorsOfRun is the figures of a Score for one run.
-type errorsOfRun struct{ rmse, mape, coverage float64 }
+type errorsOfRun struct {
+	rmse, mape, coverage, packingLoss float64
+	advice                            tally
+}
 
 // Run returns the scores by budget and then by model. In a run, every model
 // gets the same samples, and a larger budget adds to those of a smaller one.
@@ -77,12 +92,21 @@ func (s Study) Run(ctx context.Context) ([][]Score, error) {
 	}
 	scores := make([][]Score, len(s.Budgets))
 	for cell := range runs[0] {
-		var rmse, mape, coverage []float64
+		var rmse, mape, coverage, loss []float64
+		var tallies []tally
 		for _, run := range runs {
 			rmse, mape, coverage = append(rmse, run[cell].rmse), append(mape, run[cell].mape), append(coverage, run[cell].coverage)
+			loss, tallies = append(loss, run[cell].packingLoss), append(tallies, run[cell].advice)
+		}
+		score := Score{RMSE: summarize(rmse), MAPE: summarize(mape), Coverage: summarize(coverage)}
+		if s.Ideal != nil {
+			score.PackingLoss = summarize(loss)
+		}
+		if s.Service != nil {
+			score.Advice = pool(tallies)
 		}
 		budget := cell / len(s.Models)
-		scores[budget] = append(scores[budget], Score{summarize(rmse), summarize(mape), summarize(coverage)})
+		scores[budget] = append(scores[budget], score)
 	}
 	return scores, nil
 }
@@ -116,10 +140,35 @@ func (s Study) runOnce(ctx context.Context, run uint64) ([]errorsOfRun, error) {
 			if err != nil {
 				return nil, fmt.Errorf("with a budget of %d: %w", budget, err)
 			}
-			results = append(results, s.compare(surface.Predictions, order[budget:]))
+			result := s.compare(surface.Predictions, order[budget:])
+			if err := s.decide(ctx, problem, surface, &result); err != nil {
+				return nil, fmt.Errorf("with a budget of %d: %w", budget, err)
+			}
+			results = append(results, result)
 		}
 	}
 	return results, nil
+}
+
+// decide makes the study's decisions on a surface, and adds how they truly fare to a result.
+func (s Study) decide(ctx context.Context, problem modeling.Problem, surface modeling.Surface, result *errorsOfRun) (err error) {
+	if s.Ideal == nil && s.Service == nil {
+		return nil
+	}
+	values := make(truth, len(s.Target.Samples))
+	for _, sample := range s.Target.Samples {
+		values[sample.Config.Key()] = sample.Mean
+	}
+	options := modeling.Options(problem, surface)
+	if s.Ideal != nil {
+		if result.packingLoss, err = values.packingLoss(ctx, s.Ideal, options, problem.Seed); err != nil {
+			return err
+		}
+	}
+	if s.Service != nil {
+		result.advice, err = values.recommendations(s.Service, options)
+	}
+	return err
 }
 
 // draw moves the chosen samples to the front of a shuffled order. The chooser

@@ -46,7 +46,7 @@ func TestScoresCoverOnlyUnsampledConfigurations(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	study = Study{Target: table(999, 8), Models: []Model{alwaysTen}, Budgets: []int{1}, Runs: 4, Choose: first}
-	if diff := cmp.Diff(Score{Statistic{2, 0}, Statistic{25, 0}, Statistic{100, 0}}, run(t, study)[0][0]); diff != "" {
+	if diff := cmp.Diff(Score{RMSE: Statistic{2, 0}, MAPE: Statistic{25, 0}, Coverage: Statistic{100, 0}}, run(t, study)[0][0]); diff != "" {
 		t.Error(diff)
 	}
 	if got := summarize([]float64{1, 3}); got != (Statistic{2, 1}) {

@@ -1,0 +1,95 @@
+package analyze
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"harness/internal/dataset"
+)
+
+// settings is a flag of NAME=VALUE pairs, separated by commas.
+type settings []pair
+
+func (s *settings) String() string { return "" }
+func (s *settings) Type() string   { return "pairs" }
+
+func (s *settings) Set(text string) error {
+	for setting := range strings.SplitSeq(text, ",") {
+		name, value, _ := strings.Cut(setting, "=")
+		next := pair{strings.TrimSpace(name), strings.TrimSpace(value)}
+		if next.column == "" || next.value == "" {
+			return fmt.Errorf("%q is not NAME=VALUE; put commas only between such pairs, and none in a number", setting)
+		}
+		*s = append(*s, next)
+	}
+	return nil
+}
+
+// ofParams respells each name as the parameter that it means.
+func (s settings) ofParams(flag string, params []string) (settings, error) {
+	var named settings
+	for _, p := range s {
+		i := dataset.Index(params, p.column)
+		if i < 0 {
+			return nil, fmt.Errorf("%s names %q, which is not a parameter; use %s", flag, p.column, dataset.List(params))
+		}
+		if slices.ContainsFunc(named, func(other pair) bool { return other.column == params[i] }) {
+			return nil, fmt.Errorf("%s names %s twice; give it once", flag, params[i])
+		}
+		named = append(named, pair{params[i], p.value})
+	}
+	return named, nil
+}
+
+// parseAmount reads text as a table's cell under that parameter is read, so 25% and 1GiB work.
+func parseAmount(param, text string) (float64, bool) {
+	numeric := dataset.Space{{Name: param, Levels: []dataset.Value{dataset.Number(0)}}}
+	level := numeric.Conform([]dataset.Config{{param: dataset.Category(text)}})[0][param]
+	return level.Float(), level.Kind() == dataset.Numeric
+}
+
+// numbers is a flag that may be repeated. It takes no list, as 1,500 would be two numbers.
+type numbers []float64
+
+func (n *numbers) String() string { return "" }
+func (n *numbers) Type() string   { return "number" }
+
+func (n *numbers) Set(text string) error {
+	number, err := parsePlainNumber(text)
+	*n = append(*n, number)
+	return err
+}
+
+func parsePlainNumber(text string) (float64, error) {
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		return 0, errors.New("write a plain number, such as 1500 or 0.25, with no unit")
+	}
+	return number, nil
+}
+
+// resourcesOf returns the parameters that vary and are known to use up a host.
+// If there is none, every number that varies may be one.
+func resourcesOf(space dataset.Space) dataset.Space {
+	amounts := slices.DeleteFunc(slices.Clone(space), func(p dataset.Parameter) bool {
+		return len(p.Levels) < 2 || p.Categorical() || p.Levels[0].Kind() != dataset.Numeric || p.Levels[0].Float() < 0
+	})
+	known := slices.DeleteFunc(slices.Clone(amounts), func(p dataset.Parameter) bool {
+		return dataset.Index([]string{"cpu", "io", "buffer_pool", "memory"}, p.Name) < 0
+	})
+	if len(known) > 0 {
+		return known
+	}
+	return amounts
+}
+
+// leftOut lists the resources that the settings do not name.
+func (s settings) leftOut(space dataset.Space) []string {
+	return slices.DeleteFunc(resourcesOf(space).Names(), func(name string) bool {
+		return slices.ContainsFunc(s, func(p pair) bool { return p.column == name })
+	})
+}

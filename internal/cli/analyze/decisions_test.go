@@ -1,0 +1,54 @@
+package analyze
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/spf13/cobra"
+
+	"harness/internal/modeling"
+)
+
+func TestDecisions(t *testing.T) {
+	tables, err := filepath.Abs("../../../testdata/tables")
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := func(ts *testscript.TestScript, wantError bool, args []string) {
+		root := &cobra.Command{SilenceUsage: true}
+		root.AddCommand(append(Decisions(Daemon{}), evaluateCommand(Daemon{}))...)
+		for i := range args {
+			args[i] = strings.ReplaceAll(args[i], "./", ts.MkAbs(".")+"/")
+		}
+		root.SetArgs(args)
+		root.SetOut(ts.Stdout())
+		root.SetErr(ts.Stderr())
+		if err := root.Execute(); (err != nil) != wantError {
+			ts.Fatalf("got error %v", err)
+		}
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/decisions",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("TABLES", tables)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"harnessctl": run},
+	})
+}
+
+func TestDirectionOf(t *testing.T) {
+	for want, metrics := range map[modeling.Direction][]string{
+		modeling.Maximize: {"tpmC", "Throughput (ops)", "requests_per_second", "ops/sec", "read_iops"},
+		modeling.Minimize: {"seconds", "cpu_seconds", "latency_p95_ms", "Run time", "pool_miss_ratio", "peak_memory_mib"},
+		"":                {"score", "items", "status", "time_at_peak_tps"},
+	} {
+		for _, metric := range metrics {
+			if got := directionOf(metric); got != want {
+				t.Errorf("%s: got %q, want %q", metric, got, want)
+			}
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package analyze
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/cli/output"
+	"harness/internal/modeling"
+	"harness/internal/modeling/packing"
+)
+
+func packCommand(daemon Daemon) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "pack --samples DATA [--legacy DATA]... --tenants N --capacity AMOUNTS",
+		Short: "Divide a host's capacity among tenants",
+		Long: `Give each tenant one configuration, so that together they fit the capacity
+and have the greatest total throughput, or the least total latency. The answer
+is exact where the space allows, and otherwise comes from annealing; it says
+which. An equal division is shown beside it.
+
+For tenants that differ, repeat --tenant in place of --tenants. Its keys are
+name, samples, legacy, count, weight, at-least and at-most. A floor is judged
+on the cautious end of the 90% interval.
+
+DATA is a file or a stored dataset's name. A campaign brings its own legacy data.`,
+		Example: `  harnessctl pack --legacy old.csv --samples new.csv --tenants 4 --capacity cpu=100%,io=48,buffer_pool=1024
+  harnessctl pack --capacity cpu=2,io=96,buffer_pool=2GiB \
+    --tenant name=shop,samples=shop.csv,weight=2 --tenant name=blog,samples=blog.csv,count=3,at-least=100`,
+		Args: cobra.NoArgs,
+	}
+	var req request
+	var specs tenantSpecs
+	cmd.Flags().StringVar(&req.target, "samples", "", "`DATA` measured on the target, with one tenant alone")
+	cmd.Flags().StringVar(&req.list, "candidates", "", "a `FILE` of the configurations that a tenant may get (default: the whole space)")
+	cmd.Flags().Var(&specs, "tenant", "one kind of tenant, as `KEY=VALUE,...`; repeat for each")
+	host := addHostFlags(cmd)
+	floors := addLevelFlags(cmd, "a floor: the least `VALUE` of the metric for each tenant", "a floor: the greatest `VALUE` of the metric for each tenant")
+	data := addDataFlags(cmd, daemon)
+	data.addLegacy(cmd)
+	models := addModelFlags(cmd, "auto", "linear for mapping, otherwise gp")
+	format := output.Flag(cmd)
+	_ = cmd.MarkFlagRequired("capacity") // The flag exists.
+	cmd.MarkFlagsOneRequired("tenants", "tenant")
+	cmd.MarkFlagsMutuallyExclusive("tenants", "tenant")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		floor, err := floors.one()
+		if err != nil {
+			return err
+		}
+		if len(specs) == 0 {
+			if err := host.checkTenants(); err != nil {
+				return err
+			}
+			specs = tenantSpecs{{count: host.tenants, weight: 1}}
+		}
+		if err := specs.complete(req.target, data.legacyNames, floor); err != nil {
+			return err
+		}
+		problem := packing.Problem{Seed: *models.seed}
+		var menus []menu
+		var keys []string
+		for _, spec := range specs {
+			if !slices.Contains(keys, spec.dataKey()) {
+				data.legacyNames, req.target = spec.legacy, spec.samples
+				m, err := loadMenu(cmd, data, models, req)
+				if err != nil {
+					return err
+				}
+				menus, keys = append(menus, m), append(keys, spec.dataKey())
+			}
+			if err := spec.addTo(&problem, menus[slices.Index(keys, spec.dataKey())].options); err != nil {
+				return err
+			}
+		}
+		packed, err := host.solve(cmd, menus, problem)
+		if err != nil {
+			return err
+		}
+		var floored []modeling.Option
+		for i, share := range packed.Shares {
+			if problem.Tenants[i].Floor != nil {
+				floored = append(floored, share.Option)
+			}
+		}
+		warnOfBareValues(cmd, floored)
+		return writePacking(cmd, *format, menus, packed)
+	}
+	return cmd
+}

@@ -1,0 +1,133 @@
+package analyze
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/cli/output"
+	"harness/internal/dataset"
+	"harness/internal/modeling"
+	"harness/internal/modeling/packing"
+)
+
+// hostFlags describe a host to pack.
+type hostFlags struct {
+	cmd                *cobra.Command
+	tenants            int
+	capacity           settings
+	minimize, maximize bool
+}
+
+func addHostFlags(cmd *cobra.Command) *hostFlags {
+	f := &hostFlags{cmd: cmd}
+	flags := cmd.Flags()
+	flags.IntVar(&f.tenants, "tenants", 0, "the number `N` of tenants to pack into the host")
+	flags.Var(&f.capacity, "capacity", "the host's `AMOUNTS`, such as cpu=100%,io=48,buffer_pool=1GiB")
+	flags.BoolVar(&f.minimize, "minimize", false, "pack for the least total, as of a latency (default: by the metric's name)")
+	flags.BoolVar(&f.maximize, "maximize", false, "pack for the greatest total, as of a throughput")
+	cmd.MarkFlagsMutuallyExclusive("minimize", "maximize")
+	return f
+}
+
+// given reports whether any of the flags asks for a packing.
+func (f *hostFlags) given() bool {
+	return slices.ContainsFunc([]string{"tenants", "capacity", "minimize", "maximize"}, f.cmd.Flags().Changed)
+}
+
+// pack divides the host among --tenants that all have one surface.
+func (f *hostFlags) pack(cmd *cobra.Command, metric string, problem modeling.Problem, surface modeling.Surface) (packing.Packing, error) {
+	if err := f.checkTenants(); err != nil {
+		return packing.Packing{}, err
+	}
+	m := menu{problem.Params, metric, modeling.Options(problem, surface)}
+	return f.solve(cmd, []menu{m}, packing.Problem{Tenants: packing.Alike(f.tenants, m.options), Seed: problem.Seed})
+}
+
+func (f *hostFlags) checkTenants() error {
+	if f.tenants < 1 || f.tenants > packing.MaxTenants {
+		return fmt.Errorf("give --tenants a number from 1 to %d", packing.MaxTenants)
+	}
+	return nil
+}
+
+// solve gives a problem its capacity and, unless floors imply one, its direction.
+func (f *hostFlags) solve(cmd *cobra.Command, menus []menu, p packing.Problem) (packing.Packing, error) {
+	if len(f.capacity) == 0 {
+		return packing.Packing{}, errors.New("the host's size is missing; give --capacity, such as cpu=100%,io=48,buffer_pool=1024")
+	}
+	capacity, err := f.capacity.ofParams("--capacity", menus[0].params)
+	if err != nil {
+		return packing.Packing{}, err
+	}
+	for _, setting := range capacity {
+		amount, ok := parseAmount(setting.column, setting.value)
+		if !ok {
+			return packing.Packing{}, fmt.Errorf("--capacity has %s=%s, which is not an amount; write it like 48, 200%% or 4GiB", setting.column, setting.value)
+		}
+		p.Capacity = append(p.Capacity, packing.Resource{Name: setting.column, Amount: amount})
+	}
+	if p.Direction, err = f.direction(cmd, menus, p.Direction); err != nil {
+		return packing.Packing{}, err
+	}
+	packed, err := packing.Solve(cmd.Context(), p)
+	if err != nil {
+		return packing.Packing{}, err
+	}
+	var free []string
+	for _, m := range menus {
+		free = append(free, capacity.leftOut(m.space())...)
+	}
+	if slices.Sort(free); len(free) > 0 {
+		packed.Warnings = append(packed.Warnings, fmt.Sprintf("each tenant may take any level of %s; if they share that, add it to --capacity", dataset.List(slices.Compact(free))))
+	}
+	output.Warn(cmd, packed.Warnings...)
+	return packed, nil
+}
+
+// direction goes by the flags, then by the floors, and then by the metric's name.
+func (f *hostFlags) direction(cmd *cobra.Command, menus []menu, ofFloors modeling.Direction) (modeling.Direction, error) {
+	metric := menus[0].metric
+	for _, m := range menus[1:] {
+		if !sameMetric(metric, m.metric) {
+			return "", fmt.Errorf("the tenants' metrics %q and %q cannot be added up; choose one with --metric, or if they are the same, --rename one", metric, m.metric)
+		}
+	}
+	named := directionOf(metric)
+	switch {
+	case f.minimize && ofFloors == modeling.Maximize || f.maximize && ofFloors == modeling.Minimize:
+		return "", errors.New("the floors and the total pull opposite ways; use at-least with --maximize, or at-most with --minimize")
+	case f.minimize:
+		return modeling.Minimize, nil
+	case f.maximize:
+		return modeling.Maximize, nil
+	case ofFloors != "" && named != "" && ofFloors != named:
+		return "", fmt.Errorf("%q sounds like a metric to %s, and the floors say otherwise; swap at-least and at-most, or confirm with --%s", metric, named, ofFloors)
+	case ofFloors != "":
+		return ofFloors, nil
+	case named != "":
+		return named, nil
+	}
+	output.Warn(cmd, fmt.Sprintf("taking more of %q to be better; give --minimize if less is, or --maximize to confirm", metric))
+	return modeling.Maximize, nil
+}
+
+var (
+	rateWords = regexp.MustCompile(`(?i)(^|[^a-z])(tpmc?|throughput|bandwidth|tps|qps|rps|fps|iops|mi?bps)($|[^a-z])|(per[ _-]|/)(s|sec|second|min|minute)$`)
+	costWords = regexp.MustCompile(`(?i)(^|[^a-z])(latency|(run)?time|duration|elapsed|(milli)?seconds|ms|us|ns|miss|peak_memory)($|[^a-z])`)
+)
+
+// directionOf is "" for a name that says nothing, or both.
+func directionOf(metric string) modeling.Direction {
+	switch rate, cost := rateWords.MatchString(metric), costWords.MatchString(metric); {
+	case rate == cost:
+		return ""
+	case rate:
+		return modeling.Maximize
+	default:
+		return modeling.Minimize
+	}
+}

@@ -1,0 +1,157 @@
+package analyze
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/cli/output"
+	"harness/internal/dataset"
+	"harness/internal/modeling"
+	"harness/internal/modeling/packing"
+)
+
+func writePacking(cmd *cobra.Command, format output.Format, menus []menu, packed packing.Packing) error {
+	w := cmd.OutOrStdout()
+	if format == output.JSON {
+		return writePackingJSON(w, menus[0].metric, packed)
+	}
+	var params []string
+	for _, m := range menus {
+		for _, name := range m.params {
+			if !slices.Contains(params, name) {
+				params = append(params, name)
+			}
+		}
+	}
+	if format == output.CSV {
+		fmt.Fprintln(cmd.ErrOrStderr(), packingHeadline(menus[0].metric, packed))
+		return writeShares(w, format, params, packed, packed.Allocation)
+	}
+	fmt.Fprintf(w, "%s\n\n", packingHeadline(menus[0].metric, packed))
+	if err := writeShares(w, format, params, packed, packed.Allocation); err != nil || packed.Equal == nil {
+		return err
+	}
+	fmt.Fprintf(w, "\n%s\n\n", equalHeadline(packed))
+	return writeShares(w, format, params, packed, *packed.Equal)
+}
+
+func weighted(a packing.Allocation) bool {
+	return slices.ContainsFunc(a.Shares, func(s packing.Share) bool { return s.Weight != 1 })
+}
+
+func describeTotal(a packing.Allocation) string {
+	if weighted(a) {
+		return fmt.Sprintf("%s, or %s weighted", output.Round(a.Total), output.Round(a.WeightedTotal))
+	}
+	return output.Round(a.Total)
+}
+
+func packingHeadline(metric string, packed packing.Packing) string {
+	beyond := "more"
+	if packed.Direction == modeling.Minimize {
+		beyond = "less"
+	}
+	how := fmt.Sprintf("solved exactly: no allocation of these levels gives %s", beyond)
+	if packed.Solver == packing.Annealing {
+		how = fmt.Sprintf("found by annealing: no allocation of these levels gives %s than %s", beyond, output.Round(packed.Bound))
+	}
+	return fmt.Sprintf("Total %s %s, %s.", strings.Join(strings.Fields(metric), " "), describeTotal(packed.Allocation), how)
+}
+
+func equalHeadline(packed packing.Packing) string {
+	line := fmt.Sprintf("Equal shares give %s.", describeTotal(*packed.Equal))
+	gain := 100 * packed.Direction.Score(packed.WeightedTotal-packed.Equal.WeightedTotal) / math.Abs(packed.Equal.WeightedTotal)
+	if gain >= 0.05 && !math.IsInf(gain, 0) {
+		line += fmt.Sprintf(" The packing is %.1f%% better.", gain)
+	}
+	return line
+}
+
+// writeShares prints a row for each tenant. A table adds their sum.
+func writeShares(w io.Writer, format output.Format, params []string, packed packing.Packing, a packing.Allocation) error {
+	columns := slices.Concat([]string{"tenant"}, params, optionColumns())
+	if weighted(a) {
+		columns = append(columns, "weight")
+	}
+	rows := output.NewRows(w, format, columns...)
+	add := func(name string, config dataset.Config, rest ...output.Cell) {
+		cells := make([]output.Cell, len(columns))
+		cells[0] = output.Text(name)
+		for i, param := range params {
+			if level, found := config[param]; found {
+				cells[1+i] = output.Level(level)
+			}
+		}
+		copy(cells[1+len(params):], rest)
+		rows.Add(cells...)
+	}
+	for _, share := range a.Shares {
+		add(share.Tenant, share.Config, append(optionCells(share.Option), output.Level(dataset.Number(share.Weight)))...)
+	}
+	if format == output.Table {
+		used := dataset.Config{}
+		for _, r := range packed.Capacity {
+			used[r.Name] = dataset.Number(modeling.Significant(a.Used(r.Name), 10))
+		}
+		add("total", used, output.Measured(a.Total), output.Measured(a.Low), output.Measured(a.High))
+	}
+	return rows.Close()
+}
+
+type shareJSON struct {
+	Name   string         `json:"name"`
+	Weight float64        `json:"weight"`
+	Config dataset.Config `json:"config"`
+	Value  float64        `json:"predicted"`
+	Low    *float64       `json:"low"`
+	High   *float64       `json:"high"`
+	Basis  modeling.Basis `json:"basis"`
+}
+
+// finiteOrNull is for the end of an interval, which may be beyond JSON's numbers.
+func finiteOrNull(n float64) *float64 {
+	if math.IsNaN(n) || math.IsInf(n, 0) {
+		return nil
+	}
+	return &n
+}
+
+type allocationJSON struct {
+	Total         float64            `json:"total"`
+	Low           *float64           `json:"low"`
+	High          *float64           `json:"high"`
+	WeightedTotal float64            `json:"weighted_total"`
+	Used          map[string]float64 `json:"used"`
+	Tenants       []shareJSON        `json:"tenants"`
+}
+
+func newAllocationJSON(a packing.Allocation, capacity []packing.Resource) allocationJSON {
+	j := allocationJSON{Total: a.Total, Low: finiteOrNull(a.Low), High: finiteOrNull(a.High), WeightedTotal: a.WeightedTotal, Used: map[string]float64{}}
+	for _, r := range capacity {
+		j.Used[r.Name] = a.Used(r.Name)
+	}
+	for _, s := range a.Shares {
+		j.Tenants = append(j.Tenants, shareJSON{s.Tenant, s.Weight, s.Config, s.Value, finiteOrNull(s.Low), finiteOrNull(s.High), s.Basis})
+	}
+	return j
+}
+
+func writePackingJSON(w io.Writer, metric string, packed packing.Packing) error {
+	var equal *allocationJSON
+	if packed.Equal != nil {
+		equal = new(newAllocationJSON(*packed.Equal, packed.Capacity))
+	}
+	return output.WriteJSON(w, struct {
+		Metric    string             `json:"metric"`
+		Direction modeling.Direction `json:"direction"`
+		Solver    packing.Solver     `json:"solver"`
+		Bound     float64            `json:"bound"`
+		allocationJSON
+		Equal *allocationJSON `json:"equal"`
+	}{metric, packed.Direction, packed.Solver, packed.Bound, newAllocationJSON(packed.Allocation, packed.Capacity), equal})
+}

@@ -1,0 +1,138 @@
+package analyze
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/cli/output"
+	"harness/internal/dataset"
+	"harness/internal/modeling"
+	"harness/internal/modeling/recommend"
+)
+
+// defaultTop is how many configurations are recommended.
+const defaultTop = 5
+
+func recommendCommand(daemon Daemon) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "recommend --samples DATA [--legacy DATA]... --at-least VALUE",
+		Short: "List the cheapest configurations that meet a service level",
+		Long: `List the cheapest configurations whose whole 90% interval meets a service level:
+--at-least for a throughput, or --at-most for a latency. Each row needs less of
+some resource than every row above it.
+
+Without --prices, a configuration's cost is its mean share of each resource's
+highest level.
+
+DATA is a file or a stored dataset's name. A campaign brings its own legacy data.`,
+		Example: `  harnessctl recommend --legacy old.csv --samples new.csv --at-least 500
+  harnessctl recommend --samples new-host --metric latency_p95_ms --at-most 20 --prices cpu=30,io=0.1,buffer_pool=4/GiB`,
+		Args: cobra.NoArgs,
+	}
+	var req request
+	cmd.Flags().StringVar(&req.target, "samples", "", "`DATA` measured on the target")
+	cmd.Flags().StringVar(&req.list, "candidates", "", "a `FILE` of the configurations to choose from (default: the whole space)")
+	top := cmd.Flags().Int("top", defaultTop, "list up to `N` configurations")
+	levels := addLevelFlags(cmd, "the least `VALUE` of the metric that will do", "the greatest `VALUE` of the metric that will do")
+	priced := addPriceFlag(cmd)
+	data := addDataFlags(cmd, daemon)
+	data.addLegacy(cmd)
+	models := addModelFlags(cmd, "auto", "linear for mapping, otherwise gp")
+	format := output.Flag(cmd)
+	_ = cmd.MarkFlagRequired("samples") // The flag exists.
+	cmd.MarkFlagsOneRequired("at-least", "at-most")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		level, err := levels.one()
+		if err != nil {
+			return err
+		}
+		if *top < 1 {
+			return fmt.Errorf("--top is %d; give 1 or more", *top)
+		}
+		m, err := loadMenu(cmd, data, models, req)
+		if err != nil {
+			return err
+		}
+		if named := directionOf(m.metric); named != "" && named != level.Direction {
+			output.Warn(cmd, fmt.Sprintf("%q sounds like a metric to %s, and the service level is %s; check that --at-least and --at-most are not swapped", m.metric, named, level))
+		}
+		prices, err := priced.prices(cmd, m.space())
+		if err != nil {
+			return err
+		}
+		choices, err := recommend.Cheapest(m.options, *level, prices, *top)
+		if err != nil {
+			return err
+		}
+		var chosen []modeling.Option
+		for _, choice := range choices {
+			chosen = append(chosen, choice.Option)
+		}
+		warnOfBareValues(cmd, chosen)
+		return writeChoices(cmd.OutOrStdout(), *format, m.params, choices)
+	}
+	return cmd
+}
+
+// priceFlag is --prices.
+type priceFlag struct{ settings }
+
+func addPriceFlag(cmd *cobra.Command) *priceFlag {
+	f := &priceFlag{}
+	cmd.Flags().Var(&f.settings, "prices", "`PRICES` of a unit of each resource, such as cpu=30,io=0.1,buffer_pool=4/GiB (default: all count alike)")
+	return f
+}
+
+func (f *priceFlag) prices(cmd *cobra.Command, space dataset.Space) (recommend.Prices, error) {
+	if len(f.settings) == 0 {
+		resources := resourcesOf(space)
+		if len(resources) == 0 {
+			return nil, errors.New("no amount varies between the configurations, so none is cheaper than another; compare them with predict, or give --prices")
+		}
+		fmt.Fprintf(cmd.ErrOrStderr(), "cost: the mean share of the highest %s; give --prices for your own\n", strings.Join(resources.Names(), ", "))
+		return recommend.Even(resources), nil
+	}
+	named, err := f.ofParams("--prices", space.Names())
+	if err != nil {
+		return nil, err
+	}
+	var prices recommend.Prices
+	for _, setting := range named {
+		perUnit, ok := parsePrice(setting.column, setting.value)
+		if !ok {
+			return nil, fmt.Errorf("--prices has %s=%s, which is not a price; write it like 30 or 4/GiB, with no currency", setting.column, setting.value)
+		}
+		prices = append(prices, recommend.Price{Name: setting.column, PerUnit: perUnit})
+	}
+	if free := named.leftOut(space); len(free) > 0 {
+		output.Warn(cmd, fmt.Sprintf("taking %s to be free; give each a price, or 0 to confirm", dataset.List(free)))
+	}
+	return prices, nil
+}
+
+// parsePrice reads the price of one unit from 30, 4/GiB or 5/100MiB/s.
+func parsePrice(param, text string) (float64, bool) {
+	number, per, hasAmount := strings.Cut(text, "/")
+	price, err := parsePlainNumber(number)
+	if !hasAmount {
+		return price, err == nil
+	}
+	amount, ok := parseAmount(param, per)
+	if !ok {
+		amount, ok = parseAmount(param, "1"+strings.TrimSpace(per))
+	}
+	return price / amount, err == nil && ok && amount > 0
+}
+
+func writeChoices(w io.Writer, format output.Format, params []string, choices []recommend.Choice) error {
+	rows := output.NewRows(w, format, slices.Concat(params, optionColumns(), []string{"cost"})...)
+	for _, c := range choices {
+		rows.Add(slices.Concat(output.Levels(params, c.Config), optionCells(c.Option), []output.Cell{output.Measured(c.Cost)})...)
+	}
+	return rows.Close()
+}

@@ -1,0 +1,156 @@
+package modeling
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"harness/internal/dataset"
+)
+
+// Direction says what a decision does with the metric.
+type Direction string
+
+// A throughput is maximized, and a latency minimized.
+const (
+	Maximize Direction = "maximize"
+	Minimize Direction = "minimize"
+)
+
+// Score turns a value of the metric into one of which more is better.
+func (d Direction) Score(value float64) float64 {
+	if d == Minimize {
+		return -value
+	}
+	return value
+}
+
+// Cautious is the worse end of an interval.
+func (d Direction) Cautious(p Prediction) float64 {
+	if d == Minimize {
+		return p.High
+	}
+	return p.Low
+}
+
+// Basis says where a value comes from.
+type Basis string
+
+// Only an equal share of a host, which may lie between levels, is interpolated.
+const (
+	Measured     Basis = "measured"
+	Borrowed     Basis = "borrowed"
+	Predicted    Basis = "predicted"
+	Interpolated Basis = "interpolated"
+)
+
+// Option is a configuration that a decision may choose.
+type Option struct {
+	Config dataset.Config `json:"config"`
+	Prediction
+	Basis Basis `json:"basis"`
+}
+
+// Options has an entry for each configuration of the problem's Space. A sample
+// overrules the model. The surface may be empty if the whole space is sampled.
+func Options(p Problem, s Surface) []Option {
+	samples := make(map[string]dataset.Sample, len(p.Samples))
+	for _, sample := range p.Samples {
+		samples[sample.Config.Key()] = sample
+	}
+	options := make([]Option, len(p.Space))
+	for i, config := range p.Space {
+		sample, sampled := samples[config.Key()]
+		if !sampled {
+			options[i] = Option{config, s.Predictions[i], Predicted}
+			continue
+		}
+		o := Option{config, interval(sample), Measured}
+		if sample.BorrowedFrom != nil {
+			o.Basis = Borrowed
+		}
+		// With no spread of its own to go by, a sample is as doubtful as the model finds it.
+		if unknown := sample.StdErr == 0 && sample.Runs < 2; len(s.Predictions) > 0 && (unknown || o.Basis == Borrowed) {
+			o.Low, o.High = min(o.Low, s.Predictions[i].Low), max(o.High, s.Predictions[i].High)
+		}
+		options[i] = o
+	}
+	return options
+}
+
+// interval is a sample's mean with its 90% confidence interval.
+func interval(s dataset.Sample) Prediction {
+	const upper = 0.95
+	critical := distuv.UnitNormal.Quantile(upper)
+	if s.Runs > 1 {
+		critical = distuv.StudentsT{Sigma: 1, Nu: float64(s.Runs - 1)}.Quantile(upper)
+	}
+	return Prediction{Value: s.Mean, Low: s.Mean - critical*s.StdErr, High: s.Mean + critical*s.StdErr}
+}
+
+// ServiceLevel is the worst value of the metric that will do.
+type ServiceLevel struct {
+	Direction Direction
+	Value     float64
+}
+
+func (l ServiceLevel) String() string {
+	if l.Direction == Minimize {
+		return "at most " + dataset.FormatNumber(l.Value)
+	}
+	return "at least " + dataset.FormatNumber(l.Value)
+}
+
+// MetBy reports whether a value will do.
+func (l ServiceLevel) MetBy(value float64) bool {
+	return l.Direction.Score(value) >= l.Direction.Score(l.Value)
+}
+
+// ErrUnmet is wrapped by the error for a service level that no option meets.
+var ErrUnmet = errors.New("no configuration meets the service level")
+
+// Meeting keeps the options whose whole interval meets the level. If there is
+// none, the error names the nearest.
+func (l ServiceLevel) Meeting(options []Option) ([]Option, error) {
+	meeting := slices.DeleteFunc(slices.Clone(options), func(o Option) bool { return !l.MetBy(l.Direction.Cautious(o.Prediction)) })
+	if len(meeting) > 0 {
+		return meeting, nil
+	}
+	if len(options) == 0 {
+		return nil, errors.New("there is no configuration to choose from")
+	}
+	best := func(by func(Prediction) float64) Option {
+		return slices.MaxFunc(options, func(a, b Option) int {
+			return cmp.Compare(l.Direction.Score(by(a.Prediction)), l.Direction.Score(by(b.Prediction)))
+		})
+	}
+	nearest, hopeful := best(l.Direction.Cautious), best(func(p Prediction) float64 { return p.Value })
+	remedy := "ask for no more than that, or add levels to the space"
+	if l.MetBy(hopeful.Value) {
+		remedy = fmt.Sprintf("ask for no more than that, or measure %s further, as its %s value of %s would do",
+			hopeful.Config, hopeful.Basis, dataset.FormatNumber(Significant(hopeful.Value, 5)))
+	}
+	return nil, fmt.Errorf("%w of %s: the nearest is %s, with %s at the cautious end of its interval; %s",
+		ErrUnmet, l, nearest.Config, dataset.FormatNumber(l.Direction.understate(l.Direction.Cautious(nearest.Prediction))), remedy)
+}
+
+// understate rounds toward the worse side, so that a level set to the result is met.
+func (d Direction) understate(value float64) float64 {
+	const digits = 5
+	rounded := Significant(value, digits)
+	if d.Score(rounded) > d.Score(value) {
+		rounded = Significant(rounded-d.Score(math.Pow(10, math.Floor(math.Log10(math.Abs(value)))+1-digits)), digits)
+	}
+	return rounded
+}
+
+// Significant rounds to a number of decimal digits.
+func Significant(value float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64) // Out of range, it is the infinity of that sign.
+	return rounded
+}

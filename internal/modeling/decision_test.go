@@ -1,0 +1,58 @@
+package modeling
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
+
+	"harness/internal/dataset"
+)
+
+func at(cpu float64) dataset.Config { return dataset.Config{"cpu": dataset.Number(cpu)} }
+
+func TestASampleOverrulesTheModel(t *testing.T) {
+	p := Problem{Space: []dataset.Config{at(1), at(2), at(3), at(4)}, Samples: []dataset.Sample{
+		{Config: at(2), Mean: 20, StdErr: 1, Runs: 5},
+		{Config: at(3), Mean: 60, Runs: 1},
+		{Config: at(4), Mean: 48, StdErr: 1, Runs: 5, BorrowedFrom: at(3)},
+	}}
+	guess := Prediction{50, 40, 55}
+	want := []Option{
+		{at(1), guess, Predicted},
+		{at(2), Prediction{20, 17.868, 22.132}, Measured}, // Student's 95% point for 4 degrees is 2.132.
+		{at(3), Prediction{60, 40, 60}, Measured},
+		{at(4), Prediction{48, 40, 55}, Borrowed},
+	}
+	got := Options(p, Surface{Predictions: []Prediction{guess, guess, guess, guess}})
+	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(dataset.Value{}), cmpopts.EquateApprox(0, 1e-3)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAServiceLevelIsJudgedOnTheCautiousEnd(t *testing.T) {
+	options := []Option{{at(1), Prediction{10, 9, 11}, Measured}, {at(2), Prediction{12, 4, 20}, Predicted}}
+	for _, level := range []ServiceLevel{{Maximize, 9}, {Minimize, 13}} {
+		if got, err := level.Meeting(options); err != nil || len(got) != 1 || got[0].Value != 10 {
+			t.Errorf("%s: got %v, %v", level, got, err)
+		}
+	}
+	_, err := ServiceLevel{Maximize, 11}.Meeting(options)
+	if !errors.Is(err, ErrUnmet) || !strings.Contains(err.Error(), "nearest is cpu=1, with 9 ") || !strings.Contains(err.Error(), "measure cpu=2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheLevelThatAnErrorOffersIsMet(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		value := rapid.Float64Range(-1e9, 1e9).Draw(t, "value")
+		direction := rapid.SampledFrom([]Direction{Maximize, Minimize}).Draw(t, "direction")
+		offered := direction.understate(value)
+		if !(ServiceLevel{direction, offered}).MetBy(value) || !cmp.Equal(value, offered, cmpopts.EquateApprox(2e-4, 1e-300)) {
+			t.Errorf("offered %v", offered)
+		}
+	})
+}

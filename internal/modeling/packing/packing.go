@@ -1,0 +1,167 @@
+// Package packing divides a host's capacity among tenants (Iorio's thesis,
+// section 4.8, and the Ensemble paper, section 4.4). It takes tenants to be
+// isolated by their limits. Of the project it imports dataset and modeling.
+package packing
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+
+	"harness/internal/dataset"
+	"harness/internal/modeling"
+)
+
+// The limits of a problem. Tenants that are alike count their options once.
+const (
+	MaxTenants   = 256
+	MaxResources = 6
+	MaxOptions   = 1_000_000
+)
+
+// Resource is a parameter that tenants share, and the host's amount of it in
+// that parameter's units.
+type Resource struct {
+	Name   string  `json:"name"`
+	Amount float64 `json:"amount"`
+}
+
+// Tenant is a workload that gets one of its options. Tenants that have the same
+// slice of options, weight and floor are alike, which makes the search faster.
+type Tenant struct {
+	Name    string
+	Options []modeling.Option
+	// Weight multiplies the tenant's value in the total that is optimized.
+	Weight float64
+	// Floor is a service level that the tenant's whole interval must meet, or nil.
+	Floor *float64
+}
+
+// Alike returns tenants that are named by number and count equally.
+func Alike(count int, options []modeling.Option) []Tenant {
+	tenants := make([]Tenant, count)
+	for i := range tenants {
+		tenants[i] = Tenant{Name: strconv.Itoa(i + 1), Options: options, Weight: 1}
+	}
+	return tenants
+}
+
+// Problem is a host and its tenants. A parameter that is not in Capacity is free.
+type Problem struct {
+	Tenants   []Tenant
+	Capacity  []Resource
+	Direction modeling.Direction
+	Seed      uint64
+}
+
+// Share is what one tenant gets.
+type Share struct {
+	Tenant string
+	Weight float64
+	modeling.Option
+}
+
+// Allocation gives every tenant a share, in the order of the problem's Tenants.
+type Allocation struct {
+	// Low and High sum the ends of the shares' intervals, as one model's errors go together.
+	Total, Low, High float64
+	WeightedTotal    float64
+	Shares           []Share
+}
+
+func newAllocation(tenants []Tenant, options []modeling.Option) Allocation {
+	var a Allocation
+	for i, o := range options {
+		a.Shares = append(a.Shares, Share{tenants[i].Name, tenants[i].Weight, o})
+		a.Total, a.Low, a.High = a.Total+o.Value, a.Low+o.Low, a.High+o.High
+		a.WeightedTotal += tenants[i].Weight * o.Value
+	}
+	return a
+}
+
+// Used is how much of a resource the shares take.
+func (a Allocation) Used(resource string) float64 {
+	sum := 0.0
+	for _, share := range a.Shares {
+		sum += share.Config[resource].Float()
+	}
+	return modeling.Significant(sum, digits)
+}
+
+// Solver says how an allocation was found.
+type Solver string
+
+const (
+	// Exact means that no allocation of the options is better.
+	Exact Solver = "exact"
+	// Annealing means that there were too many to rule out.
+	Annealing Solver = "annealing"
+)
+
+// Packing is the best allocation found.
+type Packing struct {
+	Allocation
+	Solver Solver
+	// Bound is a WeightedTotal that no allocation of the options betters.
+	Bound float64
+	// Equal splits each resource evenly. It is nil where a tenant has no option that small.
+	Equal     *Allocation
+	Capacity  []Resource
+	Direction modeling.Direction
+	Warnings  []string
+}
+
+// Solve returns the same packing for the same problem, on any machine: its
+// effort is limited by counting steps.
+func Solve(ctx context.Context, p Problem) (Packing, error) { return solve(ctx, p, exactSteps) }
+
+func solve(ctx context.Context, p Problem, steps int) (Packing, error) {
+	k, err := newKnapsack(p)
+	if err != nil {
+		return Packing{}, err
+	}
+	random := rand.New(rand.NewPCG(p.Seed, 0))
+	nearest := k.leastOverflow(random)
+	best, proven := selection(nil), true
+	if k.narrow() {
+		k.price()
+		if k.fits(nearest.use()) {
+			best = k.anneal(ctx, nearest, random)
+		}
+		best, proven = k.search(ctx, best, steps)
+	}
+	if err := ctx.Err(); err != nil {
+		return Packing{}, err
+	}
+	if best == nil {
+		return Packing{}, misfit(p, newAllocation(p.Tenants, k.options(nearest)), proven)
+	}
+	packed := Packing{Allocation: newAllocation(p.Tenants, k.options(best)), Solver: Exact, Capacity: p.Capacity, Direction: p.Direction}
+	if packed.Bound = packed.WeightedTotal; !proven {
+		packed.Solver, packed.Bound = Annealing, p.Direction.Score(max(k.bound, best.score()))
+	}
+	packed.Equal, packed.Warnings = equal(p, k.kinds, packed.Allocation)
+	return packed, nil
+}
+
+// misfit says how much more the nearest allocation needs.
+func misfit(p Problem, nearest Allocation, proven bool) error {
+	var needs []string
+	for _, r := range p.Capacity {
+		if used := nearest.Used(r.Name); used > r.Amount {
+			needs = append(needs, fmt.Sprintf("%s=%s where there is %s", r.Name, dataset.FormatNumber(used), dataset.FormatNumber(r.Amount)))
+		}
+	}
+	verdict, remedy := "no allocation fits the capacity", "raise the capacity, or pack fewer tenants"
+	if !proven {
+		verdict = "no allocation that fits the capacity was found, though there were too many to try them all"
+	}
+	for _, t := range p.Tenants {
+		if t.Floor != nil {
+			remedy = "raise the capacity, ease the floors, or pack fewer tenants"
+		}
+	}
+	return fmt.Errorf("%s: the nearest needs %s; %s", verdict, strings.Join(needs, ", and "), remedy)
+}
