@@ -107,7 +107,7 @@ func (p Parameter) speller() func(Value) Value {
 	flags := len(p.Levels) > 0 && !slices.ContainsFunc(p.Levels, func(v Value) bool { return v.kind != Boolean })
 	sense := func(v Value) Value {
 		if v.kind == Categorical {
-			return meaning(p.Name, v.text)
+			return ParseLevel(p.Name, v.text)
 		}
 		return Number(v.number)
 	}

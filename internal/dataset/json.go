@@ -39,7 +39,7 @@ func parseJSON(text []byte) (*Table, error) {
 		if s.Mean == nil || s.StdErr < 0 || s.Runs < 0 {
 			return nil, fmt.Errorf(`sample %d needs a "mean", and no negative "std_err" or "runs"`, i+1)
 		}
-		sample := Sample{Config: Config{}, Mean: *s.Mean, StdErr: s.StdErr, Runs: s.Runs}
+		sample := Sample{Config: Config{}, Mean: *s.Mean, StdErr: s.StdErr, Runs: s.Runs, BorrowedFrom: s.BorrowedFrom}
 		for _, name := range data.Params {
 			if s.Config[name] == nil {
 				return nil, fmt.Errorf("sample %d has no level of %q; add it to its config", i+1, name)

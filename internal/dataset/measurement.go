@@ -30,11 +30,14 @@ func isAccepted(status string) bool {
 
 // measured returns the rows whose metric counts, and warns of the others.
 func (r *reader) measured(metric *column, selected []int) []int {
-	var rows, rejected, missing, totals []int
+	var rows, rejected, borrowed, missing, totals []int
+	isBorrowed := r.borrowed()
 	for _, row := range selected {
 		switch status := r.status(); {
 		case status != nil && !isAccepted(status.cells[row]):
 			rejected = append(rejected, row)
+		case isBorrowed(row):
+			borrowed = append(borrowed, row)
 		case isMissing(metric.cells[row]):
 			missing = append(missing, row)
 		case r.isTotal(row):
@@ -51,6 +54,7 @@ func (r *reader) measured(metric *column, selected []int) []int {
 		}
 	}
 	report(rejected, "with a status other than accepted")
+	report(borrowed, "with a borrowed value")
 	report(missing, fmt.Sprintf("with no value of %q", metric.name))
 	report(totals, "of totals")
 	return rows

@@ -120,7 +120,7 @@ func sizeUnit(name string) quantity.Bytes {
 }
 
 func isResource(name string) bool {
-	return slices.Contains([]string{"cpu", "io", "buffer_pool", "memory"}, fold(name))
+	return slices.Contains([]string{"cpu", "io", "buffer_pool", "memory", "page_cache"}, fold(name))
 }
 
 func isNumber(cell string) bool {
@@ -151,8 +151,8 @@ func parseBool(cell string) (on, ok bool) {
 	}
 }
 
-// meaning is what text stands for in the named column, with no other cells to go by.
-func meaning(name, text string) Value {
+// ParseLevel is what text stands for in the named column, with no other cells to go by.
+func ParseLevel(name, text string) Value {
 	if n, ok := parseNumeral(text); ok {
 		if number, ok := n.value(name, DecimalPoint); ok {
 			return Number(number)

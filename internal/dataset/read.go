@@ -189,7 +189,7 @@ func (r *reader) matching(c *column, wanted []string, rows []int) ([]int, error)
 	// Text that is there as typed is not also matched loosely: -c is not -C.
 	var loose []Value
 	for _, text := range wanted {
-		if value := meaning(c.name, text); value.kind != Categorical || !slices.Contains(c.cells, text) {
+		if value := ParseLevel(c.name, text); value.kind != Categorical || !slices.Contains(c.cells, text) {
 			loose = append(loose, value)
 		}
 	}
@@ -199,7 +199,7 @@ func (r *reader) matching(c *column, wanted []string, rows []int) ([]int, error)
 	for _, row := range rows {
 		cell := c.cells[row]
 		if _, known := matches[cell]; !known {
-			text, value := cell, meaning(c.name, cell)
+			text, value := cell, ParseLevel(c.name, cell)
 			if c.values == nil {
 				text = UnescapeCell(cell)
 				if number, ok, err := r.number(c, row); err != nil {

@@ -31,7 +31,7 @@ func fitSVR(original []Point) curve {
 		for i, p := range points {
 			curvature := floats.Dot(p.X, p.X) + 1
 			free := duals[i] - (floats.Dot(slopes, p.X)+intercept-p.Y)/curvature
-			next := math.Copysign(min(max(math.Abs(free)-tube/curvature, 0), penalty), free)
+			next := shrink(free, tube/curvature, penalty)
 			step := next - duals[i]
 			floats.AddScaled(slopes, step, p.X)
 			duals[i], intercept, largest = next, intercept+step, max(largest, math.Abs(step))
@@ -59,4 +59,9 @@ func standardizer(points []Point) func(x []float64) []float64 {
 		floats.Div(standard, deviations)
 		return standard
 	}
+}
+
+// shrink moves a dual variable towards 0 by the tube's share, and keeps it within its bound.
+func shrink(dual, by, bound float64) float64 {
+	return math.Copysign(min(max(math.Abs(dual)-by, 0), bound), dual)
 }
