@@ -46,6 +46,7 @@ func newServer(m *campaign.Manager, log *slog.Logger) *server {
 	s.api.UseMiddleware(refuseOversized, assumeJSON)
 	s.addCampaignRoutes()
 	s.addDatasetRoutes()
+	s.addLibraryRoutes()
 	s.addMachineRoutes()
 	s.addEventRoute()
 	s.addMetricsRoute()

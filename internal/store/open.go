@@ -1,11 +1,12 @@
-// Package store keeps campaigns, runs and imported datasets in one bbolt file.
-// It is the only package that imports bbolt.
+// Package store keeps campaigns, runs, imported datasets, templates and saved
+// models in one bbolt file. It is the only package that imports bbolt.
 //
 // Format 1 has these buckets and keys. A run's key is its number from 1, as
 // eight big-endian bytes. Each value but the format is a CRC-32C, then JSON.
 //
 //	meta/format
 //	datasets/NAME
+//	templates/NAME and models/NAME, once there is one
 //	campaigns/NAME/{submission, setup, state, runs/NUMBER, details/NUMBER}
 package store
 
@@ -30,6 +31,8 @@ const (
 	metaBucket      = "meta"
 	datasetsBucket  = "datasets"
 	campaignsBucket = "campaigns"
+	templatesBucket = "templates"
+	modelsBucket    = "models"
 	runsBucket      = "runs"
 	detailsBucket   = "details"
 	formatKey       = "format"
@@ -171,12 +174,15 @@ func checkContents(tx *bolt.Tx) error {
 		return newerFormat(format)
 	}
 	for _, name := range []string{datasetsBucket, campaignsBucket} {
-		bucket := tx.Bucket([]byte(name))
-		if bucket == nil {
+		if tx.Bucket([]byte(name)) == nil {
 			return fmt.Errorf("it has no %s", name)
 		}
-		if err := checkSums(bucket); err != nil {
-			return err
+	}
+	for _, name := range []string{datasetsBucket, campaignsBucket, templatesBucket, modelsBucket} {
+		if bucket := tx.Bucket([]byte(name)); bucket != nil {
+			if err := checkSums(bucket); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

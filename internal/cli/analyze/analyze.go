@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/dataset"
+	"harness/internal/record"
 )
 
 // Stored is a dataset that the daemon holds.
@@ -17,6 +18,9 @@ type Stored struct {
 	// are empty for an imported one.
 	Space  []dataset.Config
 	Legacy []dataset.Dataset
+	// Templates is the text of the campaign's templates and clues, and Ensemble says that its strategy was ensemble.
+	Templates string
+	Ensemble  bool
 }
 
 // Daemon is how commands reach stored datasets.
@@ -25,6 +29,20 @@ type Daemon struct {
 	Fetch func(ctx context.Context, name, metric string) (Stored, error)
 	// Import stores a dataset under its name.
 	Import func(ctx context.Context, data dataset.Dataset) error
+	// Library connects to the stored templates and models.
+	Library func() Library
+}
+
+// Library is the daemon's stored templates and models.
+type Library interface {
+	Templates(ctx context.Context, name string) (record.Templates, error)
+	AllTemplates(ctx context.Context) ([]record.Templates, error)
+	SaveTemplates(ctx context.Context, templates record.Templates) error
+	DeleteTemplates(ctx context.Context, name string) error
+	Model(ctx context.Context, name string) (record.SavedModel, error)
+	Models(ctx context.Context) ([]record.ModelSummary, error)
+	SaveModel(ctx context.Context, saved record.SavedModel) error
+	DeleteModel(ctx context.Context, name string) error
 }
 
 // Commands returns the commands of this package.
@@ -36,5 +54,8 @@ func Commands(daemon Daemon) []*cobra.Command {
 		nextCommand(daemon),
 		evaluateCommand(daemon),
 		sensitivityCommand(daemon),
+		regionsCommand(daemon),
+		templatesCommand(daemon),
+		modelsCommand(daemon),
 	}
 }

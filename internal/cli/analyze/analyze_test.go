@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +17,7 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/record"
 )
 
 func TestScripts(t *testing.T) {
@@ -28,6 +30,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TABLES", tables)
 			env.Values["stored"] = map[string]Stored{}
+			env.Values["library"] = library{map[string]record.Templates{}, map[string]record.SavedModel{}}
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"harnessctl": harnessctl, "campaign": campaign},
@@ -48,9 +51,10 @@ func harnessctl(ts *testscript.TestScript, wantError bool, args []string) {
 			stored[data.Name] = Stored{Dataset: data}
 			return nil
 		},
+		Library: func() Library { return ts.Value("library").(library) },
 	})...)
 	for i, arg := range args {
-		if strings.HasSuffix(arg, ".csv") {
+		if slices.Contains([]string{".csv", ".json", ".templates"}, filepath.Ext(arg)) {
 			args[i] = ts.MkAbs(arg)
 		}
 	}
@@ -62,10 +66,14 @@ func harnessctl(ts *testscript.TestScript, wantError bool, args []string) {
 	}
 }
 
-// campaign NAME LEGACY SPACE gives a stored dataset the legacy data and the space of two others.
+// campaign NAME LEGACY SPACE [FILE] gives a stored dataset the legacy data and the space of two others, and a file's templates.
 func campaign(ts *testscript.TestScript, _ bool, args []string) {
 	stored := ts.Value("stored").(map[string]Stored)
-	stored[args[0]] = Stored{Dataset: stored[args[0]].Dataset, Legacy: []dataset.Dataset{stored[args[1]].Dataset}, Space: stored[args[2]].Dataset.Configs()}
+	filled := Stored{Dataset: stored[args[0]].Dataset, Legacy: []dataset.Dataset{stored[args[1]].Dataset}, Space: stored[args[2]].Dataset.Configs()}
+	if len(args) > 3 {
+		filled.Templates = ts.ReadFile(args[3])
+	}
+	stored[args[0]] = filled
 }
 
 func awkward() dataset.Dataset {

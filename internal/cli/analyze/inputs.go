@@ -10,6 +10,7 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
+	"harness/internal/modeling/clue"
 )
 
 // inputs is a command's data. Every configuration in it has exactly params.
@@ -21,6 +22,7 @@ type inputs struct {
 	space []dataset.Config
 	// list has the rows of --at or --candidates.
 	list []dataset.Config
+	guidance
 }
 
 // reconcile spells levels alike everywhere, and checks that the legacy data is about the target's space.
@@ -114,13 +116,17 @@ func (in *inputs) knownSpace() []dataset.Config {
 }
 
 // wanted is the configurations to predict or choose from. With nothing else
-// to go by, they are every combination of the sampled levels.
+// to go by, they are every combination of the sampled levels. Clues prune
+// all but the rows of --at, each of which is owed an answer.
 func (in *inputs) wanted(listFlag string) ([]dataset.Config, error) {
-	if len(in.list) > 0 {
+	if len(in.list) > 0 && listFlag == "--at" {
 		return in.list, nil
 	}
+	if len(in.list) > 0 {
+		return in.unpruned(in.list)
+	}
 	if known := in.knownSpace(); len(known) > 0 {
-		return known, nil
+		return in.unpruned(known)
 	}
 	grid := dataset.SpaceOf(in.params, in.target.Configs())
 	switch size := grid.Size(); {
@@ -130,12 +136,24 @@ func (in *inputs) wanted(listFlag string) ([]dataset.Config, error) {
 		return nil, fmt.Errorf("the levels in %s combine into more than the limit of %d configurations; list those that matter with %s",
 			in.target.Name, dataset.MaxConfigurations, listFlag)
 	}
-	return grid.Configs(), nil
+	return in.unpruned(grid.Configs())
 }
 
-// problem is what a model is told, with a space that includes wanted.
+func (in *inputs) unpruned(configs []dataset.Config) ([]dataset.Config, error) {
+	plan, err := clue.Apply(in.templates.Clues, configs)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Kept, nil
+}
+
+// problem is what a model is told, with a space that includes wanted, and nothing else that a clue prunes.
 func (in *inputs) problem(wanted []dataset.Config, seed uint64) (modeling.Problem, error) {
-	space := dataset.Union(in.knownSpace(), wanted, in.target.Configs())
+	kept, err := in.unpruned(dataset.Union(in.knownSpace(), wanted, in.target.Configs()))
+	if err != nil {
+		return modeling.Problem{}, err
+	}
+	space := dataset.Union(kept, wanted)
 	if len(space) > dataset.MaxConfigurations {
 		return modeling.Problem{}, fmt.Errorf("together the datasets have %d configurations, above the limit of %d; narrow them with --where",
 			len(space), dataset.MaxConfigurations)

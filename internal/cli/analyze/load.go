@@ -9,6 +9,7 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/record"
 )
 
 // request names what a command reads besides --legacy. Each may be empty.
@@ -18,6 +19,8 @@ type request struct {
 	via []string
 	// list is a file of configurations.
 	list string
+	// saved is a model whose data stands in for the target, or is its legacy data if there is a target.
+	saved *record.SavedModel
 }
 
 // loadOne reads the DATA of a command that compares it with nothing.
@@ -43,6 +46,8 @@ type sources struct {
 	legacy, via []*source
 	// These hold one table or none. space is that of the target's campaign.
 	target, space, list []*source
+	// brought is what came with the target: a campaign's or a saved model's.
+	brought Stored
 }
 
 // load reads a command's datasets, and gives them the same parameters.
@@ -73,7 +78,11 @@ func (f *dataFlags) load(cmd *cobra.Command, req request) (inputs, error) {
 	if req.list != "" && len(in.list) == 0 {
 		return inputs{}, fmt.Errorf("%s lists no configuration; add a row for each below the header", req.list)
 	}
-	return in, in.reconcile(cmd)
+	if err := in.reconcile(cmd); err != nil {
+		return inputs{}, err
+	}
+	err = f.loadTemplates(cmd, &in, opened.brought)
+	return in, err
 }
 
 func (f *dataFlags) openAll(cmd *cobra.Command, req request) (sources, error) {
@@ -94,10 +103,23 @@ func (f *dataFlags) openAll(cmd *cobra.Command, req request) (sources, error) {
 	if req.target != "" {
 		into(&opened.target)(f.open(cmd.Context(), req.target, f.all))
 	}
-	if failed != nil || req.target == "" || opened.target[0].stored == nil {
+	switch {
+	case failed != nil:
 		return opened, failed
+	case req.saved != nil && req.target != "":
+		opened.brought = outdated(req.saved)
+	case req.saved != nil:
+		opened.brought = Stored{Dataset: req.saved.Target, Space: req.saved.Space, Legacy: req.saved.Legacy, Templates: req.saved.Templates}
+		into(&opened.target)(f.openStored(opened.brought, f.all))
+		for _, via := range req.saved.Via {
+			into(&opened.via)(f.openStored(Stored{Dataset: via}, f.legacySide()))
+		}
+	case req.target != "" && opened.target[0].stored != nil:
+		opened.brought = *opened.target[0].stored
+	default:
+		return opened, nil
 	}
-	campaign := opened.target[0].stored
+	campaign := opened.brought
 	if len(f.legacyNames) == 0 {
 		for _, legacy := range campaign.Legacy {
 			into(&opened.legacy)(f.openStored(Stored{Dataset: legacy}, f.legacySide()))

@@ -9,6 +9,8 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/modeling/clue"
+	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/sampling"
 	"harness/internal/quantity"
 )
@@ -36,6 +38,9 @@ DATA is a file or a stored dataset's name.`,
 	cmd.Flags().Var(choose(&ask.Sampler, sampling.Variance, sampling.Bins), "sampler", "`NAME`: variance, or bins for the bin-weighted sampler and its plateau stop")
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
+	var chosen technique
+	cmd.Flags().Var(choose(&chosen, autoTechnique, ensembleTechnique), "technique", "`NAME`: auto or ensemble (default: auto, or ensemble with templates)")
+	shape := addEnsembleFlags(cmd)
 	seed := addSeed(cmd)
 	format := output.Flag(cmd)
 	_ = cmd.MarkFlagRequired("samples") // The flag exists.
@@ -52,14 +57,23 @@ DATA is a file or a stored dataset's name.`,
 		if err != nil {
 			return err
 		}
-		ask.Candidates = dataset.Union(candidates)
-		advice, err := sampling.Next(problem, ask)
+		plan, err := clue.Apply(in.templates.Clues, problem.Space)
+		if err != nil {
+			return err
+		}
+		problem.Space, ask.Candidates = plan.Modeled(problem.Samples), plan.Open(dataset.Union(candidates), in.target.Configs())
+		var advice ensemble.Advice
+		if chosen == ensembleTechnique || chosen == "" && shape.implied(in) {
+			advice, err = shape.of(in).Next(problem, ask)
+		} else if err = shape.refuse(in); err == nil {
+			advice.Advice, err = sampling.Next(problem, ask)
+		}
 		if err != nil {
 			return err
 		}
 		output.Warn(cmd, advice.Warnings...)
 		in.reportWeights(cmd, advice.LegacyWeights)
-		return writeAdvice(cmd.OutOrStdout(), *format, in.params, advice)
+		return writeAdvice(cmd.OutOrStdout(), *format, in.params, advice.Advice)
 	}
 	return cmd
 }

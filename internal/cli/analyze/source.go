@@ -22,6 +22,8 @@ type dataFlags struct {
 	decimal     dataset.DecimalMark
 	all, legacy sideFlags
 	legacyNames []string
+	// templateNames are files, or names in the store.
+	templateNames []string
 }
 
 // sideFlags are the flags in which the legacy data may differ from the target's.
@@ -41,12 +43,14 @@ func addDataFlags(cmd *cobra.Command, daemon Daemon) *dataFlags {
 	return f
 }
 
+// addLegacy adds the flags for what is known beforehand: legacy data, templates and clues.
 func (f *dataFlags) addLegacy(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.legacyNames, "legacy", nil, "`DATA` of an environment already known; repeat for several")
 	flags.StringVar(&f.legacy.metric, "legacy-metric", "", "the metric's `COLUMN` in the legacy data, if it differs")
 	flags.Var(&f.legacy.where, "legacy-where", "keep the legacy rows with `COLUMN=VALUE`, in place of --where on that column")
 	flags.Var(&f.legacy.rename, "legacy-rename", "rename a column of the legacy data, as `OLD=NEW`")
+	flags.StringArrayVar(&f.templateNames, "templates", nil, "a `FILE` of templates and clues, or a stored one's name; repeat for several")
 }
 
 // legacySide is the flags for all data, overridden by those for legacy data.
@@ -68,13 +72,20 @@ type source struct {
 	used pairs
 }
 
-// open takes name for a file if there is one, and otherwise for a stored dataset.
-func (f *dataFlags) open(ctx context.Context, name string, side sideFlags) (*source, error) {
+// looksLikeFile reports whether a name has a folder, or the ending of a file that commands read.
+func looksLikeFile(name string) bool {
+	return strings.ContainsRune(name, os.PathSeparator) ||
+		slices.Contains([]string{".csv", ".tsv", ".txt", ".json", ".templates"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// namesFile takes a name for a file if there is one or it looks like one, and otherwise for something stored.
+func namesFile(name string) bool {
 	info, err := os.Stat(name)
-	isFile := err == nil && !info.IsDir()
-	meantAsFile := strings.ContainsRune(name, os.PathSeparator) ||
-		slices.Contains([]string{".csv", ".tsv", ".txt", ".json"}, strings.ToLower(filepath.Ext(name)))
-	if isFile || meantAsFile || f.daemon.Fetch == nil {
+	return err == nil && !info.IsDir() || looksLikeFile(name)
+}
+
+func (f *dataFlags) open(ctx context.Context, name string, side sideFlags) (*source, error) {
+	if namesFile(name) || f.daemon.Fetch == nil {
 		return f.openFile(name, side)
 	}
 	metric := side.metric
@@ -98,7 +109,8 @@ func (f *dataFlags) openFile(path string, side sideFlags) (*source, error) {
 
 func (f *dataFlags) openStored(stored Stored, side sideFlags) (*source, error) {
 	side.metric = "" // A dataset has only the one that it was fetched with.
-	s, err := f.prepare(dataset.Tabulate(stored.Dataset), side)
+	// A campaign's clues come with it, and lend the same values again.
+	s, err := f.prepare(dataset.Tabulate(stored.Dataset.Measured()), side)
 	if err != nil {
 		return nil, err
 	}

@@ -15,21 +15,43 @@ import (
 // Benchmark is Go's benchmark format, which benchstat reads.
 const Benchmark output.Format = "benchstat"
 
-// WriteDataset prints a dataset. Its CSV and JSON read back as the same dataset.
+// marking is whether rows end with the configuration that their value was borrowed from.
+type marking bool
+
+func (m marking) header(names []string) []string {
+	if m {
+		return append(names, dataset.BorrowedColumn)
+	}
+	return names
+}
+
+func (m marking) row(cells []output.Cell, lender dataset.Config) []output.Cell {
+	switch {
+	case lender != nil:
+		return append(cells, output.Text(lender.String()))
+	case bool(m):
+		return append(cells, output.Cell{})
+	}
+	return cells
+}
+
+// WriteDataset prints a dataset. Its CSV and JSON read back as its measured
+// samples. Benchmark lines cannot mark a borrowed value, so they leave it out.
 func WriteDataset(w io.Writer, format output.Format, data dataset.Dataset) error {
 	switch format {
 	case output.JSON:
 		data.Samples = append([]dataset.Sample{}, data.Samples...) // No samples are [], not null.
 		return output.WriteJSON(w, data)
 	case Benchmark:
-		for _, sample := range data.Samples {
+		for _, sample := range data.Measured().Samples {
 			if err := WriteBenchmark(w, data.Name, data.Params, sample.Config, data.Metric, sample.Mean); err != nil {
 				return err
 			}
 		}
 		return nil
 	default:
-		rows := output.NewRows(w, format, header(data.Params, data.Metric, "ci95", "runs")...)
+		marks := marking(len(data.Measured().Samples) < len(data.Samples))
+		rows := output.NewRows(w, format, marks.header(header(data.Params, data.Metric, "ci95", "runs"))...)
 		for _, sample := range data.Samples {
 			var ci95, runs output.Cell
 			if sample.StdErr > 0 || sample.Runs > 1 {
@@ -38,7 +60,7 @@ func WriteDataset(w io.Writer, format output.Format, data dataset.Dataset) error
 			if sample.Runs > 0 {
 				runs = output.Count(sample.Runs)
 			}
-			rows.Add(append(output.Levels(data.Params, sample.Config), output.Measured(sample.Mean), ci95, runs)...)
+			rows.Add(marks.row(append(output.Levels(data.Params, sample.Config), output.Measured(sample.Mean), ci95, runs), sample.BorrowedFrom)...)
 		}
 		return rows.Close()
 	}

@@ -1,0 +1,155 @@
+package analyze
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/cli/output"
+	"harness/internal/dataset"
+	"harness/internal/modeling/mapping"
+	"harness/internal/record"
+	"harness/internal/version"
+)
+
+// modelSource is the flag --model.
+type modelSource struct {
+	daemon Daemon
+	name   string
+}
+
+func addModelSource(cmd *cobra.Command, daemon Daemon) *modelSource {
+	s := &modelSource{daemon: daemon}
+	cmd.Flags().StringVar(&s.name, "model", "", "a saved model's `NAME` or file; with --samples, refit it with those replacing its own")
+	cmd.MarkFlagsMutuallyExclusive("model", "legacy")
+	return s
+}
+
+// into gives a request the saved model's data, and the flags its recipe unless they choose another model.
+func (s *modelSource) into(cmd *cobra.Command, req *request, flags *modelFlags) error {
+	if s.name == "" {
+		return nil
+	}
+	saved, err := readModel(cmd.Context(), s.daemon, s.name)
+	if err != nil {
+		return err
+	}
+	if saved.HarnessVersion != version.String() {
+		output.Warn(cmd, fmt.Sprintf("%s was saved by harness %.60q, and this release may predict a little differently from its data; save it again to settle that", s.name, saved.HarnessVersion))
+	}
+	req.saved = &saved
+	recipe := saved.Recipe
+	if !cmd.Flags().Changed("seed") {
+		*flags.seed = recipe.Seed
+	}
+	if len(flags.techniques.chosen)+len(flags.methods.chosen) > 0 || flags.shapesMap() {
+		return nil
+	}
+	if req.target != "" {
+		recipe = record.Recipe{Technique: string(chorusTechnique), Divisions: recipe.Divisions}
+	}
+	if err := flags.follow(recipe); err != nil {
+		return fmt.Errorf("%s has a recipe that this release cannot follow: %w", s.name, err)
+	}
+	return nil
+}
+
+func (f *modelFlags) recipe(m model) record.Recipe {
+	return record.Recipe{
+		Technique: string(m.technique), Method: string(m.method), MapParams: f.mapParams, MapForm: string(f.mapForm),
+		Members: f.ensemble.members, Divisions: f.ensemble.divisions, Seed: *f.seed,
+	}
+}
+
+func (f *modelFlags) follow(r record.Recipe) error {
+	err := f.techniques.Set(r.Technique)
+	if r.Method != "" {
+		err = errors.Join(err, f.methods.Set(r.Method))
+	}
+	if r.MapForm != "" {
+		err = errors.Join(err, choose(&f.mapForm, mapping.Composition, mapping.Difference, mapping.Ratio).Set(r.MapForm))
+	}
+	if f.mapParams, f.ensemble.divisions = r.MapParams, cmp.Or(f.ensemble.divisions, r.Divisions); f.ensemble.members == nil {
+		f.ensemble.members = r.Members
+	}
+	return err
+}
+
+// outdated is a saved model as the legacy data of newer samples. A refitted model's own legacy data is part of it.
+func outdated(saved *record.SavedModel) Stored {
+	legacy := []dataset.Dataset{saved.Target}
+	if saved.Recipe.Technique == string(chorusTechnique) {
+		legacy = slices.Concat(saved.Legacy, legacy)
+	}
+	return Stored{Dataset: saved.Target, Space: saved.Space, Legacy: legacy, Templates: saved.Templates}
+}
+
+func readModel(ctx context.Context, daemon Daemon, name string) (saved record.SavedModel, err error) {
+	if !namesFile(name) {
+		if saved, err = daemon.Library().Model(ctx, name); err != nil {
+			return saved, fmt.Errorf("%q is not a file, and cannot be read as a stored model: %w", name, err)
+		}
+		return saved, nil
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return saved, err
+	}
+	defer file.Close()
+	if err := json.NewDecoder(io.LimitReader(file, int64(dataset.MaxFileSize))).Decode(&saved); err != nil {
+		return saved, fmt.Errorf("%s is not a model of at most %v as `predict --save` writes it (%w); save it again", name, dataset.MaxFileSize, err)
+	}
+	if err := saved.Check(); err != nil {
+		return saved, fmt.Errorf("%s: %w", name, err)
+	}
+	return saved, nil
+}
+
+func saveModel(cmd *cobra.Command, daemon Daemon, name string, in inputs, recipe record.Recipe, space []dataset.Config) error {
+	saved := record.SavedModel{
+		Name: name, Saved: time.Now().UTC().Truncate(time.Second), HarnessVersion: version.String(), Recipe: recipe,
+		Templates: in.templateText, Target: in.target, Legacy: in.legacy, Via: in.via, Space: space,
+	}
+	var err error
+	if looksLikeFile(name) {
+		saved.Name = strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
+		err = writeModel(name, saved)
+	} else {
+		err = daemon.Library().SaveModel(cmd.Context(), saved)
+	}
+	if err == nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "saved %s: %s, from %d samples of %q\n", name, recipe.Technique, len(in.target.Samples), in.target.Metric)
+	}
+	return err
+}
+
+// writeModel replaces no file, because one may hold the only copy of its samples.
+func writeModel(path string, saved record.SavedModel) error {
+	var text bytes.Buffer
+	if err := json.NewEncoder(&text).Encode(saved); err != nil {
+		return err
+	}
+	if text.Len() > int(dataset.MaxFileSize) {
+		return fmt.Errorf("the model's data is above the limit of %v; narrow it with --where", dataset.MaxFileSize)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists; remove it, or choose another name", path)
+	} else if err != nil {
+		return err
+	}
+	_, err = text.WriteTo(file)
+	return errors.Join(err, file.Close())
+}
