@@ -45,6 +45,7 @@ func newServer(m *campaign.Manager, log *slog.Logger) *server {
 	s.api = humago.New(s.router, configuration())
 	s.api.UseMiddleware(refuseOversized, assumeJSON)
 	s.addCampaignRoutes()
+	s.addSketchRoute()
 	s.addDatasetRoutes()
 	s.addLibraryRoutes()
 	s.addMachineRoutes()

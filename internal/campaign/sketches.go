@@ -1,0 +1,22 @@
+package campaign
+
+import (
+	"errors"
+
+	"harness/internal/sketch"
+	"harness/internal/store"
+)
+
+// Sketches returns the traces of each of a campaign's runs, in order, small enough to hold together.
+func (m *Manager) Sketches(name string) ([]sketch.Run, error) {
+	sketches := []sketch.Run{}
+	err := m.store.EachDetail(name, func(encoded []byte) error {
+		run, err := sketch.Parse(encoded)
+		sketches = append(sketches, run)
+		return err
+	})
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, m.notACampaign(name)
+	}
+	return sketches, err
+}
