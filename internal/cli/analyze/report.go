@@ -1,0 +1,222 @@
+package analyze
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/campaign"
+	"harness/internal/dataset"
+	"harness/internal/experiment"
+	"harness/internal/modeling"
+	"harness/internal/modeling/packing"
+	"harness/internal/report"
+)
+
+// History fetches how a campaign was measured.
+type History func(ctx context.Context, name string) (report.Campaign, error)
+
+// ReportCommand is apart from Commands because it needs a campaign's runs too.
+func ReportCommand(daemon Daemon, history History) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [--legacy DATA]... DATA --output FILE.html",
+		Short: "Write a dataset, its model and its runs as one HTML file",
+		Long: `Write one HTML file that works offline: the error reached and what it cost, heat
+maps of the surface and its uncertainty, sensitivity, the map from the legacy
+data, a packing, and for a campaign its bottlenecks, runs and traces.
+
+DATA is a file or a stored dataset's name. A campaign brings its own legacy data
+and seed, and may still be running.`,
+		Example: `  harnessctl report new-host --output new-host.html
+  harnessctl report --legacy old.csv new.csv --output new.html`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 || args[0] == "" {
+				return fmt.Errorf("usage: %s", cmd.UseLine())
+			}
+			return nil
+		},
+	}
+	path := cmd.Flags().StringP("output", "o", "", "the HTML `FILE` to write")
+	_ = cmd.MarkFlagRequired("output") // The flag exists.
+	r := reporter{data: addDataFlags(cmd, daemon), history: history}
+	r.data.addLegacy(cmd)
+	r.models = addModelFlags(cmd, "auto", "linear for mapping, otherwise gp")
+	r.host = addHostFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := refuseToReplace(*path, append(args, r.data.legacyNames...)); err != nil {
+			return err
+		}
+		in, err := r.gather(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		var document bytes.Buffer
+		if err := report.Write(cmd.Context(), &document, in); err != nil {
+			return err
+		}
+		return os.WriteFile(*path, document.Bytes(), 0o666)
+	}
+	return cmd
+}
+
+func refuseToReplace(path string, inputs []string) error {
+	out, outErr := os.Stat(path)
+	for _, name := range inputs {
+		if in, err := os.Stat(name); outErr == nil && err == nil && os.SameFile(in, out) {
+			return fmt.Errorf("--output %s would replace the data; name another file, such as report.html", path)
+		}
+	}
+	return nil
+}
+
+type reporter struct {
+	data    *dataFlags
+	models  *modelFlags
+	host    *hostFlags
+	history History
+}
+
+// overheard keeps the warnings that pass through it, because a report's reader has not seen them.
+type overheard struct {
+	io.Writer
+	warnings []string
+}
+
+func (o *overheard) Write(line []byte) (int, error) {
+	if warning, ok := strings.CutPrefix(string(line), "warning: "); ok {
+		o.warnings = append(o.warnings, strings.TrimSpace(warning))
+	}
+	return o.Writer.Write(line)
+}
+
+func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) {
+	stderr := &overheard{Writer: cmd.ErrOrStderr()}
+	cmd.SetErr(stderr)
+	// The target is opened last, so if it is stored, this ends as its own form before any flag applied.
+	var stored Stored
+	fetch := r.data.daemon.Fetch
+	r.data.daemon.Fetch = func(ctx context.Context, name, metric string) (_ Stored, err error) {
+		stored, err = fetch(ctx, name, metric)
+		return stored, err
+	}
+	in, err := r.data.load(cmd, request{target: name})
+	if err != nil {
+		return report.Input{}, err
+	}
+	out := report.Input{Dataset: in.target, Legacy: in.legacy, Seed: *r.models.seed, Selection: r.selection()}
+	if len(in.space) > 0 {
+		if out.Campaign, err = r.campaign(cmd.Context(), stored.Dataset, in.params); err != nil {
+			return out, err
+		}
+		if !cmd.Flags().Changed("seed") {
+			out.Seed = out.Campaign.Status.Seed
+		}
+	} else if len(in.target.Samples)+len(in.legacy) == 0 {
+		return out, fmt.Errorf("%s has no row with a value of %q; check --metric", in.target.Name, in.target.Metric)
+	}
+	problem, err := in.problem(in.shown(), out.Seed)
+	if err != nil {
+		return out, err
+	}
+	chosen, err := r.models.one(in)
+	if err != nil {
+		return out, err
+	}
+	out.Space, out.Model, out.Warnings = problem.Space, chosen.forReport(), stderr.warnings
+	out.Direction = r.direction(in.target.Metric)
+	if cmd.Flags().Changed("tenants") || cmd.Flags().Changed("capacity") {
+		out.Pack = func(p modeling.Problem, s modeling.Surface) (packing.Packing, error) {
+			return r.host.pack(cmd, in.target.Metric, p, s)
+		}
+	}
+	shortenNames(&out)
+	return out, nil
+}
+
+// shown is the configurations that predict would give. Scattered samples, whose
+// levels would combine into a grid that is nearly all guesses, stand alone.
+func (in *inputs) shown() []dataset.Config {
+	const mostPerSample = 100
+	wanted, err := in.wanted("")
+	if err != nil || len(in.knownSpace()) == 0 && len(wanted) > mostPerSample*len(in.target.Samples) {
+		return nil
+	}
+	return wanted
+}
+
+func (m model) forReport() report.Model {
+	if m.technique == autoTechnique {
+		return report.DefaultModel()
+	}
+	return report.Model{Name: strings.TrimSpace(string(m.technique) + " " + string(m.method)), Predict: m.predict}
+}
+
+func (r reporter) direction(metric string) experiment.Direction {
+	switch named := directionOf(metric); {
+	case r.host.minimize, named == modeling.Minimize && !r.host.maximize:
+		return experiment.Lower
+	case r.host.maximize, named == modeling.Maximize:
+		return experiment.Higher
+	}
+	return ""
+}
+
+func (r reporter) selection() string {
+	var conditions []string
+	for _, p := range r.data.all.where {
+		conditions = append(conditions, p.column+"="+p.value)
+	}
+	return strings.Join(conditions, ", ")
+}
+
+// campaign fetches the runs, and applies to them the flags that were applied to their samples.
+func (r reporter) campaign(ctx context.Context, stored dataset.Dataset, params []string) (*report.Campaign, error) {
+	c, err := r.history(ctx, stored.Name)
+	if err != nil {
+		return nil, err
+	}
+	c.Metric = stored.Metric
+	placed := map[string]dataset.Config{}
+	for i, run := range c.Runs {
+		key := run.Config.Key()
+		if _, known := placed[key]; !known {
+			stored.Samples, placed[key] = []dataset.Sample{{Config: run.Config}}, nil
+			s, err := r.data.openStored(Stored{Dataset: stored}, r.data.all)
+			if err != nil {
+				return nil, err
+			}
+			// The flags suited the whole space, so an error here means that --where left the row out.
+			if configs, err := readConfigs([]*source{s}, params); err == nil {
+				placed[key] = configs[0]
+			}
+		}
+		c.Runs[i].Config = placed[key]
+	}
+	c.Runs = slices.DeleteFunc(c.Runs, func(run campaign.JudgedRun) bool { return run.Config == nil })
+	return &c, nil
+}
+
+// shortenNames leaves out the folders of files, unless they alone tell two apart.
+func shortenNames(in *report.Input) {
+	names := []*string{&in.Dataset.Name}
+	for i := range in.Legacy {
+		names = append(names, &in.Legacy[i].Name)
+	}
+	paths := map[string]string{}
+	for _, name := range names {
+		if other, taken := paths[filepath.Base(*name)]; taken && other != *name {
+			return
+		}
+		paths[filepath.Base(*name)] = *name
+	}
+	for _, name := range names {
+		*name = filepath.Base(*name)
+	}
+}

@@ -1,0 +1,169 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"harness/internal/experiment"
+	"harness/internal/record"
+	"harness/internal/report/chart"
+)
+
+// answer is the head of the report.
+type answer struct {
+	Summary string
+	State   badge
+	// Alarms must be seen before any number.
+	Alarms   []string
+	Tiles    []tile
+	Warnings []string
+	Log      string
+}
+
+type tile struct {
+	Label, Value, Note string
+	Badge              badge
+}
+
+// A badge's Tone is a class of style.css.
+type badge struct{ Text, Tone string }
+
+func (s *surface) answer(e errorStudy) answer {
+	a := answer{Summary: s.summary(), Tiles: []tile{s.errorTile(e), s.samplesTile()}}
+	a.Tiles = append(a.Tiles, s.timeTiles()...)
+	if best := s.best(); best != nil {
+		label := "Highest "
+		if s.Direction == experiment.Lower {
+			label = "Lowest "
+		}
+		note := fmt.Sprintf("%s at %s", best.basis, s.name(best))
+		if best.basis == predicted {
+			note += "; 90% interval " + interval(best.belief.Low, best.belief.High)
+		}
+		a.Tiles = append(a.Tiles, tile{Label: label + s.Dataset.Metric, Value: chart.Number(best.value), Note: note})
+	}
+	warnings := slices.Concat(s.Warnings, s.fitted.Warnings)
+	if s.Campaign != nil {
+		status := s.Campaign.Status
+		warnings = append(warnings, status.Warnings...)
+		a.State = badge{string(status.State), "warn"}
+		switch status.State {
+		case record.Completed:
+			a.State.Tone = "good"
+		case record.Failed:
+			a.State.Tone, a.Log = "bad", status.Log
+			a.Alarms = append(a.Alarms, "The campaign failed: "+status.Message)
+		default:
+			warnings = append(warnings, strings.TrimSuffix(fmt.Sprintf("the campaign is %s, so this is not its final result: %s", status.State, status.Message), ": "))
+		}
+	}
+	if emulated := s.emulated(); emulated > 0 {
+		a.Alarms = append(a.Alarms, fmt.Sprintf("Emulated: %s of %s had no hardware virtualisation. Their speed is the emulator's, so do not size or buy hardware on these figures.",
+			whole(emulated), count(len(s.allRuns()), "run")))
+	}
+	for _, warning := range warnings {
+		if !slices.Contains(a.Warnings, warning) {
+			a.Warnings = append(a.Warnings, warning)
+		}
+	}
+	return a
+}
+
+func (s *surface) emulated() int {
+	runs := 0
+	for _, run := range s.allRuns() {
+		if run.Emulated {
+			runs++
+		}
+	}
+	return runs
+}
+
+func (s *surface) summary() string {
+	subject := fmt.Sprintf("%s across %s of %s", s.Dataset.Metric, count(len(s.cells), "configuration"), list(s.axes.Names()))
+	if s.Selection != "" {
+		subject += ", where " + s.Selection
+	}
+	switch s.tally[measured] {
+	case 0:
+		return subject + ". Nothing has been measured yet."
+	case len(s.cells):
+		return subject + ", all measured."
+	}
+	parts := []string{whole(s.tally[measured]) + " measured"}
+	for _, b := range []basis{borrowed, failed, predicted} {
+		if s.tally[b] > 0 {
+			parts = append(parts, whole(s.tally[b])+" "+string(b))
+		}
+	}
+	return subject + ": " + list(parts) + "."
+}
+
+// target is the campaign's target error as a share, or 0 where it has none for this metric.
+func (s *surface) target() float64 {
+	if s.Campaign == nil || s.Campaign.Metric != s.Campaign.Status.Metric {
+		return 0
+	}
+	return float64(s.Campaign.Status.Goal.TargetError)
+}
+
+func (s *surface) errorTile(e errorStudy) tile {
+	t := tile{Label: "Estimated error", Value: "unknown", Note: "too few samples to say"}
+	switch {
+	case e.estimate != nil && s.tally[predicted] == 0:
+		t.Value, t.Note = chart.Percent(float64(*e.estimate)), "the noise of the measurements, as nothing is predicted"
+	case e.estimate != nil:
+		t.Value, t.Note = chart.Percent(float64(*e.estimate)), "a mean over all configurations, and no guarantee"
+	case s.Model.Estimate == nil && len(e.heldOut) > 0:
+		last := e.heldOut[len(e.heldOut)-1]
+		t = tile{Label: "Held-out error", Value: chart.Percent(last.Y / 100), Note: fmt.Sprintf("from %s, on the other measured ones", count(int(last.X), "sample"))}
+	}
+	if target := s.target(); target > 0 && s.Model.Estimate != nil {
+		goal := "target " + s.Campaign.Status.Goal.TargetError.String()
+		if t.Badge = (badge{goal + " not met", "bad"}); e.estimate != nil && float64(*e.estimate) <= target {
+			t.Badge = badge{goal + " met", "good"}
+		} else if !s.Campaign.Status.State.Ended() {
+			t.Badge = badge{goal + " not met yet", "warn"}
+		}
+	}
+	return t
+}
+
+func (s *surface) samplesTile() tile {
+	t := tile{Label: "Samples", Value: whole(s.tally[measured]) + " of " + whole(len(s.cells))}
+	if t.Note = "the full grid"; s.tally[measured] < len(s.cells) {
+		t.Note = chart.Percent(float64(s.tally[measured])/float64(len(s.cells))) + " of the full grid"
+	}
+	if s.tally[borrowed] > 0 {
+		t.Note += "; " + whole(s.tally[borrowed]) + " more borrowed"
+	}
+	return t
+}
+
+func (s *surface) timeTiles() []tile {
+	runs, tried := s.allRuns(), len(s.where(func(c *cell) bool { return len(c.runs) > 0 }))
+	if len(runs) == 0 {
+		return nil
+	}
+	var spent time.Duration
+	rejected := 0
+	for _, run := range runs {
+		if spent += run.Elapsed; !accepted(run) {
+			rejected++
+		}
+	}
+	used := tile{Label: "Machine time", Value: span(spent), Note: count(len(runs), "run") + ", none rejected"}
+	if rejected > 0 {
+		used.Note = count(len(runs), "run") + ", " + whole(rejected) + " rejected"
+	}
+	grid := time.Duration(min(float64(spent)/float64(tried)*float64(len(s.cells)), 1<<62))
+	switch {
+	case tried == len(s.cells):
+		return []tile{used, {Label: "Time saved", Value: "none", Note: "every configuration was tried"}}
+	case s.Campaign.Status.State != record.Completed:
+		return []tile{used, {Label: "The full grid", Value: span(grid), Note: "estimated at this pace and these repeats"}}
+	}
+	return []tile{used, {Label: "Time saved", Value: span(grid - spent), Note: "the full grid would take about " + span(grid) + " at this pace"}}
+}

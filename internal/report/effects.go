@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"harness/internal/dataset"
+	"harness/internal/modeling/sensitivity"
+	"harness/internal/report/chart"
+)
+
+// mostProfiles is how many parameters get a chart of their own.
+const mostProfiles = 11
+
+func (s *surface) effects() *section {
+	best := s.best()
+	if best == nil || len(s.cells) < 2 {
+		return nil
+	}
+	out := &section{ID: "sensitivity", Title: "Sensitivity", Lead: "Which parameters matter, and where more of one stops helping."}
+	order := s.axes.Names()
+	if len(s.axes) > 1 {
+		if effects, ok := s.rank(); ok {
+			out.Figures, order = append(out.Figures, s.ranking(effects)), nil
+			for _, e := range effects {
+				order = append(order, e.Parameter)
+			}
+		} else {
+			out.Notes = append(out.Notes, "The parameters are not ranked. That needs a value at every corner of the space, and not all the same.")
+		}
+	}
+	for _, name := range order[:min(len(order), mostProfiles)] {
+		if f, ok := s.profile(slices.Index(s.axes.Names(), name), best); ok {
+			out.Figures = append(out.Figures, f)
+		}
+	}
+	return out
+}
+
+func (s *surface) rank() ([]sensitivity.Effect, bool) {
+	data := dataset.Dataset{Params: s.Dataset.Params}
+	for _, c := range s.where((*cell).hasValue) {
+		data.Samples = append(data.Samples, dataset.Sample{Config: c.config, Mean: c.value})
+	}
+	effects, err := sensitivity.Analyze(data)
+	return effects, err == nil
+}
+
+func (s *surface) ranking(effects []sensitivity.Effect) figure {
+	bars := chart.Bars{
+		Title: "What moves " + s.Dataset.Metric, X: chart.Axis{Label: "share of the variance", Suffix: "%", Max: 100},
+		Parts: []chart.Part{{Name: "alone", Colour: chart.Blue}, {Name: "with other parameters", Colour: chart.Sky}},
+	}
+	for _, e := range effects {
+		bars.Rows = append(bars.Rows, chart.Row{Name: e.Parameter, Note: chart.Percent(e.Total), Lengths: []float64{100 * e.Alone, 100 * max(0, e.Total-e.Alone)}})
+	}
+	top, verb := effects[0], "raises"
+	if top.Change < 0 {
+		verb = "lowers"
+	}
+	caption := fmt.Sprintf("From %s to %s %s %s by %s on average. This is a factorial analysis of the corners of the space",
+		setting(top.Parameter, top.Low), setting(top.Parameter, top.High), verb, s.Dataset.Metric, chart.Number(math.Abs(top.Change)))
+	if s.tally[measured] < len(s.cells) {
+		caption += ", measured or not"
+	}
+	return figure{bars.Draw(), caption + ". An interaction counts for each parameter in it."}
+}
+
+// profile follows one parameter through a cell, with the others held.
+func (s *surface) profile(axis int, through *cell) (figure, bool) {
+	param := s.axes[axis]
+	x, place := levelAxis(param)
+	var line, band []chart.Point
+	points := map[basis][]chart.Point{}
+	for _, c := range s.where(func(c *cell) bool {
+		return c.hasValue() && slices.Equal(c.levels[:axis], through.levels[:axis]) && slices.Equal(c.levels[axis+1:], through.levels[axis+1:])
+	}) {
+		p := chart.Point{X: place(c.levels[axis]), Y: c.value, Low: c.belief.Low, High: c.belief.High}
+		if line = append(line, p); c.modeled() {
+			band = append(band, p)
+		}
+		points[c.basis] = append(points[c.basis], p)
+	}
+	series := []chart.Series{{Name: "90% interval", Mark: chart.Band, Colour: chart.Mist, Points: band}, {Mark: chart.Line, Colour: chart.Blue, Points: line}}
+	if param.Categorical() {
+		series = []chart.Series{{Name: "90% interval", Mark: chart.Whiskers, Colour: chart.Sky, Points: band}}
+	}
+	caption := ""
+	if others := slices.Delete(s.axes.Names(), axis, axis+1); len(others) > 0 {
+		caption = "At " + describe(others, through.config) + "."
+	}
+	return figure{chart.XY{
+		Title: s.Dataset.Metric + " against " + param.Name, Height: chart.Short + 30,
+		X: x, Y: chart.Axis{Label: withUnit(s.Dataset.Metric), FromZero: true},
+		Series: append(series,
+			chart.Series{Name: string(predicted), Mark: chart.Dots, Colour: chart.Sky, Points: points[predicted]},
+			chart.Series{Name: string(borrowed), Mark: chart.Rings, Colour: chart.Ink, Points: points[borrowed]},
+			chart.Series{Name: string(measured), Mark: chart.Dots, Colour: chart.Ink, Points: points[measured]}),
+	}.Draw(), caption}, len(line) > 1
+}
+
+// levelAxis is to scale for numbers, and logarithmic where they double. It returns each level's place too.
+func levelAxis(param dataset.Parameter) (chart.Axis, func(level int) float64) {
+	if param.Categorical() || param.Levels[0].Kind() == dataset.Boolean {
+		return slots(param), func(level int) float64 { return float64(level) }
+	}
+	axis := chart.Axis{Label: withUnit(param.Name)}
+	var values []float64
+	for _, level := range param.Levels {
+		values, axis.Ticks = append(values, level.Float()), append(axis.Ticks, chart.Tick{Value: level.Float(), Label: level.String()})
+	}
+	// Levels that grow by a factor have their middle one nearer the geometric mean of the ends than the plain one.
+	if first, last := values[0], values[len(values)-1]; len(values) > 2 && chart.Spans(values, 4) {
+		middle := (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+		axis.Log = middle < (math.Sqrt(first*last)+(first+last)/2)/2
+	}
+	return axis, func(level int) float64 { return values[level] }
+}

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"harness/internal/campaign"
+	"harness/internal/dataset"
+	"harness/internal/experiment"
+	"harness/internal/modeling"
+	"harness/internal/modeling/auto"
+	"harness/internal/modeling/packing"
+	"harness/internal/modeling/sampling"
+	"harness/internal/quantity"
+	"harness/internal/sketch"
+)
+
+// Input is what a report is made from. Every configuration in it has the dataset's parameters.
+type Input struct {
+	// Dataset may hold borrowed samples.
+	Dataset dataset.Dataset
+	// Space is the configurations to show beside the sampled ones.
+	Space  []dataset.Config
+	Legacy []dataset.Dataset
+	Model  Model
+	Seed   uint64
+	// Direction may be empty. A campaign's own word for its metric comes first.
+	Direction experiment.Direction
+	// Pack divides a host. Where it is nil, the report makes an example of its own.
+	Pack func(modeling.Problem, modeling.Surface) (packing.Packing, error)
+	// Campaign is nil for a file or an imported dataset.
+	Campaign *Campaign
+	// Selection says which part of the data was taken, if not all.
+	Selection string
+	Warnings  []string
+	// Brief leaves out what takes many fits of the model.
+	Brief bool
+}
+
+// Campaign is how a dataset was measured.
+type Campaign struct {
+	Status campaign.Status
+	// Metric is the name that the runs give to the dataset's metric.
+	Metric  string
+	Metrics []experiment.Metric
+	Runs    []campaign.JudgedRun
+	// Sketches has the traces of run 1 first.
+	Sketches []sketch.Run
+}
+
+// Model fills in what was not measured.
+type Model struct {
+	Name    string
+	Predict func(modeling.Problem) (modeling.Surface, error)
+	// Estimate is nil for a model with no estimate of its own error. It returns nil while there are too few samples.
+	Estimate func(modeling.Problem) (*quantity.Fraction, error)
+}
+
+// DefaultModel is the one that campaigns sample by.
+func DefaultModel() Model {
+	return Model{Name: "auto", Predict: auto.Predict, Estimate: func(p modeling.Problem) (*quantity.Fraction, error) {
+		advice, err := sampling.Next(p, sampling.Request{Candidates: []dataset.Config{}})
+		return advice.EstimatedError, err
+	}}
+}
+
+// Read gathers a campaign as it stands, or an imported dataset.
+func Read(manager *campaign.Manager, name string) (Input, error) {
+	stored, err := manager.Dataset(name, "")
+	if err != nil {
+		return Input{}, err
+	}
+	in := Input{Dataset: stored.Dataset, Space: stored.Space, Legacy: stored.Legacy, Model: DefaultModel()}
+	if len(stored.Space) == 0 {
+		return in, nil
+	}
+	c := &Campaign{Metric: stored.Dataset.Metric}
+	if c.Status, err = manager.Status(name); err != nil {
+		return in, err
+	}
+	columns, runs, err := manager.Runs(name, false)
+	if err != nil {
+		return in, err
+	}
+	for run, err := range runs {
+		if err != nil {
+			return in, err
+		}
+		c.Runs = append(c.Runs, run)
+	}
+	in.Campaign, in.Seed, c.Metrics = c, c.Status.Seed, columns.Metrics
+	c.Sketches, err = manager.Sketches(name)
+	return in, err
+}

@@ -1,0 +1,156 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"harness/internal/dataset"
+	"harness/internal/modeling/evaluate"
+	"harness/internal/quantity"
+	"harness/internal/report/chart"
+)
+
+const (
+	// draws is how many random choices of samples stand behind each held-out error.
+	draws = 5
+	// mostBudget bounds the samples that a held-out error is found for, because a fit slows with their number.
+	mostBudget = 40
+	// mostEstimates is how many earlier estimates are made again.
+	mostEstimates = 5
+)
+
+// errorStudy is how far the model can be trusted. Its points are percentages against samples.
+type errorStudy struct {
+	estimate           *quantity.Fraction
+	estimated, heldOut []chart.Point
+	// obstacle is why the model could not be tried on fewer samples.
+	obstacle error
+}
+
+func (s *surface) errors(ctx context.Context) (e errorStudy, err error) {
+	if len(s.problem.Samples) == 0 {
+		return e, nil
+	}
+	if s.Model.Estimate != nil {
+		if e.estimate, err = s.estimate(len(s.problem.Samples)); err != nil {
+			return e, err
+		}
+	}
+	if s.Brief {
+		return e, ctx.Err()
+	}
+	if e.estimate != nil && s.tally[predicted] > 0 {
+		if e.estimated, err = s.earlierEstimates(ctx, *e.estimate); err != nil {
+			return e, err
+		}
+	}
+	e.heldOut, e.obstacle = s.heldOut(ctx)
+	return e, ctx.Err()
+}
+
+// estimate is from the first so many samples, over the configurations that do not borrow.
+func (s *surface) estimate(count int) (*quantity.Fraction, error) {
+	p := s.problem
+	p.Samples = p.Samples[:count]
+	p.Space = slices.DeleteFunc(slices.Clone(p.Space), func(c dataset.Config) bool { return s.byKey[c.Key()].basis == borrowed })
+	return s.Model.Estimate(p)
+}
+
+// earlierEstimates is what the model said of itself as the samples came in.
+func (s *surface) earlierEstimates(ctx context.Context, last quantity.Fraction) ([]chart.Point, error) {
+	total := len(s.problem.Samples)
+	points := []chart.Point{{X: float64(total), Y: last.Percent()}}
+	step := max(1, (total-5)/mostEstimates)
+	for count := total - step; count > 0 && len(points) <= mostEstimates && ctx.Err() == nil; count -= step {
+		estimate, err := s.estimate(count)
+		if err != nil || estimate == nil {
+			return points, err
+		}
+		points = slices.Insert(points, 0, chart.Point{X: float64(count), Y: estimate.Percent()})
+	}
+	return points, nil
+}
+
+// heldOut fits the model to random parts of the samples, and scores it on the rest.
+func (s *surface) heldOut(ctx context.Context) ([]chart.Point, error) {
+	const fewest = 3
+	total := len(s.problem.Samples)
+	largest := min(total-max(2, total/5), mostBudget)
+	if largest <= fewest {
+		return nil, nil
+	}
+	budgets := append(slices.DeleteFunc([]int{fewest, 5, 10, 20}, func(b int) bool { return b >= largest }), largest)
+	target := s.Dataset
+	target.Samples = s.problem.Samples
+	scores, err := evaluate.Study{Legacy: s.Legacy, Target: target, Models: []evaluate.Model{s.Model.Predict}, Budgets: budgets, Runs: draws, Seed: s.Seed}.Run(ctx)
+	var points []chart.Point
+	for i, score := range scores {
+		if e := score[0].MAPE; finite(e.Mean) {
+			points = append(points, chart.Point{X: float64(budgets[i]), Y: e.Mean, Low: e.Mean - e.StdErr, High: e.Mean + e.StdErr})
+		}
+	}
+	return points, err
+}
+
+func (s *surface) learning(e errorStudy) *section {
+	all := slices.Concat(e.heldOut, e.estimated)
+	if len(all) == 0 && e.obstacle == nil {
+		return nil
+	}
+	out := &section{ID: "error", Title: "Error against samples", Lead: "How the mean percentage error falls as more configurations are measured."}
+	if e.obstacle != nil {
+		out.Notes = append(out.Notes, "The model could not be tried on fewer samples: "+e.obstacle.Error())
+	}
+	if len(all) == 0 {
+		return out
+	}
+	var heights []float64
+	most := 0.0
+	for _, p := range all {
+		heights, most = append(heights, p.Y), max(most, p.X)
+	}
+	var target []chart.Point
+	if share := s.target(); share > 0 {
+		target = []chart.Point{{Y: 100 * share}, {X: most, Y: 100 * share}}
+	}
+	caption := fmt.Sprintf("Held out: the model is given that many samples at random, and scored on the other measured ones. Bars are the standard error of %d draws.", draws)
+	if len(e.estimated) > 0 {
+		caption += " Estimated: what the model said of the whole space, with the samples in the order measured."
+	}
+	out.Figures = []figure{{chart.XY{
+		Title: "Error of " + s.Dataset.Metric, Height: chart.Tall,
+		X: chart.Axis{Label: "samples", FromZero: true, Whole: true},
+		Y: chart.Axis{Label: "mean percentage error", Suffix: "%", FromZero: true, Log: chart.Spans(heights, 10)},
+		Series: []chart.Series{
+			{Mark: chart.Whiskers, Colour: chart.Blue, Points: e.heldOut}, {Mark: chart.Line, Colour: chart.Blue, Points: e.heldOut},
+			{Name: "held out", Mark: chart.Dots, Colour: chart.Blue, Points: e.heldOut},
+			{Mark: chart.Line, Colour: chart.Orange, Points: e.estimated}, {Name: "estimated", Mark: chart.Rings, Colour: chart.Vermillion, Points: e.estimated},
+			{Name: "target", Mark: chart.Dashes, Colour: chart.Ink, Points: target},
+		},
+	}.Draw(), caption}}
+	out.Tables = []table{errorTable(e)}
+	return out
+}
+
+func errorTable(e errorStudy) table {
+	t := table{Columns: numbers("samples", "held out", "estimated")}
+	if len(e.estimated) == 0 {
+		t.Columns = t.Columns[:2]
+	}
+	var counts []float64
+	for _, p := range slices.Concat(e.heldOut, e.estimated) {
+		counts = append(counts, p.X)
+	}
+	slices.Sort(counts)
+	for _, count := range slices.Compact(counts) {
+		at := func(points []chart.Point) string {
+			if i := slices.IndexFunc(points, func(p chart.Point) bool { return p.X == count }); i >= 0 {
+				return chart.Percent(points[i].Y / 100)
+			}
+			return ""
+		}
+		t.add(row{Cells: []string{chart.Number(count), at(e.heldOut), at(e.estimated)}[:len(t.Columns)]})
+	}
+	return t
+}

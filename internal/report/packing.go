@@ -1,0 +1,143 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"harness/internal/dataset"
+	"harness/internal/experiment"
+	"harness/internal/modeling"
+	"harness/internal/modeling/packing"
+	"harness/internal/report/chart"
+)
+
+func (s *surface) packing(ctx context.Context) (*section, error) {
+	// A configuration that failed is no option, whatever the model makes of it.
+	problem, beliefs := s.problem, modeling.Surface{}
+	problem.Space, problem.Samples = nil, s.Dataset.Samples
+	for _, c := range s.where((*cell).hasValue) {
+		problem.Space, beliefs.Predictions = append(problem.Space, c.config), append(beliefs.Predictions, c.belief)
+	}
+	if len(s.fitted.Predictions) == 0 {
+		beliefs.Predictions = nil
+	}
+	if s.Pack != nil {
+		packed, err := s.Pack(problem, beliefs)
+		if err != nil {
+			return nil, err
+		}
+		return s.showPacking(packed), nil
+	}
+	packed, ok := s.examplePacking(ctx, modeling.Options(problem, beliefs))
+	if !ok {
+		return nil, ctx.Err()
+	}
+	out := s.showPacking(packed)
+	out.Lead = "An example, with the space's highest levels as the host. " + out.Lead
+	out.Notes = append(out.Notes, "Give harnessctl report --tenants and --capacity to pack a host of your own.")
+	return out, nil
+}
+
+// examplePacking divides the highest level of each resource among a few tenants, where that is possible.
+func (s *surface) examplePacking(ctx context.Context, options []modeling.Option) (packing.Packing, bool) {
+	const mostOptions = 5000
+	p := packing.Problem{Direction: modeling.Maximize, Seed: s.Seed}
+	if s.Direction == experiment.Lower {
+		p.Direction = modeling.Minimize
+	}
+	for _, axis := range s.axes {
+		if unit(axis.Name) != "" && !axis.Categorical() {
+			p.Capacity = append(p.Capacity, packing.Resource{Name: axis.Name, Amount: axis.Levels[len(axis.Levels)-1].Float()})
+		}
+	}
+	if s.Brief || s.Direction == "" || len(p.Capacity) == 0 || len(options) > mostOptions {
+		return packing.Packing{}, false
+	}
+	for _, tenants := range []int{4, 2} {
+		p.Tenants = packing.Alike(tenants, options)
+		if packed, err := packing.Solve(ctx, p); err == nil {
+			return packed, true
+		}
+	}
+	return packing.Packing{}, false
+}
+
+func (s *surface) showPacking(p packing.Packing) *section {
+	host := dataset.Config{}
+	var resources []string
+	for _, r := range p.Capacity {
+		resources, host[r.Name] = append(resources, r.Name), dataset.Number(r.Amount)
+	}
+	goal := "greatest"
+	if p.Direction == modeling.Minimize {
+		goal = "least"
+	}
+	out := &section{
+		ID: "packing", Title: "Packing",
+		Lead:    fmt.Sprintf("%s of this workload share %s, for the %s total %s.", count(len(p.Shares), "tenant"), describe(resources, host), goal, s.Dataset.Metric),
+		Figures: []figure{s.totals(p), shares(p)},
+		Notes:   append(slices.Clone(p.Warnings), "Each tenant is taken to perform as it did alone under the same limits."),
+	}
+	t := s.configTable("Tenants", len(p.Shares), append(numbers(s.Dataset.Metric, "90% low", "90% high"), column{Name: "basis"})...)
+	t.Columns = slices.Insert(t.Columns, 0, column{Name: "tenant"})
+	for _, share := range p.Shares {
+		r := s.configRow(s.byKey[share.Config.Key()], chart.Number(share.Value), chart.Number(share.Low), chart.Number(share.High), string(share.Basis))
+		t.add(row{Cells: slices.Insert(r.Cells, 0, share.Tenant)})
+	}
+	out.Tables = []table{t}
+	return out
+}
+
+// tenantParts gives each tenant a colour, and a name while the colours tell them apart.
+func tenantParts(p packing.Packing) []chart.Part {
+	parts := make([]chart.Part, len(p.Shares))
+	for i, share := range p.Shares {
+		if parts[i].Colour = chart.Hue(i); len(parts) <= chart.Hues {
+			parts[i].Name = "tenant " + share.Tenant
+		}
+	}
+	return parts
+}
+
+func (s *surface) totals(p packing.Packing) figure {
+	bars := chart.Bars{Title: "Total " + s.Dataset.Metric, X: chart.Axis{Label: withUnit(s.Dataset.Metric)}, Parts: tenantParts(p)}
+	add := func(name string, a packing.Allocation) {
+		r := chart.Row{Name: name, Note: chart.Number(a.Total)}
+		for _, share := range a.Shares {
+			r.Lengths = append(r.Lengths, max(0, share.Value))
+		}
+		bars.Rows = append(bars.Rows, r)
+	}
+	add("this packing", p.Allocation)
+	caption := fmt.Sprintf("The total is %s (%s).", chart.Number(p.Total), interval(p.Low, p.High))
+	if p.Equal != nil && p.Equal.Total != 0 {
+		add("equal shares", *p.Equal)
+		change, way := (p.Total-p.Equal.Total)/math.Abs(p.Equal.Total), "above"
+		if change < 0 {
+			way = "below"
+		}
+		caption += fmt.Sprintf(" That is %s %s equal shares", chart.Percent(math.Abs(change)), way)
+		if slices.ContainsFunc(p.Equal.Shares, func(share packing.Share) bool { return share.Basis == modeling.Interpolated }) {
+			caption += ", whose value is interpolated between levels"
+		}
+		caption += "."
+	}
+	if p.Solver == packing.Exact {
+		return figure{bars.Draw(), caption + " No choice of the space's configurations does better."}
+	}
+	return figure{bars.Draw(), caption + " It is the best found, and none can be better than " + chart.Number(p.Bound) + "."}
+}
+
+func shares(p packing.Packing) figure {
+	bars := chart.Bars{Title: "Who gets what", X: chart.Axis{Label: "share of the host", Suffix: "%", Max: 100}, Parts: tenantParts(p)}
+	for _, resource := range p.Capacity {
+		r := chart.Row{Name: withUnit(resource.Name), Note: dataset.FormatNumber(p.Used(resource.Name)) + " of " + dataset.FormatNumber(resource.Amount)}
+		for _, share := range p.Shares {
+			r.Lengths = append(r.Lengths, 100*share.Config[resource.Name].Float()/max(resource.Amount, math.SmallestNonzeroFloat64))
+		}
+		bars.Rows = append(bars.Rows, r)
+	}
+	return figure{bars.Draw(), "Tenants get only levels that are in the space, so some of a resource may be left."}
+}

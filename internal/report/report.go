@@ -1,0 +1,36 @@
+// Package report writes a dataset, its model and its runs as one HTML document
+// that asks for nothing else. It imports campaign and what lies below it.
+package report
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"slices"
+)
+
+// Write writes nothing unless the whole report could be made. The same input gives the same bytes.
+func Write(ctx context.Context, w io.Writer, in Input) error {
+	s, err := newSurface(in)
+	if err != nil {
+		return err
+	}
+	errors, err := s.errors(ctx)
+	if err != nil {
+		return err
+	}
+	packed, err := s.packing(ctx)
+	if err != nil {
+		return err
+	}
+	p := &page{Name: in.Dataset.Name, Answer: s.answer(errors)}
+	p.Sections = slices.DeleteFunc([]*section{
+		s.maps(p), s.effects(), s.transfer(), s.learning(errors), packed, s.runs(p), s.samples(), s.provenance(),
+	}, func(each *section) bool { return each == nil })
+	var document bytes.Buffer
+	if err := p.write(&document); err != nil {
+		return err
+	}
+	_, err = document.WriteTo(w)
+	return err
+}

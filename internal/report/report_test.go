@@ -1,0 +1,149 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"harness/internal/campaign"
+	"harness/internal/dataset"
+	"harness/internal/hosttest"
+	"harness/internal/modeling"
+	"harness/internal/modeling/sampling"
+	"harness/internal/quantity"
+	"harness/internal/record"
+	"harness/internal/report/chart"
+)
+
+var tags = regexp.MustCompile(`(<[^>]*>|\s)+`)
+
+// says checks the words of a report's header.
+func says(t *testing.T, in Input, wants ...string) {
+	t.Helper()
+	_, header, _ := strings.Cut(render(t, in), "<header>")
+	header, _, _ = strings.Cut(header, "</header>")
+	header = tags.ReplaceAllString(header, " ")
+	for _, want := range wants {
+		if !strings.Contains(header, want) {
+			t.Errorf("the header lacks %q: %s", want, header)
+		}
+	}
+}
+
+func TestTheAnswer(t *testing.T) {
+	in := troubled(t)
+	in.Brief = true
+	in.Model.Estimate = func(modeling.Problem) (*quantity.Fraction, error) { return new(quantity.Fraction(0.083)), nil }
+	status := &in.Campaign.Status
+	status.Goal.TargetError, status.Warnings = 0.1, []string{"some runs were not steady"}
+	// 13 configurations took 9,750 s, so 385 would take 288,750 s.
+	says(t, in, "12 measured, 1 borrowed, 1 failed and 371 predicted", "8.3% target 10% met", "12 of 385",
+		"2 h 43 min 37 runs, 2 rejected", "Time saved 3 d 6 h the full grid would take about 3 d 8 h", "some runs were not steady")
+	status.Goal.TargetError = 0.08
+	says(t, in, "target 8% not met a mean")
+	status.State = record.Running
+	says(t, in, "target 8% not met yet", "The full grid 3 d 8 h", "not its final result")
+	in.Dataset.Samples, in.Campaign.Runs = nil, nil
+	says(t, in, "Nothing has been measured yet", "Estimated error unknown")
+}
+
+func TestTheErrorIsTheOneThatNextGives(t *testing.T) {
+	in := Input{Dataset: published(t, "live/fio-mapped"), Legacy: []dataset.Dataset{published(t, "live/fio-legacy")}, Model: DefaultModel(), Seed: 3, Brief: true}
+	in.Space = in.Legacy[0].Configs()
+	advice, err := sampling.Next(modeling.Problem{Params: in.Dataset.Params, Space: in.Space, Legacy: in.Legacy, Samples: in.Dataset.Samples, Seed: 3}, sampling.Request{})
+	hosttest.Must(t, err)
+	says(t, in, "Estimated error "+chart.Percent(float64(*advice.EstimatedError)), "11 of 18")
+}
+
+func TestAModelSeesOnlyMeasurements(t *testing.T) {
+	in := troubled(t)
+	in.Model.Predict = func(p modeling.Problem) (modeling.Surface, error) {
+		if slices.ContainsFunc(p.Samples, func(s dataset.Sample) bool { return s.BorrowedFrom != nil }) {
+			t.Error("the model was given a borrowed value")
+		}
+		return straight().Predict(p)
+	}
+	if render(t, in) != render(t, in) {
+		t.Error("the same input gave two reports")
+	}
+}
+
+func TestAnInterruptedReportIsNotWritten(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	var document strings.Builder
+	if err := Write(ctx, &document, troubled(t)); !errors.Is(err, context.Canceled) || document.Len() > 0 {
+		t.Errorf("got %v and %d bytes", err, document.Len())
+	}
+}
+
+func TestALongCampaignFitsInTenMegabytes(t *testing.T) {
+	in := Input{Dataset: published(t, "tables/platform3"), Legacy: []dataset.Dataset{published(t, "tables/platform1")}, Model: straight()}
+	in.Campaign = pretend(in.Dataset, 30)
+	for i := 0; i < len(in.Campaign.Runs); i += 29 {
+		in.Campaign.Runs[i].Verdict = campaign.Verdict{Status: campaign.Outlier, Reason: "tpmC " + whole(i) + " is 3.4 deviations from the mean of the other runs"}
+	}
+	document := render(t, in)
+	t.Logf("%d runs take %d bytes", len(in.Campaign.Runs), len(document))
+	if len(document) >= 10e6 {
+		t.Error("that is too large")
+	}
+	if whole, traced := strings.Count(document, `"s":1,`), strings.Count(document, `"l":["`); whole != 399 || traced != 385*30 {
+		t.Errorf("%d runs have traces, and %d have them by the second", traced, whole)
+	}
+}
+
+func TestOddDataIsDrawn(t *testing.T) {
+	echo := Model{Predict: func(p modeling.Problem) (s modeling.Surface, _ error) {
+		for i := range p.Space {
+			value := p.Samples[i%len(p.Samples)].Mean
+			s.Predictions = append(s.Predictions, modeling.Prediction{Value: value, Low: value - math.Abs(value)*float64(i%3), High: value + math.Abs(value)/2})
+		}
+		return s, nil
+	}}
+	number := rapid.SampledFrom([]float64{0, 0, 1, 1, -5, 0.25, 1.0000001, 300, 1e-30, 1e30})
+	levels := rapid.OneOf(
+		rapid.SliceOfNDistinct(rapid.Map(number, dataset.Number), 1, 3, rapid.ID),
+		rapid.SliceOfNDistinct(rapid.Map(rapid.String(), dataset.Category), 1, 2, rapid.ID),
+		rapid.Just([]dataset.Value{dataset.Bool(false), dataset.Bool(true)}))
+	rapid.Check(t, func(t *rapid.T) {
+		space := dataset.Space{{Name: "a", Levels: levels.Draw(t, "a")}, {Name: "io", Levels: levels.Draw(t, "io")}}[:rapid.IntRange(1, 2).Draw(t, "parameters")]
+		in := Input{Dataset: dataset.Dataset{Params: space.Names(), Metric: "y"}, Space: space.Configs(), Model: echo, Legacy: make([]dataset.Dataset, 1)}
+		for _, config := range in.Space {
+			for _, data := range []*dataset.Dataset{&in.Dataset, &in.Legacy[0]} {
+				if rapid.IntRange(0, 3).Draw(t, "sampled") > 0 {
+					data.Samples = append(data.Samples, dataset.Sample{Config: config, Mean: number.Draw(t, "mean")})
+				}
+			}
+		}
+		var document strings.Builder
+		if err := Write(t.Context(), &document, in); err != nil {
+			t.Fatal(err)
+		}
+		for _, bad := range []string{"NaN", "+Inf", "-Inf", "%!"} {
+			if at := strings.Index(document.String(), bad); at >= 0 && !strings.Contains(describe(space.Names(), in.Space[0])+describe(space.Names(), in.Space[len(in.Space)-1]), bad) {
+				t.Fatalf("it has %s", document.String()[max(0, at-100):at+20])
+			}
+		}
+	})
+}
+
+func TestLevelsThatDoubleGetALogScale(t *testing.T) {
+	for text, want := range map[string]bool{"1 2 4": true, "1 2 4 8 16 32 48": true, "0.05 0.1 0.25 0.5 1": true, "1 2 3 4": false, "10 20 30 40 50 60 70 80 90": false, "0 1 2 4 8": false, "1 64": false} {
+		var param dataset.Parameter
+		for level := range strings.FieldsSeq(text) {
+			var value dataset.Value
+			hosttest.Must(t, value.UnmarshalJSON([]byte(level)))
+			param.Levels = append(param.Levels, value)
+		}
+		if axis, _ := levelAxis(param); axis.Log != want {
+			t.Errorf("the scale of %s is logarithmic: %v", text, axis.Log)
+		}
+	}
+}

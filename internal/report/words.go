@@ -1,0 +1,94 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"harness/internal/dataset"
+	"harness/internal/experiment"
+	"harness/internal/report/chart"
+)
+
+// unit is that of a built-in parameter or metric whose name does not say it.
+func unit(name string) string {
+	switch name {
+	case experiment.CPU:
+		return "cores"
+	case experiment.IO, experiment.IORead, experiment.IOWrite:
+		return "MiB/s"
+	case experiment.IOPS:
+		return "operations/s"
+	case experiment.Memory, experiment.BufferPool, experiment.PageCache:
+		return "MiB"
+	case experiment.TpmC:
+		return "New-Orders/min"
+	}
+	return ""
+}
+
+func withUnit(name string) string {
+	if u := unit(name); u != "" {
+		return name + " (" + u + ")"
+	}
+	return name
+}
+
+// setting writes a level as "io 48 MiB/s".
+func setting(name string, level dataset.Value) string {
+	u := unit(name)
+	switch {
+	case u == "" || level.Kind() != dataset.Numeric:
+		return name + " " + level.String()
+	case name == experiment.CPU && level.Float() == 1:
+		u = "core"
+	}
+	return name + " " + level.String() + " " + u
+}
+
+func describe(params []string, config dataset.Config) string {
+	var settings []string
+	for _, name := range params {
+		settings = append(settings, setting(name, config[name]))
+	}
+	return strings.Join(settings, ", ")
+}
+
+// list joins words as a sentence does.
+func list(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+func whole(n int) string { return chart.Number(float64(n)) }
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return whole(n) + " " + noun
+}
+
+// span writes a duration in its two largest units.
+func span(d time.Duration) string {
+	const day = 24 * time.Hour
+	two := func(large, small time.Duration, format string) string {
+		rounded := d.Round(small)
+		return fmt.Sprintf(format, rounded/large, rounded%large/small)
+	}
+	switch {
+	case d < 100*time.Second:
+		return chart.Number(d.Seconds()) + " s"
+	case d < time.Hour:
+		return two(time.Minute, time.Second, "%d min %d s")
+	case d < 2*day:
+		return two(time.Hour, time.Minute, "%d h %d min")
+	}
+	return two(day, time.Hour, "%d d %d h")
+}
+
+func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05") }
+
+func interval(low, high float64) string { return chart.Number(low) + " to " + chart.Number(high) }
