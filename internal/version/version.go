@@ -3,7 +3,7 @@ package version
 
 import "runtime/debug"
 
-// stamped is set by scripts/build with the linker's -X flag.
+// stamped is set by scripts/build and scripts/package with the linker's -X flag.
 var stamped string
 
 // String is the stamped version, or else what the Go toolchain recorded.
