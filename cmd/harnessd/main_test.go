@@ -9,12 +9,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"harness/internal/actuator/virt"
 	"harness/internal/campaign"
 	"harness/internal/cli"
 	"harness/internal/daemon"
@@ -39,6 +41,8 @@ func TestMain(m *testing.M) {
 	if cache, err := os.MkdirTemp("/var/tmp", "harness-test-snapshots-"); err == nil {
 		defer os.RemoveAll(cache)
 		os.Setenv(snapshotCache, cache)
+		// A test that has started no libvirtd of its own must not reach the machine's.
+		os.Setenv(virt.URIVariable, "qemu:///system?socket="+cache+"/none")
 	}
 	m.Run()
 }
@@ -51,6 +55,10 @@ type lab struct {
 	log    *process.Tail
 	// cgroupsBefore is the harness cgroups that were there before the lab.
 	cgroupsBefore []string
+	// crowded says that other labs are making cgroups, so the test that runs them all counts those.
+	crowded bool
+	// flags are given at every start.
+	flags []string
 }
 
 // unstarted is a lab whose daemon is yet to start. Its end checks the host and the store.
@@ -83,7 +91,7 @@ func (l *lab) data(parts ...string) string {
 func (l *lab) socket() string { return filepath.Join(l.dir, "socket") }
 
 func (l *lab) command(args ...string) *exec.Cmd {
-	cmd := exec.Command("/proc/self/exe", append([]string{"--data-dir", l.data(), "--socket", l.socket()}, args...)...)
+	cmd := exec.Command("/proc/self/exe", slices.Concat([]string{"--data-dir", l.data(), "--socket", l.socket()}, l.flags, args)...)
 	cmd.Env = append(os.Environ(), asDaemon+"=1", "GORACE=atexit_sleep_ms=0", "SECRET=of the daemon")
 	return cmd
 }
@@ -257,7 +265,7 @@ func (l *lab) requireClean() {
 	l.Helper()
 	_, err := os.Stat(l.data("scratch"))
 	mounts, _ := os.ReadFile("/proc/self/mountinfo")
-	if cgroups := harnessCgroups(); len(cgroups) > len(l.cgroupsBefore) || l.workers() != nil || err == nil || bytes.Contains(mounts, []byte(l.data("scratch"))) {
-		l.Errorf("the host is not clean: cgroups %v, processes %v, scratch: %v", cgroups, l.workers(), err)
+	if cgroups := harnessCgroups(); len(cgroups) > len(l.cgroupsBefore) && !l.crowded || l.workers() != nil || l.guests() != nil || err == nil || bytes.Contains(mounts, []byte(l.data("scratch"))) {
+		l.Errorf("the host is not clean: cgroups %v, processes %v, guests %v, scratch: %v", cgroups, l.workers(), l.guests(), err)
 	}
 }

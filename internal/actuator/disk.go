@@ -75,3 +75,9 @@ func wholeDisk(sysfs string, device uint64) (Disk, error) {
 	_, err = fmt.Sscanf(string(number), "%d:%d", &disk.Major, &disk.Minor)
 	return disk, err
 }
+
+// Model is the disk's own name for itself. A virtual disk may have none.
+func (d Disk) Model() string {
+	var s settings
+	return s.text(filepath.Join("/sys/block", d.Name, "device"), "model")
+}

@@ -1,5 +1,5 @@
-// Package actuator applies, reads back, meters and lifts resource limits. Of
-// the project it imports only quantity.
+// Package actuator applies, reads back, meters and lifts resource limits on
+// cgroups, as its subpackage virt does on domains. Of the project it imports only quantity.
 package actuator
 
 import (
@@ -29,6 +29,8 @@ type Limits struct {
 	// Memory caps memory and swap together.
 	Memory quantity.Bytes
 	CPUSet CPUSet
+	// VCPUs is set for a domain only.
+	VCPUs int
 }
 
 // LimitsDisk says whether any limit needs a disk that can be throttled.
@@ -58,6 +60,7 @@ func (l Limits) String() string {
 	add(l.IOPS > 0, fmt.Sprint("iops ", l.IOPS))
 	add(l.Memory > 0, "memory "+l.Memory.String())
 	add(l.CPUSet != "", "cpuset "+string(l.CPUSet))
+	add(l.VCPUs > 0, fmt.Sprint("vcpus ", l.VCPUs))
 	add(len(parts) == 0, "no limit")
 	return strings.Join(parts, ", ")
 }
@@ -118,4 +121,12 @@ type Usage struct {
 	Memory, PeakMemory quantity.Bytes
 	// Cache is the part of Memory that is page cache.
 	Cache quantity.Bytes
+}
+
+// Plus is the use of two groups together.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{
+		u.CPU + v.CPU, u.Read + v.Read, u.Written + v.Written, u.ReadOps + v.ReadOps, u.WriteOps + v.WriteOps,
+		u.OOMKills + v.OOMKills, u.Memory + v.Memory, u.PeakMemory + v.PeakMemory, u.Cache + v.Cache,
+	}
 }

@@ -30,7 +30,7 @@ type Use struct {
 	// processes, kernel threads, or the hypervisor's other guests.
 	OtherCPU quantity.Cores `json:"other_cores"`
 
-	// The rest is the cgroup's.
+	// The rest is the cgroup's, or the domains'.
 	CPU       quantity.Cores     `json:"cores"`
 	Read      quantity.Bandwidth `json:"read_bytes_per_s"`
 	Write     quantity.Bandwidth `json:"write_bytes_per_s"`
@@ -80,21 +80,21 @@ func read(meter Meter) (reading, error) {
 	return r, nil
 }
 
+func (u Use) rate(amount float64) float64 { return math.Round(1e4*amount/u.Span.Seconds()) / 1e4 }
+
+// Of keeps the span and the host's figures, and takes the group's from its counters at the two ends.
+func (u Use) Of(first, last actuator.Usage) Use {
+	u.CPU = quantity.Cores(u.rate((last.CPU - first.CPU).Seconds()))
+	u.Read, u.Write = quantity.Bandwidth(u.rate(float64(last.Read-first.Read))), quantity.Bandwidth(u.rate(float64(last.Written-first.Written)))
+	u.ReadIOPS, u.WriteIOPS = u.rate(float64(last.ReadOps-first.ReadOps)), u.rate(float64(last.WriteOps-first.WriteOps))
+	u.Memory = last.Memory
+	return u
+}
+
 // since gives rates over the span from an earlier reading, and levels at its end.
 func (r reading) since(earlier reading) Use {
-	span := r.at.Sub(earlier.at)
-	rate := func(amount float64) float64 { return math.Round(1e4*amount/span.Seconds()) / 1e4 }
-	u := Use{
-		Span:       span,
-		HostMemory: r.hostMemory,
-		HarnessCPU: quantity.Cores(rate((r.harness - earlier.harness).Seconds())),
-		CPU:        quantity.Cores(rate((r.group.CPU - earlier.group.CPU).Seconds())),
-		Read:       quantity.Bandwidth(rate(float64(r.group.Read - earlier.group.Read))),
-		Write:      quantity.Bandwidth(rate(float64(r.group.Written - earlier.group.Written))),
-		ReadIOPS:   rate(float64(r.group.ReadOps - earlier.group.ReadOps)),
-		WriteIOPS:  rate(float64(r.group.WriteOps - earlier.group.WriteOps)),
-		Memory:     r.group.Memory,
-	}
+	u := Use{Span: r.at.Sub(earlier.at), HostMemory: r.hostMemory}.Of(earlier.group, r.group)
+	u.HarnessCPU = quantity.Cores(u.rate((r.harness - earlier.harness).Seconds()))
 	// The host counts in ticks of 10 ms, so a shorter span may hold none.
 	if busy, idle := r.busy-earlier.busy, r.idle-earlier.idle; busy+idle > 0 {
 		u.HostCPU = quantity.Fraction(math.Round(1e4*busy/(busy+idle)) / 1e4)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +43,7 @@ func Examine(ctx context.Context, m *testbed.Machine) []Finding {
 		findings = append(findings, checkDisk(ctx, m)...)
 		findings = append(findings, checkServer(ctx, m))
 	}
-	return append(append(findings, checkSpace(m)), noise...)
+	return slices.Concat(findings, checkLibvirt(ctx, m), []Finding{checkSpace(m)}, noise)
 }
 
 // failure takes an error that ends in its remedy.

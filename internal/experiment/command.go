@@ -69,6 +69,9 @@ func (e *Experiment) readCommand(n node, s scope) {
 			}
 		},
 		"service": func(n node) {
+			if len(e.Testbed.Domains) > 0 {
+				n.fail("is for the local testbed; have a guest start its own services")
+			}
 			n.read(fields{"run": func(node) {}, "ready": func(node) {}})
 			c.Service = &Service{Run: s.program(n.get("run")), Ready: s.program(n.get("ready"))}
 		},

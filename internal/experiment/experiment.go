@@ -19,6 +19,7 @@ type Experiment struct {
 	Name    string
 	Seed    uint64
 	Testbed Testbed
+	Workers Workers
 	// The workload is one of these two.
 	TPCC    *TPCC
 	Command *Command
@@ -35,14 +36,6 @@ type Experiment struct {
 
 	// spellings is each parameter's levels as they were typed.
 	spellings map[string]map[dataset.Value]string
-}
-
-// Testbed is the system under test.
-type Testbed struct {
-	// Server is the database server's program, or empty to look for one.
-	Server string
-	// Settings are server variables that hold for every trial.
-	Settings map[string]dataset.Value
 }
 
 // TPCC is the built-in workload.
@@ -83,6 +76,9 @@ const (
 	Latin   Strategy = "latin"
 	Mapping Strategy = "mapping"
 )
+
+// Modeled says whether a model chooses the configurations.
+func (s Strategy) Modeled() bool { return s == Mapping }
 
 // AutoLegacy, as a legacy dataset's name, stands for every compatible stored one.
 const AutoLegacy = "auto"

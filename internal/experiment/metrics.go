@@ -36,6 +36,10 @@ const (
 func (e *Experiment) Metrics() []Metric {
 	if e.Command != nil {
 		metrics := []Metric{{Seconds, Lower}, {CPUSeconds, Lower}, {PeakMemory, Lower}}
+		if len(e.Testbed.Domains) > 0 {
+			// The host cannot see how much of its memory a guest has in use.
+			metrics = metrics[:2]
+		}
 		for _, printed := range e.Command.Metrics {
 			metrics = append(metrics, printed.Metric)
 		}

@@ -51,7 +51,7 @@ func Parse(source string) (*Experiment, error) {
 		key  string
 		read func(node)
 	}{
-		{"name", e.readName}, {"seed", e.readSeed}, {"workload", e.readKind}, {"testbed", e.readTestbed},
+		{"name", e.readName}, {"seed", e.readSeed}, {"workload", e.readKind}, {"testbed", e.readTestbed}, {"workers", e.readWorkers},
 		{"space", e.readSpace}, {"constraints", e.readConstraints},
 		{"workload", func(n node) { e.readWorkload(n, scope{e.Space, used}) }},
 		{"hooks", func(n node) { e.readHooks(n, scope{e.Space, used}) }},
@@ -72,7 +72,7 @@ func Parse(source string) (*Experiment, error) {
 		return nil, root.doc.err
 	}
 	for _, name := range e.Space.Names() {
-		if e.Command != nil && resources()[name] == nil && !used[name] {
+		if e.Command != nil && e.Testbed.limitReaders()[name] == nil && !used[name] {
 			e.Warnings = append(e.Warnings, fmt.Sprintf("no placeholder uses %s, so it reaches the program only as %s", name, variableFor(name)))
 		}
 	}
@@ -117,21 +117,6 @@ func (e *Experiment) readWorkload(n node, s scope) {
 		"think_time":  func(n node) { w.ThinkTime = n.flag() },
 		"protocol":    func(n node) { w.Protocol = parsed(n, tpcc.ParseProtocol) },
 	})
-}
-
-func (e *Experiment) readTestbed(n node) {
-	e.Testbed.Settings = map[string]dataset.Value{}
-	n.read(fields{
-		"kind":   func(n node) { oneOf(n, "local") },
-		"server": func(n node) { e.Testbed.Server = n.text() },
-		"settings": func(n node) {
-			n.entries(func(name string, value node) {
-				value.check(checkVariable(name))
-				e.Testbed.Settings[name] = plainLevel(value)
-			})
-		},
-	})
-	e.warnUnlessTPCC(n, "server", "settings")
 }
 
 func (e *Experiment) warnUnlessTPCC(n node, keys ...string) {

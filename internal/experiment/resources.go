@@ -19,6 +19,7 @@ const (
 	IOWrite    = "io_write"
 	IOPS       = "iops"
 	Memory     = "memory"
+	VCPUs      = "vcpus"
 	BufferPool = "buffer_pool"
 	PageCache  = "page_cache"
 )

@@ -29,7 +29,7 @@ func (e *Experiment) readSpace(n node) {
 	switch {
 	case len(names) == 0:
 		n.fail("is empty; give it a parameter with levels, such as cpu: [25%, 100%]")
-	case has(IO) && (has(IORead) || has(IOWrite)):
+	case slices.ContainsFunc(e.Testbed.prefixes(), func(p string) bool { return has(p+IO) && (has(p+IORead) || has(p+IOWrite)) }):
 		n.fail("io limits reads and writes already; use either it, or io_read and io_write")
 	case e.TPCC != nil && has(PageCache) && has(Memory):
 		n.fail("page_cache sets the memory limit itself; use only one of the two")
@@ -70,15 +70,19 @@ func (e *Experiment) readParameter(name string, levels node, read func(node) dat
 
 // levelReader finds what a parameter's name means to the workload.
 func (e *Experiment) levelReader(name string, where node) func(node) dataset.Value {
-	readers := resources()
+	readers := e.Testbed.limitReaders()
 	if e.TPCC != nil {
-		readers[BufferPool], readers[PageCache] = sizeLevel, sizeLevel
+		if readers[BufferPool] = sizeLevel; len(e.Testbed.Domains) == 0 {
+			readers[PageCache] = sizeLevel
+		}
 	}
 	if read, ok := readers[name]; ok {
 		return read
 	}
 	variable, isVariable := strings.CutPrefix(name, ServerPrefix)
-	switch {
+	switch misplaced := e.Testbed.misplaced(name); {
+	case misplaced != "":
+		where.fail(misplaced)
 	case e.Command != nil:
 		e.checkOwnName(name, where)
 	case isVariable:
@@ -99,7 +103,7 @@ func (e *Experiment) checkOwnName(name string, where node) {
 	switch resource := strings.ToLower(name); {
 	case name == "" || strings.ContainsFunc(name, odd):
 		where.fail("a parameter's name cannot hold spaces or braces")
-	case resources()[resource] != nil:
+	case e.Testbed.limitReaders()[resource] != nil:
 		where.fail(fmt.Sprintf("would limit nothing; did you mean %q?", resource))
 	case e.nameIsTaken(name) || slices.ContainsFunc(e.Space.Names(), sameVariable):
 		where.fail("is too like the name of another parameter, a metric or a column of the export; choose another")

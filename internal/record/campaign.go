@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+	"fmt"
 	"time"
 
 	"harness/internal/collector"
@@ -16,6 +18,8 @@ type Submission struct {
 	// Legacy holds the legacy datasets that are files, named as in Source.
 	Legacy []dataset.Dataset `json:"legacy,omitempty"`
 	Inputs []Input           `json:"inputs,omitempty"`
+	// Pool chooses among the pools of an experiment that names several.
+	Pool string `json:"pool,omitempty"`
 }
 
 // Limits on a campaign's inputs, in all.
@@ -39,8 +43,34 @@ type Environment struct {
 	Disk           string         `json:"disk,omitempty"`
 	HarnessVersion string         `json:"harness_version"`
 	Server         string         `json:"server,omitempty"`
+	// DiskModel is the disk's own name for itself, if it has one.
+	DiskModel string `json:"disk_model,omitempty"`
+	// Hypervisor is set for a testbed of virtual machines, and Emulated if they ran without KVM.
+	Hypervisor string `json:"hypervisor,omitempty"`
+	Emulated   bool   `json:"emulated,omitempty"`
 	// Settings is the server's variables in the first configuration.
 	Settings map[string]string `json:"settings,omitempty"`
+}
+
+// System describes what may not change during a campaign.
+func (v Environment) System() string {
+	system := fmt.Sprintf("%d cores of %s, Linux %s, cgroup v%d, %s", v.Host.Cores, v.Host.CPUModel, v.Host.Kernel, v.CgroupVersion, cmp.Or(v.Server, "no server"))
+	switch {
+	case v.Emulated:
+		system += ", emulated by " + v.Hypervisor
+	case v.Hypervisor != "":
+		system += ", on KVM with " + v.Hypervisor
+	}
+	return system
+}
+
+// Kind is the same for hosts whose runs may be pooled. Equal hosts report memory a few pages apart.
+func (v Environment) Kind() string {
+	disk := "a disk"
+	if v.Disk == "" {
+		disk = "no disk"
+	}
+	return fmt.Sprintf("%s, %.0fGiB, %s", v.System(), float64(v.Host.Memory)/float64(quantity.GiB), cmp.Or(v.DiskModel, disk))
 }
 
 // Setup is fixed when a campaign first starts.
@@ -86,6 +116,8 @@ type Campaign struct {
 	Metric   string              `json:"metric"`
 	Seed     uint64              `json:"seed"`
 	Created  time.Time           `json:"created"`
+	// Pool is empty for a campaign on the daemon's own machine.
+	Pool string `json:"pool,omitempty"`
 	// QueuedAt orders the queue.
 	QueuedAt   time.Time       `json:"queued_at"`
 	Goal       experiment.Goal `json:"goal"`
@@ -121,6 +153,18 @@ type Progress struct {
 	TrialTime time.Duration       `json:"trial_time_ns"`
 	Warned    map[WarningKind]int `json:"warned_runs,omitempty"`
 	Model     *Model              `json:"model,omitempty"`
+	// Emulated counts the runs of guests without KVM.
+	Emulated int `json:"emulated_runs,omitempty"`
+	// Hosts is given for a campaign on a pool.
+	Hosts []HostShare `json:"hosts,omitempty"`
+}
+
+// HostShare is one worker's part in a campaign.
+type HostShare struct {
+	Name string `json:"name"`
+	Runs int    `json:"runs"`
+	// Bias is set for a host that reads consistently above or below the others, as a share of their values.
+	Bias quantity.Fraction `json:"bias,omitempty"`
 }
 
 // Model is what the model said of itself after the latest sample.

@@ -3,6 +3,7 @@
 package record
 
 import (
+	"errors"
 	"time"
 
 	"harness/internal/collector"
@@ -24,6 +25,8 @@ type Run struct {
 	Fault   *Fault             `json:"fault,omitempty"`
 	// Use is the mean over the measuring window.
 	Use collector.Use `json:"use"`
+	// Domains has each domain's share of Use, where parameters name domains.
+	Domains map[string]collector.Use `json:"domains,omitempty"`
 	// Unmetered says that the data directory has no disk of its own, so the IO in Use is unknown.
 	Unmetered  bool       `json:"io_unmetered,omitempty"`
 	Bottleneck Bottleneck `json:"bottleneck,omitempty"`
@@ -58,6 +61,17 @@ type Fault struct {
 
 func (f *Fault) Error() string { return f.Reason }
 
+// AsFault is the fault in an error, or one made from it.
+func AsFault(err error) *Fault {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		return fault
+	}
+	if errors.Is(err, tpcc.ErrHung) {
+		return &Fault{Kind: Hung, Reason: err.Error()}
+	}
+	return &Fault{Kind: Broken, Reason: err.Error()}
+}
+
 // FaultKind tells faults apart.
 type FaultKind string
 
@@ -73,6 +87,8 @@ const (
 	HookFailed  FaultKind = "hook"
 	// NoMetric runs ended well but did not give the metric.
 	NoMetric FaultKind = "no_metric"
+	// Lost runs were never made: each worker that took the trial died or was cut off.
+	Lost FaultKind = "lost"
 	// Broken runs met any other error.
 	Broken FaultKind = "error"
 )
@@ -102,4 +118,5 @@ const (
 	Contended  WarningKind = "contended"
 	Conflicts  WarningKind = "conflicts"
 	SharedDisk WarningKind = "shared_disk"
+	NoTraces   WarningKind = "no_traces"
 )

@@ -36,6 +36,11 @@ func (m *Machine) StoreInput(sum string, contents io.Reader) error {
 	return os.Rename(draft.Name(), filepath.Join(dir, sum))
 }
 
+// OpenInput opens a stored input.
+func (m *Machine) OpenInput(sum string) (*os.File, error) {
+	return os.OpenInRoot(filepath.Join(m.dir, inputsFolder), sum)
+}
+
 // KeepInputs deletes every stored input but these.
 func (m *Machine) KeepInputs(inputs []record.Input) error {
 	wanted := map[string]bool{}
@@ -73,7 +78,7 @@ func (m *Machine) PlaceInputs(dir string, inputs []record.Input) error {
 }
 
 func (m *Machine) placeInput(to *os.Root, input record.Input) error {
-	from, err := os.OpenInRoot(filepath.Join(m.dir, inputsFolder), input.SHA256)
+	from, err := m.OpenInput(input.SHA256)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"harness/internal/actuator"
+	"harness/internal/actuator/virt"
 	"harness/internal/process"
 	"harness/internal/quantity"
 )
@@ -26,6 +27,7 @@ const (
 	scratchFolder   = "scratch"
 	snapshotsFolder = "snapshots"
 	ledgerFolder    = "cgroups"
+	domainsFolder   = "domains"
 	inputsFolder    = "inputs"
 )
 
@@ -37,12 +39,13 @@ type Machine struct {
 	dir     string
 	user    process.User
 	Cgroups *actuator.Cgroups
+	Domains *virt.Domains
 	// Disk is the zero Disk, and DiskErr says why, if the directory cannot be throttled.
 	Disk    actuator.Disk
 	DiskErr error
 }
 
-// OpenMachine removes the processes, cgroups and scratch copies that an earlier
+// OpenMachine removes the processes, cgroups, domains and scratch copies that an earlier
 // user of the directory left. The caller must be its only user now.
 func OpenMachine(dir, userName string) (*Machine, error) {
 	dir, err := filepath.Abs(dir)
@@ -64,7 +67,11 @@ func OpenMachine(dir, userName string) (*Machine, error) {
 		return nil, err
 	}
 	identity := sha256.Sum256(fmt.Append(nil, dir, stat.Ino))
-	if m.Cgroups, err = actuator.OpenCgroups(filepath.Join(dir, ledgerFolder), fmt.Sprintf("harness-%x", identity[:5])); err != nil {
+	prefix := fmt.Sprintf("harness-%x", identity[:5])
+	if m.Cgroups, err = actuator.OpenCgroups(filepath.Join(dir, ledgerFolder), prefix); err != nil {
+		return nil, err
+	}
+	if m.Domains, err = virt.OpenDomains(filepath.Join(dir, domainsFolder), prefix); err != nil {
 		return nil, err
 	}
 	m.Disk, m.DiskErr = actuator.DiskOf(dir)

@@ -60,10 +60,14 @@ func (m *Machine) FindServer(ctx context.Context, name string) (Server, error) {
 	if version == nil {
 		return Server{}, fmt.Errorf("%s is neither MariaDB nor MySQL; set testbed.server to the path of mariadbd or mysqld", path)
 	}
+	return identify(path, banner, version[1]), nil
+}
+
+func identify(path, banner, version string) Server {
 	if strings.Contains(banner, "MariaDB") {
-		return Server{path, MariaDB, strings.Replace(version[1], "-MariaDB", "", 1)}, nil
+		return Server{path, MariaDB, strings.Replace(version, "-MariaDB", "", 1)}
 	}
-	return Server{path, MySQL, version[1]}, nil
+	return Server{path, MySQL, version}
 }
 
 // MinPool is the smallest buffer pool that the server starts with, at 16 KiB a page.
@@ -104,31 +108,51 @@ func (s Server) installArgs(dataDir string, variables map[string]dataset.Value) 
 const socketName = "server.sock"
 
 func (s Server) args(dataDir string, settings Settings) []string {
-	flushMethod := "O_DIRECT"
-	if settings.Buffered {
-		flushMethod = "fsync"
-	}
-	const spareConnections = 20
-	args := []string{
-		s.Path, "--no-defaults", "--datadir=" + dataDir, "--socket=" + socketName, "--pid-file=server.pid",
-		"--skip-networking", "--skip-log-bin", "--local-infile=ON", "--innodb-flush-method=" + flushMethod,
-		"--max-connections=" + strconv.Itoa(settings.Connections+spareConnections),
-		// A pool saved by one run would warm the next.
-		"--innodb-buffer-pool-load-at-startup=OFF", "--innodb-buffer-pool-dump-at-shutdown=OFF",
-	}
+	args := []string{s.Path, "--no-defaults", "--datadir=" + dataDir, "--socket=" + socketName, "--pid-file=server.pid", "--skip-networking"}
 	if s.Flavor == MySQL {
 		args = append(args, "--mysqlx=OFF")
-	} else {
-		// It is on from MariaDB 11.6.2, where it fails every Payment that waits for its warehouse.
-		args = append(args, "--loose-innodb-snapshot-isolation=OFF")
-	}
-	if settings.Pool > 0 {
-		args = append(args, fmt.Sprint("--innodb-buffer-pool-size=", int64(settings.Pool)))
-		if s.Flavor == MySQL {
+		if settings.Pool > 0 {
 			args = append(args, "--innodb-buffer-pool-instances=1", fmt.Sprint("--innodb-buffer-pool-chunk-size=", int64(poolChunk(settings.Pool))))
 		}
 	}
-	return append(args, variableFlags(settings.Variables)...)
+	return append(args, settings.flags()...)
+}
+
+func (s Settings) maxConnections() int {
+	const spare = 20
+	return s.Connections + spare
+}
+
+// flags are those that both flavors take.
+func (s Settings) flags() []string {
+	flushMethod := "O_DIRECT"
+	if s.Buffered {
+		flushMethod = "fsync"
+	}
+	flags := []string{
+		"--skip-log-bin", "--local-infile=ON", "--innodb-flush-method=" + flushMethod, "--max-connections=" + strconv.Itoa(s.maxConnections()),
+		// A pool saved by one run would warm the next.
+		"--innodb-buffer-pool-load-at-startup=OFF", "--innodb-buffer-pool-dump-at-shutdown=OFF",
+		// It is on from MariaDB 11.6.2, where it fails every Payment that waits for its warehouse.
+		"--loose-innodb-snapshot-isolation=OFF",
+	}
+	if s.Pool > 0 {
+		flags = append(flags, fmt.Sprint("--innodb-buffer-pool-size=", int64(s.Pool)))
+	}
+	return append(flags, variableFlags(s.Variables)...)
+}
+
+// optionFile is the flags in the form of a my.cnf.
+func (s Settings) optionFile() string {
+	text, escape := "[mysqld]\n", strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	for _, flag := range s.flags() {
+		name, value, valued := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
+		if text += name; valued {
+			text += `="` + escape.Replace(value) + `"`
+		}
+		text += "\n"
+	}
+	return text
 }
 
 // poolChunk picks a chunk that divides the pool, because MySQL rounds a pool up to whole chunks.

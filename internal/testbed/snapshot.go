@@ -55,15 +55,16 @@ func (s *Snapshot) Size() quantity.Bytes {
 	return 150*quantity.MiB + quantity.Bytes(s.warehouses)*100*quantity.MiB
 }
 
+// loadTimeout is far beyond any disk's pace, and only ends a load that has hung.
+func loadTimeout(warehouses int) time.Duration { return time.Duration(5+warehouses) * 10 * time.Minute }
+
 // Load makes the snapshot unless it exists. The folder gets its name last, so
 // a snapshot that exists is whole.
 func (s *Snapshot) Load(ctx context.Context) error {
 	if s.Exists() {
 		return nil
 	}
-	// The limit is far beyond any disk's pace, and only ends a load that has hung.
-	limit := time.Duration(5+s.warehouses) * 2 * time.Minute
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := context.WithTimeout(ctx, loadTimeout(s.warehouses))
 	defer cancel()
 	dataDir, err := s.machine.Workspace(databaseWorkspace)
 	if err != nil {
@@ -79,15 +80,21 @@ func (s *Snapshot) Load(ctx context.Context) error {
 	if err := s.populate(ctx, dataDir); err != nil {
 		return err
 	}
-	dir, err := os.Open(dataDir)
+	return keep(dataDir, s.dir)
+}
+
+// keep gives a finished folder its name, once it is on the disk.
+func keep(finished, name string) error {
+	dir, err := os.Open(finished)
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	if err := errors.Join(unix.Syncfs(int(dir.Fd())), os.MkdirAll(filepath.Dir(s.dir), 0o700)); err != nil {
+	// QEMU's user must be able to pass through to a guest's disks.
+	if err := errors.Join(unix.Syncfs(int(dir.Fd())), os.MkdirAll(filepath.Dir(name), 0o711), os.Chmod(filepath.Dir(name), 0o711)); err != nil {
 		return err
 	}
-	return os.Rename(dataDir, s.dir)
+	return os.Rename(finished, name)
 }
 
 func (s *Snapshot) populate(ctx context.Context, dataDir string) (err error) {
@@ -103,17 +110,9 @@ func (s *Snapshot) populate(ctx context.Context, dataDir string) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, err := tpcc.Load(ctx, instance.Database, tpcc.LoadOptions{Warehouses: s.warehouses, Seed: dataSeed}); err != nil {
+	if err := instance.fill(ctx, s.warehouses); err != nil {
 		return err
 	}
-	if err := tpcc.Prepare(ctx, instance.Database, tpcc.Options{Warehouses: s.warehouses, Protocol: tpcc.Procedures}); err != nil {
-		return err
-	}
-	// A slow shutdown leaves no purge or recovery for a trial to pay for.
-	if _, err := instance.control.ExecContext(ctx, "SET GLOBAL innodb_fast_shutdown = 0"); err != nil {
-		return err
-	}
-	instance.control.Close()
 	instance.Signal(syscall.SIGTERM)
 	select {
 	case <-ctx.Done():

@@ -78,8 +78,8 @@ func (d Database) openOrCreate(ctx context.Context) (*sql.DB, error) {
 	return d.open(ctx)
 }
 
-// queryPairs reads a query of two text columns into a map.
-func queryPairs(ctx context.Context, db *sql.DB, query string) (map[string]string, error) {
+// QueryPairs reads a query of two text columns into a map.
+func QueryPairs(ctx context.Context, db *sql.DB, query string) (map[string]string, error) {
 	rows, err := db.QueryContext(ctx, query)
 	if err != nil {
 		return nil, err
@@ -87,11 +87,12 @@ func queryPairs(ctx context.Context, db *sql.DB, query string) (map[string]strin
 	defer rows.Close()
 	pairs := map[string]string{}
 	for rows.Next() {
-		var key, value string
+		var key string
+		var value sql.NullString
 		if err := rows.Scan(&key, &value); err != nil {
 			return nil, err
 		}
-		pairs[key] = value
+		pairs[key] = value.String
 	}
 	return pairs, rows.Err()
 }

@@ -76,7 +76,7 @@ func checkWarehouses(n int) error {
 }
 
 func tableComments(ctx context.Context, db *sql.DB) (map[string]string, error) {
-	return queryPairs(ctx, db, "SELECT table_name, table_comment FROM information_schema.tables WHERE table_schema = DATABASE()")
+	return QueryPairs(ctx, db, "SELECT table_name, table_comment FROM information_schema.tables WHERE table_schema = DATABASE()")
 }
 
 func createTables(ctx context.Context, db *sql.DB, replace bool) error {

@@ -107,7 +107,7 @@ func newScripts() *scripts {
 
 // install creates the procedures that the database lacks.
 func (s *scripts) install(ctx context.Context, db *sql.DB) error {
-	installed, err := queryPairs(ctx, db, "SELECT routine_name, routine_type FROM information_schema.routines WHERE routine_schema = DATABASE()")
+	installed, err := QueryPairs(ctx, db, "SELECT routine_name, routine_type FROM information_schema.routines WHERE routine_schema = DATABASE()")
 	if err != nil {
 		return err
 	}

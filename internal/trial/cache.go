@@ -28,15 +28,17 @@ func (s *session) startupGrowth() quantity.Bytes {
 // cgroup cannot cap its cache alone, so the limit is the server's own memory,
 // with its pool full and any growth expected, and the cache on top.
 func (s *session) fitCache(growth quantity.Bytes) error {
-	if s.cacheSize() == 0 {
+	server := s.rig[0]
+	group, local := server.actuated.(*actuator.Cgroup)
+	if s.cacheSize() == 0 || !local {
 		return nil
 	}
-	usage, err := s.group.Usage()
+	usage, err := group.Usage()
 	if err != nil {
 		return err
 	}
-	s.limits.Memory = usage.Memory - usage.Cache + s.unfilledPool() + growth + s.cacheSize()
-	return s.group.Resize(s.limits.Memory)
+	server.limits.Memory = usage.Memory - usage.Cache + s.unfilledPool() + growth + s.cacheSize()
+	return group.Resize(server.limits.Memory)
 }
 
 // cacheHeld checks the kernel's count of the page cache at the end of the window.

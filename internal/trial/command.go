@@ -80,7 +80,7 @@ func (c command) measure(ctx context.Context, dir string, result *Result, report
 			mean.HarnessCPU, mean.OtherCPU = mean.HarnessCPU+share, max(0, mean.OtherCPU-share)
 		}
 	}
-	proof := result.judge(limited, limits, ended.trace, c.host.Cores)
+	proof := result.judge(rig{{actuated: limited, limits: limits}}, ended.trace, c.host.Cores)
 	if err := cmp.Or(running.died(limited), ended.failure(c.experiment.Command.Timeout)); err != nil {
 		return err
 	}

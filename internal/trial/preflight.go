@@ -40,10 +40,8 @@ func (b *Bench) checkLimits() (err error) {
 			continue
 		case limits.LimitsDisk() && b.machine.DiskErr != nil:
 			return b.machine.DiskErr
-		case float64(limits.CPU) > float64(b.host.Cores):
-			return fmt.Errorf("cpu %v is more than this host's %d cores; use at most %d%%, and write a share with its %% sign", limits.CPU, b.host.Cores, 100*b.host.Cores)
-		case limits.Memory > b.host.Memory:
-			return fmt.Errorf("memory %v is more than this host's %v; use a smaller level", limits.Memory, b.host.Memory)
+		case b.checkFits(limits) != nil:
+			return b.checkFits(limits)
 		case ceiling.CPU > 0 && limits.CPU > ceiling.CPU, ceiling.Memory > 0 && limits.Memory > ceiling.Memory:
 			return fmt.Errorf("%v is more than the daemon's own cgroup allows (%v); use a smaller level, or lift that limit", limits, ceiling)
 		}
@@ -54,14 +52,24 @@ func (b *Bench) checkLimits() (err error) {
 	return nil
 }
 
-// checkPrograms looks for every program that the experiment names, at every level.
+func (b *Bench) checkFits(limits actuator.Limits) error {
+	switch {
+	case float64(limits.CPU) > float64(b.host.Cores):
+		return fmt.Errorf("cpu %v is more than this host's %d cores; use at most %d%%, and write a share with its %% sign", limits.CPU, b.host.Cores, 100*b.host.Cores)
+	case limits.Memory > b.host.Memory:
+		return fmt.Errorf("memory %v is more than this host's %v; use a smaller level", limits.Memory, b.host.Memory)
+	}
+	return nil
+}
+
+// checkPrograms looks for every program that the experiment runs on this machine, at every level.
 func (b *Bench) checkPrograms() error {
 	e := b.experiment
 	var programs []experiment.Program
 	for _, hook := range slices.Concat(e.Hooks.BeforeCampaign, e.Hooks.AfterCampaign, e.Hooks.BeforeTrial, e.Hooks.AfterTrial) {
 		programs = append(programs, hook.Run)
 	}
-	if c := e.Command; c != nil {
+	if c := e.Command; c != nil && b.blueprint == nil {
 		if programs = append(programs, c.Run); c.Service != nil {
 			programs = append(programs, c.Service.Run, c.Service.Ready)
 		}

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -37,6 +38,8 @@ func gauges(limits actuator.Limits, use collector.Use) []gauge {
 	return []gauge{
 		{experiment.CPU, float64(use.CPU), float64(limits.CPU), 0},
 		{experiment.CPUSet, float64(use.CPU), float64(len(limits.CPUSet.CPUs())), 0},
+		// QEMU's own threads come on top of a guest's vCPUs.
+		{experiment.VCPUs, min(float64(use.CPU), float64(limits.VCPUs)), float64(limits.VCPUs), 0},
 		{experiment.IORead, float64(use.Read), float64(limits.Read), float64(queuedBytes)},
 		{experiment.IOWrite, float64(use.Write), float64(limits.Write), float64(queuedBytes)},
 		{experiment.IOPS, max(use.ReadIOPS, use.WriteIOPS), float64(limits.IOPS), queuedOps},
@@ -44,11 +47,11 @@ func gauges(limits actuator.Limits, use collector.Use) []gauge {
 }
 
 // exceeded compares the kernel's counters with each limit.
-func exceeded(limits actuator.Limits, use collector.Use) error {
+func exceeded(prefix string, limits actuator.Limits, use collector.Use) error {
 	for _, g := range gauges(limits, use) {
 		allowed := g.limit*(1+overshoot)*(use.Span+sliceSlack).Seconds() + g.slack
 		if g.limit > 0 && g.used*use.Span.Seconds() > allowed {
-			return invalid(fmt.Sprintf("the %s limit did not hold: the kernel counted %.0f%% of it", g.resource, 100*g.used/g.limit))
+			return invalid(fmt.Sprintf("the %s%s limit did not hold: the host counted %.0f%% of it", prefix, g.resource, 100*g.used/g.limit))
 		}
 	}
 	return nil
@@ -84,21 +87,15 @@ func bottleneck(limits actuator.Limits, use collector.Use) record.Bottleneck {
 		return experiment.IO
 	case use.HostCPU >= saturatedHost:
 		return record.HostCPU
-	case limits.Memory > 0 && float64(use.Memory) > 0.95*float64(limits.Memory):
+	case limits.VCPUs == 0 && limits.Memory > 0 && float64(use.Memory) > 0.95*float64(limits.Memory):
+		// A domain's memory is QEMU's, and says nothing of pressure in the guest.
 		return experiment.Memory
 	}
 	return record.NoBottleneck
 }
 
 // contention warns when the CPU that others left was less than the run was promised.
-func contention(limits actuator.Limits, use collector.Use, cores int) []record.Warning {
-	promised := quantity.Cores(cores)
-	if set := limits.CPUSet.CPUs(); set != nil {
-		promised = quantity.Cores(len(set))
-	}
-	if limits.CPU > 0 {
-		promised = min(promised, limits.CPU)
-	}
+func contention(promised quantity.Cores, use collector.Use, cores int) []record.Warning {
 	left := quantity.Cores(cores) - use.HarnessCPU - use.OtherCPU
 	// The host counts CPU in ticks, too coarse for a short window.
 	if use.Span < time.Second || left >= binding*promised || use.CPU < left/2 {
@@ -109,13 +106,36 @@ func contention(limits actuator.Limits, use collector.Use, cores int) []record.W
 		promised, use.HarnessCPU, use.OtherCPU, cores)}}
 }
 
+// changed is the fault of limits that did not read back.
+func changed(during string, err error) error {
+	return invalid(fmt.Sprintf("the limits changed during %s: %v", during, err))
+}
+
 // judge records a window's use, and returns a fault unless the limits held through it.
-func (r *Result) judge(group *actuator.Cgroup, limits actuator.Limits, trace collector.Trace, cores int) error {
-	r.Use, r.Trace = trace.Mean, trace.Points
-	r.Bottleneck = bottleneck(limits, r.Use)
-	r.Warnings = append(r.Warnings, contention(limits, r.Use, cores)...)
-	if err := group.Verify(limits); err != nil {
-		return invalid("the limits changed during the run: " + err.Error())
+func (r *Result) judge(limited rig, trace collector.Trace, cores int) error {
+	r.Use, r.Trace, r.Bottleneck = trace.Mean, trace.Points, record.NoBottleneck
+	r.Warnings = append(r.Warnings, contention(limited.promised(cores), r.Use, cores)...)
+	var proof error
+	for _, p := range limited {
+		use, prefix := r.Use, ""
+		if p.name != "" {
+			if r.Domains == nil {
+				r.Domains = map[string]collector.Use{}
+			}
+			use, prefix = use.Of(p.first, p.last), p.name+"."
+			r.Domains[p.name] = use
+		}
+		switch found := bottleneck(p.limits, use); {
+		case r.Bottleneck != record.NoBottleneck && r.Bottleneck != record.HostCPU, found == record.NoBottleneck:
+		case found == record.HostCPU:
+			r.Bottleneck = found
+		default:
+			r.Bottleneck = record.Bottleneck(prefix) + found
+		}
+		proof = cmp.Or(proof, exceeded(prefix, p.limits, use))
 	}
-	return exceeded(limits, r.Use)
+	if err := limited.verify(); err != nil {
+		return changed("the run", err)
+	}
+	return proof
 }

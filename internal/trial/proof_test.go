@@ -27,7 +27,7 @@ func TestProofOfUse(t *testing.T) {
 		"host is full":             {collector.Use{CPU: 0.2, HostCPU: 0.97}, false, record.HostCPU},
 	} {
 		c.use.Span = 30 * time.Second
-		if err := exceeded(limits, c.use); (err != nil) != c.exceeded {
+		if err := exceeded("", limits, c.use); (err != nil) != c.exceeded {
 			t.Errorf("%s: %v", name, err)
 		}
 		if got := bottleneck(limits, c.use); got != c.bottleneck {
@@ -48,7 +48,7 @@ func TestContentionNeedsABrokenPromise(t *testing.T) {
 		"the server did not want what was left": {actuator.Limits{}, collector.Use{CPU: 0.1, OtherCPU: 1}, false},
 	} {
 		c.use.Span = 10 * time.Second
-		if got := contention(c.limits, c.use, 2); (got != nil) != c.warned {
+		if got := contention(rig{{limits: c.limits}}.promised(2), c.use, 2); (got != nil) != c.warned {
 			t.Errorf("%s: %v", name, got)
 		}
 	}

@@ -55,13 +55,11 @@ func (s *service) died(group *actuator.Cgroup) error {
 	default:
 		return nil
 	}
-	fault := &record.Fault{Kind: record.Crashed, Reason: "the service ended before its trial; it must stay in the foreground"}
+	reason := "the service ended before its trial; it must stay in the foreground"
 	if exit := s.Wait(); exit.Err != nil {
-		fault.Reason = fmt.Sprintf("the service died (%v)", exit.Err)
+		reason = fmt.Sprintf("the service died (%v)", exit.Err)
 	}
-	if usage, err := group.Usage(); err == nil && usage.OOMKills > 0 {
-		fault.Kind, fault.Reason = record.OutOfMemory, "the service ran out of memory, and the kernel killed it"
-	}
+	fault := death(group, "the service", reason)
 	fault.Log = s.log.String()
 	return fault
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"harness/internal/actuator"
-	"harness/internal/collector"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/steady"
@@ -25,9 +24,8 @@ var errDriverFailed = errors.New("the driver failed")
 // A session is one TPC-C trial from its first transaction to its last.
 type session struct {
 	*database
-	group  *actuator.Cgroup
-	limits actuator.Limits
-	server *testbed.Instance
+	rig    rig
+	server *testbed.Client
 	driver *tpcc.Driver
 	result *Result
 	report func(Activity)
@@ -48,7 +46,7 @@ func (s *session) checkpoint(ctx context.Context) (c checkpoint, err error) {
 	}
 	// A page that was read and evicted again has left its memory in use.
 	c.at, s.touched = time.Now(), max(c.server.Cached, c.server.Read)
-	c.kernel, err = s.group.Usage()
+	c.kernel, err = s.rig.usage()
 	return c, err
 }
 
@@ -66,10 +64,11 @@ func (s *session) writes(before, after checkpoint) steady.Writes {
 	}
 	span := after.at.Sub(before.at)
 	used := quantity.Bandwidth(float64(after.kernel.Written-before.kernel.Written) / span.Seconds())
-	limit := s.limits.Write
-	if s.limits.IOPS > 0 {
+	storage := s.rig.storage()
+	limit := storage.Write
+	if storage.IOPS > 0 {
 		// An operation moves about one page.
-		if byOperations := quantity.Bandwidth(s.limits.IOPS) * quantity.Bandwidth(16*quantity.KiB); limit == 0 || byOperations < limit {
+		if byOperations := quantity.Bandwidth(storage.IOPS) * quantity.Bandwidth(16*quantity.KiB); limit == 0 || byOperations < limit {
 			limit = byOperations
 		}
 	}
@@ -100,8 +99,8 @@ func (s *session) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.group.Verify(s.limits); err != nil {
-		return invalid("the limits changed during the warm-up: " + err.Error())
+	if err := s.rig.verify(); err != nil {
+		return changed("the warm-up", err)
 	}
 	if err := s.fitCache(0); err != nil {
 		return err
@@ -109,14 +108,14 @@ func (s *session) run(ctx context.Context) error {
 	s.report(Activity{Phase: Measuring})
 	opened := time.Now()
 	s.driver.OpenWindow()
-	tracing := collector.Start(s.group.Usage)
+	tracing := s.rig.trace()
 	err = s.drive(ctx, Measuring, s.experiment.Measure.Duration)
 	window := s.driver.Result()
 	trace, traceErr := tracing.Stop()
 	if err := cmp.Or(err, traceErr); err != nil {
 		return err
 	}
-	proof := cmp.Or(s.result.judge(s.group, s.limits, trace, s.host.Cores), s.cacheHeld(trace.Last))
+	proof := cmp.Or(s.result.judge(s.rig, trace, s.host.Cores), s.cacheHeld(trace.Last))
 
 	closed := time.Now()
 	atClose, err := s.poll(ctx, checkpoint{})
@@ -126,7 +125,7 @@ func (s *session) run(ctx context.Context) error {
 
 	// Only without its limits can a starved server be told from a hung one.
 	s.report(Activity{Phase: Verifying})
-	if err := s.group.Apply(standing(s.limits)); err != nil {
+	if err := s.rig.lift(); err != nil {
 		return err
 	}
 	after, err := s.promptCheckpoint(ctx)
@@ -162,17 +161,22 @@ func (s *session) noteSteadiness(window tpcc.Result, doubt string) {
 // kernel did not see was served by the page cache, past the throttle and the pool's size alike.
 func (s *session) bypassed(before, after checkpoint) error {
 	missing := func(server, kernel quantity.Bytes) bool {
-		return s.machine.DiskErr == nil && float64(server) > (1+overshoot)*float64(kernel)+float64(queuedBytes)
+		return !s.result.Unmetered && float64(server) > (1+overshoot)*float64(kernel)+float64(queuedBytes)
 	}
 	serverRead, kernelRead := after.server.Read-before.server.Read, after.kernel.Read-before.kernel.Read
 	serverWrote, kernelWrote := after.server.Written-before.server.Written, after.kernel.Written-before.kernel.Written
-	const remedy = "; keep O_DIRECT on, or cap that cache with the page_cache parameter"
+	remedy := "; keep O_DIRECT on"
+	if s.blueprint == nil {
+		remedy += ", or cap that cache with the page_cache parameter"
+	}
+	// A storage domain caches what it serves, within its own memory, as a storage server does.
+	remote := len(s.rig) > 1 && !s.rig[0].limits.LimitsDisk()
 	switch {
-	case s.limits.LimitsDisk() && missing(serverWrote, kernelWrote):
-		return invalid(fmt.Sprintf("the server wrote %v but its cgroup only %v, so the kernel's own flushing bypassed the limits", serverWrote, kernelWrote))
+	case s.rig.storage().LimitsDisk() && missing(serverWrote, kernelWrote):
+		return invalid(fmt.Sprintf("the server wrote %v but the disk only %v, so the kernel's own flushing bypassed the limits", serverWrote, kernelWrote))
 	case s.cacheSize() > 0:
 		// Serving reads is what that cache is there for.
-	case missing(serverRead, kernelRead):
+	case !remote && missing(serverRead, kernelRead):
 		return invalid(fmt.Sprintf("the server read %v but the disk only %v, so the page cache bypassed the limits", serverRead, kernelRead) + remedy)
 	case !testbed.UsesDirectIO(s.server.Variables):
 		return invalid("the server ran without O_DIRECT, so the page cache could bypass the limits" + remedy)

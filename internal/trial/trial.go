@@ -70,6 +70,8 @@ type Bench struct {
 	host       collector.Host
 	workload   workload
 	inputs     []record.Input
+	// blueprint is nil for the local testbed.
+	blueprint *testbed.Blueprint
 	// base is the directory that each trial's starts as a copy of, once it has been made.
 	base string
 	// Needs is what the experiment was found to need.
@@ -83,10 +85,18 @@ func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Exper
 		return nil, err
 	}
 	b := &Bench{machine: machine, experiment: e, host: host, inputs: inputs}
-	if b.workload = (&database{Bench: b}); e.Command != nil {
-		b.workload = command{b}
+	if len(e.Testbed.Domains) > 0 {
+		if b.workload = (&database{b, guestServer{b}}); e.Command != nil {
+			b.workload = guestCommand{command{b}}
+		}
+		err = b.checkDomains(ctx)
+	} else {
+		if b.workload = (&database{b, &localServer{Bench: b}}); e.Command != nil {
+			b.workload = command{b}
+		}
+		err = b.checkLimits()
 	}
-	if err := cmp.Or(b.checkLimits(), b.checkPrograms()); err != nil {
+	if err := cmp.Or(err, b.checkPrograms()); err != nil {
 		return nil, err
 	}
 	if b.Needs, err = b.workload.check(ctx); err != nil {
@@ -99,7 +109,10 @@ func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Exper
 // bench afterwards, even after an error.
 func (b *Bench) Prepare(ctx context.Context, report func(Activity)) (record.Environment, error) {
 	environment := record.Environment{
-		Host: b.host, CgroupVersion: b.machine.Cgroups.Version(), Disk: b.machine.Disk.Name, HarnessVersion: version.String(),
+		Host: b.host, CgroupVersion: b.machine.Cgroups.Version(), Disk: b.machine.Disk.Name, DiskModel: b.machine.Disk.Model(), HarnessVersion: version.String(),
+	}
+	if b.blueprint != nil {
+		environment.Hypervisor, environment.Emulated = b.blueprint.Hypervisor.String(), b.blueprint.Emulated
 	}
 	err := b.makeBase(ctx)
 	if err == nil {
@@ -117,7 +130,9 @@ func (b *Bench) Measure(ctx context.Context, config dataset.Config, seed uint64,
 	if err := b.requireFree(headroom / 2); err != nil {
 		return Result{}, err
 	}
-	result := Result{Run: record.Run{Config: config, Seed: seed, Started: time.Now(), Unmetered: b.machine.DiskErr != nil}}
+	result := Result{Run: record.Run{Config: config, Seed: seed, Started: time.Now(), Host: b.host.Name}}
+	// QEMU meters a guest's disks wherever their files are.
+	result.Unmetered, result.Emulated = b.blueprint == nil && b.machine.DiskErr != nil, b.blueprint != nil && b.blueprint.Emulated
 	report(Activity{Phase: Restoring})
 	err := b.betweenHooks(ctx, b.experiment.Bind(config, seed), func(dir string) error {
 		return b.workload.measure(ctx, dir, &result, report)
@@ -134,16 +149,9 @@ func (b *Bench) Measure(ctx context.Context, config dataset.Config, seed uint64,
 		err = &record.Fault{Kind: record.NoMetric, Reason: "the run gave no value for " + b.experiment.Metric}
 	}
 	if err != nil {
-		result.Fault = asFault(err)
+		result.Fault = record.AsFault(err)
 	}
 	return result, nil
-}
-
-func asFault(err error) *record.Fault {
-	if fault, ok := errors.AsType[*record.Fault](err); ok {
-		return fault
-	}
-	return &record.Fault{Kind: record.Broken, Reason: err.Error()}
 }
 
 // Close leaves the host as it was found, but for the snapshot.

@@ -43,7 +43,7 @@ func (s *session) warmUp(ctx context.Context) (last checkpoint, unsettled string
 		}
 		return s.settle(ctx, last, started.Add(measure.Warmup))
 	}
-	if err := s.group.Apply(s.limits); err != nil {
+	if err := s.rig.limit(); err != nil {
 		return last, "", err
 	}
 	s.driver.Start()
@@ -82,7 +82,7 @@ func (s *session) fillPool(ctx context.Context, deadline time.Time) (last checkp
 
 // settle applies the limits, and waits until both throughput and write debt hold still.
 func (s *session) settle(ctx context.Context, last checkpoint, deadline time.Time) (_ checkpoint, unsettled string, err error) {
-	if err := s.group.Apply(s.limits); err != nil {
+	if err := s.rig.limit(); err != nil {
 		return last, "", err
 	}
 	// A low cap shortens the span, so that a short trial can settle at all.

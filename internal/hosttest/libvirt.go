@@ -1,0 +1,78 @@
+package hosttest
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"testing"
+	"time"
+
+	"harness/internal/actuator/virt"
+)
+
+// Guest returns the folder of a guest that scripts/guest built.
+func Guest(t testing.TB) string {
+	t.Helper()
+	dir := os.Getenv("HARNESS_TEST_GUEST")
+	Need(t, dir != "", "HARNESS_TEST_GUEST to name a folder made by scripts/guest")
+	return dir
+}
+
+// Libvirtd is a real libvirtd of the test's own.
+type Libvirtd struct {
+	t   testing.TB
+	dir string
+	cmd *exec.Cmd
+}
+
+// StartLibvirtd also points this process, and those that it starts, at it.
+func StartLibvirtd(t testing.TB) *Libvirtd {
+	t.Helper()
+	Program(t, "libvirtd")
+	Program(t, "qemu-img")
+	l := &Libvirtd{t: t, dir: OpenDir(t)}
+	t.Setenv(virt.URIVariable, "qemu:///system?socket="+l.socket())
+	l.Start()
+	t.Cleanup(func() { l.Stop(syscall.SIGTERM) })
+	return l
+}
+
+// OpenDir is like Dir, but QEMU's user can pass through it.
+func OpenDir(t testing.TB) string {
+	t.Helper()
+	dir := Dir(t)
+	Must(t, os.Chmod(dir, 0o711))
+	return dir
+}
+
+func (l *Libvirtd) socket() string { return filepath.Join(l.dir, "run", "libvirt-sock") }
+
+// Start starts it again, on the state that it left.
+func (l *Libvirtd) Start() {
+	l.t.Helper()
+	_, source, _, _ := runtime.Caller(0)
+	l.cmd = exec.Command(filepath.Join(source, "../../../scripts/libvirtd"), l.dir)
+	Must(l.t, l.cmd.Start())
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		conn, err := net.Dial("unix", l.socket())
+		if err == nil {
+			conn.Close()
+			return
+		}
+		if time.Now().After(deadline) {
+			l.t.Fatal("libvirtd did not start:", err)
+		}
+	}
+}
+
+// Stop ends it, and leaves its domains running.
+func (l *Libvirtd) Stop(signal syscall.Signal) {
+	if l.cmd != nil {
+		Must(l.t, l.cmd.Process.Signal(signal))
+		_ = l.cmd.Wait() // It ended by that signal.
+		l.cmd = nil
+	}
+}

@@ -1,0 +1,104 @@
+package testbed_test
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"harness/internal/actuator"
+	"harness/internal/actuator/virt"
+	"harness/internal/dataset"
+	"harness/internal/experiment"
+	"harness/internal/hosttest"
+	"harness/internal/quantity"
+	"harness/internal/testbed"
+)
+
+// A user's own guest ignores the option file, and gets its settings this way.
+func TestRunningServerAdoptsSettings(t *testing.T) {
+	machine, ctx := hosttest.Machine(t), t.Context()
+	server, err := machine.FindServer(ctx, hosttest.Program(t, "mariadbd"))
+	hosttest.Must(t, err)
+	snapshot := machine.Snapshot(server, 1, nil)
+	hosttest.Must(t, snapshot.Load(ctx))
+	group, err := machine.Group("server")
+	hosttest.Must(t, err)
+	instance, err := snapshot.Start(ctx, group, testbed.Settings{})
+	hosttest.Must(t, err)
+	defer instance.Close()
+	wanted := testbed.Settings{Pool: 24 * quantity.MiB, Connections: 100, Variables: map[string]dataset.Value{
+		"innodb_io_capacity": dataset.Number(300), "innodb_max_dirty_pages_pct": dataset.Number(50.5),
+		"innodb_adaptive_hash_index": dataset.Bool(true), "init_connect": dataset.Category("DO '; SHUTDOWN'"),
+	}}
+	if wanted.Check(instance.Variables) == nil {
+		t.Fatal("the server started with them")
+	}
+	hosttest.Must(t, instance.Adopt(ctx, wanted))
+	if err := wanted.Check(instance.Variables); err != nil || instance.Variables["max_connections"] != "120" {
+		t.Error(err, instance.Variables["max_connections"])
+	}
+	if instance.Adopt(ctx, testbed.Settings{Variables: map[string]dataset.Value{"innodb_page_size": dataset.Number(4096)}}) == nil {
+		t.Error("a read-only variable was set")
+	}
+}
+
+// BenchmarkReset compares the time from one trial's end to the next guest's
+// first answer with a bare QEMU's boot of the same image, in turns.
+func BenchmarkReset(b *testing.B) {
+	guest, ctx := hosttest.Guest(b), b.Context()
+	hosttest.StartLibvirtd(b)
+	machine, err := testbed.OpenMachine(hosttest.OpenDir(b), "nobody")
+	hosttest.Must(b, err)
+	blueprint, err := machine.Blueprint(ctx, experiment.Testbed{
+		Domains: []experiment.Domain{{Name: "guest", Source: virt.Source{XML: guest + "/domain.xml"}}},
+		Account: experiment.Account{User: "harness", Password: "harness"}, BootTimeout: time.Minute,
+	})
+	hosttest.Must(b, err)
+	sizes, settings := []actuator.Limits{{}}, testbed.Settings{Pool: 128 * quantity.MiB, Connections: 8}
+	hosttest.Must(b, blueprint.Load(ctx, 1, sizes))
+	var ours, bare time.Duration
+	for b.Loop() {
+		started := time.Now()
+		hosttest.Must(b, blueprint.Boot(ctx, testbed.Boot{Sizes: sizes, Server: &settings}, func(g *testbed.Guests) error {
+			server, err := g.Server(ctx, settings)
+			if err == nil {
+				server.Close()
+			}
+			return err
+		}))
+		ours += time.Since(started)
+		bare += bareBoot(b, guest, blueprint.Emulated)
+	}
+	b.ReportMetric(ours.Seconds()/float64(b.N), "s/reset")
+	b.ReportMetric(ours.Seconds()/bare.Seconds(), "x-bare")
+}
+
+// bareBoot ends at the server's first greeting.
+func bareBoot(b *testing.B, guest string, emulated bool) time.Duration {
+	networks, err := virt.Wire(1, true)
+	hosttest.Must(b, err)
+	options, address := filepath.Join(b.TempDir(), "server.cnf"), networks[0].Server.String()
+	hosttest.Must(b, os.WriteFile(options, []byte("[mysqld]\ninnodb-buffer-pool-load-at-startup=OFF\n"), 0o600))
+	started := time.Now()
+	cmd := exec.Command("qemu-system-x86_64", "-accel", map[bool]string{true: "tcg", false: "kvm"}[emulated], "-m", "1024", "-nodefaults", "-display", "none", "-serial", "null",
+		"-kernel", guest+"/vmlinuz", "-initrd", guest+"/initrd", "-append", "console=ttyS0 quiet", "-drive", "format=raw,if=virtio,snapshot=on,file="+guest+"/root.img",
+		"-netdev", fmt.Sprintf("user,id=net,restrict=on,hostfwd=tcp:%s-10.0.2.15:3306", address), "-device", "virtio-net-pci,netdev=net,romfile=",
+		"-fw_cfg", "opt/harness/server.cnf,file="+options)
+	hosttest.Must(b, cmd.Start())
+	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+	for ; time.Since(started) < time.Minute; time.Sleep(20 * time.Millisecond) {
+		if conn, err := net.Dial("tcp", address); err == nil {
+			hosttest.Must(b, conn.SetDeadline(time.Now().Add(200*time.Millisecond)))
+			n, _ := conn.Read(make([]byte, 1))
+			if conn.Close(); n > 0 {
+				return time.Since(started)
+			}
+		}
+	}
+	b.Fatal("the bare guest did not answer")
+	return 0
+}
