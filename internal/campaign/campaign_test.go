@@ -48,7 +48,7 @@ func simulate(t rapid.TB, text string, w world, earlier []record.Run) simulation
 	}
 	for range 10_000 {
 		var config dataset.Config
-		if config, s.reason, err = s.next(); err != nil {
+		if config, s.reason, err = s.next(""); err != nil {
 			t.Fatal(err)
 		} else if config == nil {
 			break
@@ -156,7 +156,7 @@ func TestRejectedRunsAreKeptAndReplaced(t *testing.T) {
 func TestFailingConfigurationIsGivenUpAndReplaced(t *testing.T) {
 	fragile := func(config dataset.Config, seed uint64) record.Run {
 		if config["a"].Float() == 4 {
-			return record.Run{Config: config, Fault: &record.Fault{Kind: record.OutOfMemory}}
+			return record.Run{Config: config, Seed: seed, Fault: &record.Fault{Kind: record.OutOfMemory}}
 		}
 		return smooth(0)(config, seed)
 	}

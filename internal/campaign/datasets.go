@@ -34,6 +34,8 @@ type Columns struct {
 	Params  []string            `json:"params"`
 	Metric  string              `json:"metric"`
 	Metrics []experiment.Metric `json:"metrics"`
+	// Pool is set if workers made the runs.
+	Pool string `json:"pool,omitempty"`
 }
 
 // replay derives a ledger from the stored runs.
@@ -104,7 +106,7 @@ func (m *Manager) Runs(name string, withDetail bool) (Columns, iter.Seq2[JudgedR
 		return Columns{}, nil, err
 	}
 	e := h.experiment
-	return Columns{Params: e.Space.Names(), Metric: e.Metric, Metrics: e.Metrics()}, m.judged(h, withDetail), nil
+	return Columns{Params: e.Space.Names(), Metric: e.Metric, Metrics: e.Metrics(), Pool: e.Pool()}, m.judged(h, withDetail), nil
 }
 
 // Dataset summarises the accepted runs on one metric, or on the main one for "".

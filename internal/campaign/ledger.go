@@ -43,7 +43,13 @@ const patience = 3
 type tally struct {
 	config dataset.Config
 	// faults leaves out the excused ones, whose cause the user has since mended.
-	faults, excused int
+	faults int
+	// lethal says that a trial was given up for killing its workers, so no other is risked.
+	lethal bool
+	// seeds is of every run, and tells a trial's second result from its first.
+	seeds map[uint64]bool
+	// hosts is kept on a pool only.
+	hosts map[string]hostTally
 	// brief says that some run was too short for the host's CPU ticks to mean anything.
 	brief bool
 	// sound is the runs without a fault, and rejections the filter's word on each.
@@ -58,9 +64,13 @@ type tally struct {
 func (t *tally) runs() int { return t.faults + len(t.sound) }
 
 func (t *tally) judge(repeats experiment.Repeats) {
-	if t.brief {
-		for i := range t.sound {
+	for i := range t.sound {
+		if t.brief {
 			t.sound[i].HostCPU, t.sound[i].Others = 0, 0
+		}
+		// Equal hosts differ in what else they keep in memory.
+		if len(t.hosts) > 1 {
+			t.sound[i].HostMemory = 0
 		}
 	}
 	t.rejections = outlier.Filter(t.sound)
@@ -76,7 +86,7 @@ func (t *tally) judge(repeats experiment.Repeats) {
 	accepted := len(values)
 	precise := accepted >= 2 && t.sample.CI95() <= float64(repeats.Precision)*math.Abs(t.sample.Mean)
 	switch {
-	case len(t.sound) == 0 && t.faults >= patience:
+	case t.lethal, len(t.sound) == 0 && t.faults >= patience:
 		t.wanted = 0
 	case !repeats.Adaptive():
 		t.wanted = max(0, repeats.Min-t.runs())
@@ -113,16 +123,20 @@ func (l *ledger) add(run record.Run) *tally {
 	key := run.Config.Key()
 	t := l.byKey[key]
 	if t == nil {
-		t = &tally{config: run.Config}
+		t = &tally{config: run.Config, seeds: map[uint64]bool{}}
 		l.byKey[key], l.started = t, append(l.started, t)
 	}
 	l.totals.Runs++
 	l.totals.Spent += run.Elapsed
+	if t.seeds[run.Seed] = true; run.Emulated {
+		l.totals.Emulated++
+	}
+	if l.experiment.Pool() != "" && run.Host != "" {
+		t.noteHost(run, l.experiment.Metric)
+	}
 	if run.Fault != nil {
-		if l.totals.Runs <= l.excusedThrough {
-			t.excused++
-		} else {
-			t.faults++
+		if l.totals.Runs > l.excusedThrough {
+			t.faults, t.lethal = t.faults+1, t.lethal || run.Fault.Kind == record.Lost
 		}
 		if run.Fault.Kind == record.Invalid {
 			l.totals.Invalid++

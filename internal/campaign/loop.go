@@ -11,13 +11,20 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/experiment"
+	"harness/internal/fleet"
 	"harness/internal/record"
 	"harness/internal/store"
 	"harness/internal/trial"
 )
 
-// A measurer makes one trial: configuration in, run out.
-type measurer func(ctx context.Context, config dataset.Config, seed uint64, report func(trial.Activity)) (trial.Result, error)
+// A crew makes trials: the daemon's own machine, or a pool of workers.
+type crew interface {
+	// Slots is how many trials may be in flight now.
+	Slots() int
+	Start(context.Context, fleet.Trial) error
+	// Next waits for a result, or returns nil once the slots are no longer so many.
+	Next(ctx context.Context, slots int) (*fleet.Delivery, error)
+}
 
 // execute runs a campaign until it stops, fails or is interrupted.
 func (m *Manager) execute(ctx context.Context, x *execution) (record.StopReason, error) {
@@ -26,74 +33,61 @@ func (m *Manager) execute(ctx context.Context, x *execution) (record.StopReason,
 		return "", err
 	}
 	m.reporter(x, nil)(trial.Activity{Phase: trial.Preparing})
-	bench, err := trial.NewBench(ctx, m.machine, e, submission.Inputs)
-	if err != nil {
-		return "", err
+	if e.Pool() != "" {
+		return m.executeOnPool(ctx, x, e, submission)
 	}
-	defer func() { x.untidy = bench.Close(ctx) }()
-	environment, err := bench.Prepare(ctx, m.reporter(x, nil))
-	if err != nil {
-		return "", err
-	}
-	setup, err := m.fixSetup(e, submission, environment)
-	if err != nil {
-		return "", err
-	}
-	return m.measureAll(ctx, x, e, setup, bench.Measure)
+	return m.executeHere(ctx, x, e, submission)
 }
 
-// fixSetup stores the setup at a campaign's first start, and holds later starts to it.
-func (m *Manager) fixSetup(e *experiment.Experiment, submission record.Submission, now record.Environment) (record.Setup, error) {
-	setup, err := m.store.Setup(e.Name)
-	if errors.Is(err, store.ErrNotFound) {
-		setup = record.Setup{Environment: now}
-		if setup.Legacy, err = m.resolveLegacy(e, submission, false); err != nil {
-			return setup, err
-		}
-		return setup, m.store.SaveSetup(e.Name, setup)
+// fixSetup stores the setup at a campaign's first start.
+func (m *Manager) fixSetup(e *experiment.Experiment, submission record.Submission, now record.Environment) (setup record.Setup, err error) {
+	setup.Environment = now
+	if setup.Legacy, err = m.resolveLegacy(e, submission, false); err != nil {
+		return setup, err
 	}
-	describe := func(v record.Environment) string {
-		return fmt.Sprintf("%d cores of %s, Linux %s, cgroup v%d, %s", v.Host.Cores, v.Host.CPUModel, v.Host.Kernel, v.CgroupVersion, cmp.Or(v.Server, "no server"))
-	}
-	if then := describe(setup.Environment); err == nil && then != describe(now) {
-		err = fmt.Errorf("its runs were made on %s, and this is %s; measure under a new name, with this dataset as its legacy", then, describe(now))
-	}
-	return setup, err
+	return setup, m.store.SaveSetup(e.Name, setup)
 }
 
-func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Experiment, setup record.Setup, measure measurer) (record.StopReason, error) {
-	m.mu.Lock()
-	c := m.campaigns[x.name]
-	m.mu.Unlock()
+// measureAll keeps the crew's slots full. Outstanding trials are those that it has from before.
+func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Experiment, setup record.Setup, crew crew, outstanding []fleet.Trial) (record.StopReason, error) {
+	c := m.campaign(x.name)
 	l, err := m.replay(e, setup.Environment, c.ExcusedThrough)
 	if err != nil {
 		return "", err
 	}
 	s := newStrategist(l, c.Goal, setup.Legacy)
-	for failures := 0; ; {
-		config, reason, err := s.next()
+	for _, t := range outstanding {
+		s.launch(t)
+	}
+	for failures, freed := 0, ""; ; {
+		slots := crew.Slots()
+		reason, err := s.fill(ctx, crew, slots, freed)
 		if err != nil {
 			return "", err
 		}
 		m.mu.Lock()
 		m.publish(s.update(m.campaigns[x.name]))
 		m.mu.Unlock()
-		if config == nil {
+		if reason != "" {
 			return reason, nil
 		}
-		overlapped := m.transfers.watch()
-		result, err := measure(ctx, config, s.seedFor(config), m.reporter(x, config))
-		if err != nil {
+		delivery, err := crew.Next(ctx, slots)
+		if freed = ""; err != nil {
 			return "", err
+		} else if delivery == nil {
+			continue
 		}
-		if overlapped() {
-			result.Warnings = append(result.Warnings, record.Warning{Kind: record.SharedDisk, Message: "a backup, an import or an upload of inputs used the disk during the trial"})
+		result := delivery.Result
+		if !s.land(delivery.Trial) {
+			m.log.Info("second result of a trial dropped", "name", x.name, "host", result.Host)
+			delivery.Done()
+			continue
 		}
 		t, err := m.commit(x, s, result)
-		if err != nil {
+		if delivery.Done(); err != nil {
 			return "", err
 		}
-		switch {
+		switch freed = result.Host; {
 		case result.Fault == nil:
 			failures = 0
 		case result.Fault.Kind == record.NoMetric && e.Command != nil && s.ledger.totals.Runs == 1:
@@ -108,10 +102,32 @@ func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Ex
 	}
 }
 
+// fill starts trials until the slots are full, the first with the freed host in
+// mind. It gives a reason only when there is nothing to start and nothing to wait for.
+func (s *strategist) fill(ctx context.Context, crew crew, slots int, freed string) (record.StopReason, error) {
+	// One trial may wait in the queue of a pool that has no worker just now.
+	for ; s.flights.count < max(1, slots); freed = "" {
+		config, reason, err := s.next(freed)
+		if config == nil || err != nil {
+			if s.flights.count > 0 {
+				reason = ""
+			}
+			return reason, err
+		}
+		t := fleet.Trial{Config: config, Seed: s.seedFor(config)}
+		if err := crew.Start(ctx, t); err != nil {
+			return "", err
+		}
+		s.launch(t)
+	}
+	return "", nil
+}
+
 // update brings a campaign's progress up to the ledger's.
 func (s *strategist) update(c record.Campaign) record.Campaign {
 	p := s.ledger.progress(planned(s.experiment, s.goal))
 	p.TrialTime, p.Model = cmp.Or(p.TrialTime, c.TrialTime), cmp.Or(s.model, c.Model)
+	p.Hosts = s.ledger.hostShares()
 	c.Progress = p
 	return c
 }
@@ -126,6 +142,7 @@ func (m *Manager) commit(x *execution, s *strategist, result trial.Result) (*tal
 		return nil, err
 	}
 	x.last = &JudgedRun{Number: c.Runs, Verdict: verdict, Run: result.Run}
+	m.lastRuns[x.name] = x.last
 	m.publish(c)
 	if result.Fault != nil {
 		m.log.Warn("run rejected", "name", c.Name, "run", c.Runs, "status", verdict.Status, "reason", verdict.Reason)
@@ -172,7 +189,7 @@ func (m *Manager) conclude(x *execution, reason record.StopReason, err error, in
 	if x.untidy != nil {
 		c.Message = strings.TrimPrefix(fmt.Sprintf("%s; the host may not be as it was found: %v", c.Message, x.untidy), "; ")
 	}
-	m.active, m.previous = nil, x
+	delete(m.active, x.pool)
 	m.keep(c)
 	close(x.done)
 	m.log.Info("campaign stopped", "name", c.Name, "state", c.State, "runs", c.Runs, "message", c.Message)

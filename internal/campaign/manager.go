@@ -1,5 +1,5 @@
-// Package campaign queues campaigns and runs them, one trial at a time: it
-// chooses configurations, judges runs, keeps budgets, and resumes after a restart.
+// Package campaign queues campaigns and runs them, one at a time on each pool and
+// on the daemon's own machine: it chooses configurations, judges runs, keeps budgets, and resumes after a restart.
 package campaign
 
 import (
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"harness/internal/experiment"
+	"harness/internal/fleet"
 	"harness/internal/record"
 	"harness/internal/store"
 	"harness/internal/testbed"
@@ -41,22 +42,29 @@ type Manager struct {
 	store   *store.Store
 	machine *testbed.Machine
 	log     *slog.Logger
-	// host is held by whatever is measuring.
+	// coordinator is nil for a daemon without a broker.
+	coordinator *fleet.Coordinator
+	// host is held by the campaign that measures on this machine, and turn by each of its trials.
 	host      sync.Mutex
+	turn      chan struct{}
 	transfers transfers
 
 	mu sync.Mutex
 	// campaigns mirrors the store, and runs ahead of it when the disk is full.
 	campaigns map[string]record.Campaign
-	// previous is kept so that a watcher hears of a campaign's last run.
-	active, previous *execution
+	// active is by pool, with "" for this machine.
+	active map[string]*execution
+	// lastRuns is kept so that a watcher hears of a campaign's last run.
+	lastRuns map[string]*JudgedRun
 	// changed is closed and replaced at each change.
 	changed chan struct{}
 }
 
-// An execution is the running campaign.
+// An execution is a running campaign.
 type execution struct {
-	name    string
+	name, pool string
+	// daemon ends only when the daemon stops, while cancel ends this campaign's own context.
+	daemon  context.Context
 	cancel  context.CancelFunc
 	done    chan struct{}
 	current *Current
@@ -71,7 +79,10 @@ func NewManager(s *store.Store, machine *testbed.Machine, log *slog.Logger) (*Ma
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{store: s, machine: machine, log: log, campaigns: map[string]record.Campaign{}, changed: make(chan struct{})}
+	m := &Manager{
+		store: s, machine: machine, log: log, turn: make(chan struct{}, 1), changed: make(chan struct{}),
+		campaigns: map[string]record.Campaign{}, active: map[string]*execution{}, lastRuns: map[string]*JudgedRun{},
+	}
 	for _, c := range stored {
 		if c.State == record.Running {
 			c.State = record.Queued
@@ -83,9 +94,11 @@ func NewManager(s *store.Store, machine *testbed.Machine, log *slog.Logger) (*Ma
 
 // Run works through the queue until the context ends, and leaves the host clean.
 func (m *Manager) Run(ctx context.Context) {
+	var executions sync.WaitGroup
+	defer executions.Wait()
 	for ctx.Err() == nil {
 		running, cancel := context.WithCancel(ctx)
-		x, changed := m.claim(cancel)
+		x, changed := m.claim(ctx, cancel)
 		if x == nil {
 			cancel()
 			select {
@@ -94,21 +107,21 @@ func (m *Manager) Run(ctx context.Context) {
 			}
 			continue
 		}
-		m.host.Lock()
-		reason, err := m.execute(running, x)
-		m.host.Unlock()
-		m.conclude(x, reason, err, running.Err() != nil)
-		cancel()
+		executions.Go(func() {
+			defer cancel()
+			reason, err := m.execute(running, x)
+			m.conclude(x, reason, err, running.Err() != nil)
+		})
 	}
 }
 
-// claim starts the campaign that has waited longest. If there is none, it returns a channel to wait on.
-func (m *Manager) claim(cancel context.CancelFunc) (*execution, <-chan struct{}) {
+// claim starts the campaign that has waited longest for hosts that are free. If there is none, it returns a channel to wait on.
+func (m *Manager) claim(daemon context.Context, cancel context.CancelFunc) (*execution, <-chan struct{}) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var first record.Campaign
 	for _, c := range m.campaigns {
-		if c.State == record.Queued && (first.Name == "" || c.QueuedAt.Before(first.QueuedAt)) {
+		if c.State == record.Queued && m.active[c.Pool] == nil && (first.Name == "" || c.QueuedAt.Before(first.QueuedAt)) {
 			first = c
 		}
 	}
@@ -117,9 +130,25 @@ func (m *Manager) claim(cancel context.CancelFunc) (*execution, <-chan struct{})
 	}
 	first.State = record.Running
 	m.keep(first)
-	m.active = &execution{name: first.Name, cancel: cancel, done: make(chan struct{})}
+	x := &execution{name: first.Name, pool: first.Pool, daemon: daemon, cancel: cancel, done: make(chan struct{})}
+	m.active[x.pool] = x
+	delete(m.lastRuns, x.name)
 	m.log.Info("campaign started", "name", first.Name, "runs", first.Runs)
-	return m.active, nil
+	return x, nil
+}
+
+// executing is nil unless the campaign is running or cleaning up. It needs m.mu.
+func (m *Manager) executing(c record.Campaign) *execution {
+	if x := m.active[c.Pool]; x != nil && x.name == c.Name {
+		return x
+	}
+	return nil
+}
+
+func (m *Manager) campaign(name string) record.Campaign {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.campaigns[name]
 }
 
 // publish needs m.mu.
@@ -142,17 +171,7 @@ func (m *Manager) keep(c record.Campaign) {
 	m.publish(c)
 }
 
-// Exclusively runs work while no campaign measures, or refuses.
-func (m *Manager) Exclusively(work func(*testbed.Machine)) error {
-	if !m.host.TryLock() {
-		return refusal{ErrConflict, errors.New("a campaign is measuring, and this would disturb it; pause it first")}
-	}
-	defer m.host.Unlock()
-	work(m.machine)
-	return nil
-}
-
-// Pause abandons the trial in progress, and returns once the host is clean.
+// Pause abandons the trials in progress, and returns once their hosts are clean.
 func (m *Manager) Pause(name string) (Status, error) { return m.halt(name, record.Paused) }
 
 // Cancel is like Pause, but ends the campaign. Its runs stay.
@@ -191,10 +210,7 @@ func (m *Manager) change(name string, edit func(*record.Campaign) error) (*execu
 		return nil, err
 	}
 	m.publish(c)
-	if m.active != nil && m.active.name == name {
-		return m.active, nil
-	}
-	return nil, nil
+	return m.executing(c), nil
 }
 
 func (m *Manager) notACampaign(name string) error {

@@ -18,9 +18,11 @@ import (
 // Status is a campaign as it stands.
 type Status struct {
 	record.Campaign
-	// Remaining is an estimate of the machine time left; with a target error, the most that it may take.
+	// Remaining is an estimate of the time left; with a target error, the most that it may take.
 	Remaining time.Duration `json:"remaining_ns"`
 	Current   *Current      `json:"current,omitempty"`
+	// Trials is all the work in progress on a pool, of which Current is the first.
+	Trials []Current `json:"trials,omitempty"`
 	// LastRun has the verdict that it got when it was made.
 	LastRun  *JudgedRun `json:"last_run,omitempty"`
 	Warnings []string   `json:"warnings,omitempty"`
@@ -33,6 +35,8 @@ type Current struct {
 	trial.Activity
 	Config  dataset.Config `json:"config,omitempty"`
 	Started time.Time      `json:"started"`
+	// Host is the worker's name, on a pool.
+	Host string `json:"host,omitempty"`
 }
 
 // Status reports one campaign, without reading its runs.
@@ -61,13 +65,13 @@ func (m *Manager) observe(name string) (Status, <-chan struct{}, error) {
 
 // status needs m.mu.
 func (m *Manager) status(c record.Campaign) Status {
-	s := Status{Campaign: c, Warnings: warnings(c)}
-	if x := m.previous; x != nil && x.name == c.Name {
-		s.LastRun = x.last
-	}
-	if x := m.active; x != nil && x.name == c.Name {
-		// A campaign has not stopped until the host is clean.
-		s.State, s.Current, s.LastRun = record.Running, x.current, x.last
+	s := Status{Campaign: c, Warnings: warnings(c), LastRun: m.lastRuns[c.Name]}
+	hosts := 1
+	if x := m.executing(c); x != nil {
+		// A campaign has not stopped until its hosts are clean.
+		if s.State, s.Current = record.Running, x.current; c.Pool != "" {
+			hosts = max(1, m.addPool(&s))
+		}
 	}
 	if s.State.Ended() {
 		return s
@@ -76,6 +80,7 @@ func (m *Manager) status(c record.Campaign) Status {
 	if c.Goal.Time > 0 {
 		s.Remaining = min(s.Remaining, c.Goal.Time-c.Spent)
 	}
+	s.Remaining /= time.Duration(hosts)
 	if s.Current != nil && s.Current.Config != nil {
 		s.Remaining -= min(time.Since(s.Current.Started), c.TrialTime)
 	}
@@ -145,6 +150,13 @@ func warnings(c record.Campaign) []string {
 	add(c.Warned[record.Conflicts], c.Runs, "runs gave up transactions to lock conflicts; use more warehouses or fewer connections")
 	add(c.Warned[record.SharedDisk], c.Runs, "runs shared the disk with a backup, an import or an upload; pause the campaign for large ones")
 	add(c.Imprecise, c.Samples, "samples did not reach the precision; raise repeats.max or duration")
+	add(c.Emulated, c.Runs, "runs were made in emulated guests, so their speed is not this hardware's; use a host with KVM for numbers to publish")
+	add(c.Warned[record.NoTraces], c.Runs, "runs came without their traces; raise the broker's max_payload")
+	for _, host := range c.Hosts {
+		if host.Bias != 0 {
+			all = append(all, fmt.Sprintf("host %s reads %+.1f%% against the other hosts, on the configurations that they share; check it, or put it in a pool of its own", host.Name, host.Bias.Percent()))
+		}
+	}
 	if c.Model != nil {
 		all = append(all, c.Model.Warnings...)
 	}

@@ -1,9 +1,9 @@
 package campaign
 
 import (
-	"encoding/binary"
-	"hash/fnv"
-	"math/rand/v2"
+	"cmp"
+	"slices"
+	"time"
 
 	"harness/internal/dataset"
 	"harness/internal/experiment"
@@ -12,8 +12,8 @@ import (
 	"harness/internal/record"
 )
 
-// A strategist chooses each trial from the ledger alone, so a resumed campaign
-// goes on exactly as an unbroken one would.
+// A strategist chooses each trial from the ledger and the trials in flight
+// alone, so a resumed campaign goes on exactly as an unbroken one would.
 type strategist struct {
 	experiment *experiment.Experiment
 	goal       experiment.Goal
@@ -21,12 +21,14 @@ type strategist struct {
 	ledger     *ledger
 	design     []dataset.Config
 	keys       []string
+	flights    flights
 	// model is the latest word on the error.
 	model *record.Model
 }
 
 func newStrategist(l *ledger, goal experiment.Goal, legacy []dataset.Dataset) *strategist {
 	s := &strategist{experiment: l.experiment, goal: goal, legacy: legacy, ledger: l, design: design(l.experiment, goal.Samples)}
+	s.flights.seeds = map[string][]uint64{}
 	for _, config := range s.design {
 		s.keys = append(s.keys, config.Key())
 	}
@@ -41,40 +43,66 @@ func planned(e *experiment.Experiment, goal experiment.Goal) int {
 	return len(e.Configs)
 }
 
-// next returns the configuration to measure, or the reason to stop.
-func (s *strategist) next() (dataset.Config, record.StopReason, error) {
+// next returns the configuration to measure, or the reason to stop, which holds
+// only if nothing is in flight. It prefers what the freed host, if one is named, has not measured.
+func (s *strategist) next(freed string) (dataset.Config, record.StopReason, error) {
 	choose := s.nextInterleaved
 	// Stopping early needs whole samples to judge by, so each is finished before the next begins.
-	if strategy := s.experiment.Sampling.Strategy; strategy == experiment.Mapping || s.goal.TargetError > 0 || strategy == experiment.Random && s.goal.Samples == 0 {
+	if strategy := s.experiment.Sampling.Strategy; strategy.Modeled() || s.goal.TargetError > 0 || strategy == experiment.Random && s.goal.Samples == 0 {
 		choose = s.nextInSequence
 	}
-	config, reason, err := choose()
-	if spent := s.ledger.progress(0); config != nil && s.goal.Time > 0 && spent.Spent+spent.TrialTime > s.goal.Time {
+	config, reason, err := choose(freed)
+	if config != nil && s.goal.Time > 0 && s.overTime() {
 		return nil, record.TimeBudget, err
 	}
 	return config, reason, err
 }
 
+// overTime says whether one more trial would pass the budget. Until a trial's length is known, a second might.
+func (s *strategist) overTime() bool {
+	totals := s.ledger.totals
+	if totals.Runs == 0 {
+		return s.flights.count > 0
+	}
+	return totals.Spent+totals.Spent/time.Duration(totals.Runs)*time.Duration(1+s.flights.count) > s.goal.Time
+}
+
+// A standing is how far a configuration has come, with its trials in flight counted as made.
+type standing struct {
+	begun        bool
+	runs, wanted int
+	onHost       int
+}
+
+func (s *strategist) standing(key, host string) standing {
+	flying := len(s.flights.seeds[key])
+	if t := s.ledger.byKey[key]; t != nil {
+		return standing{true, t.runs() + flying, t.wanted - flying, t.hosts[host].runs}
+	}
+	return standing{flying > 0, flying, s.experiment.Measure.Repeats.Min - flying, 0}
+}
+
 // nextInterleaved goes round the chosen configurations, in a new seeded order
 // each round, so that drift in the host lands on all of them alike.
-func (s *strategist) nextInterleaved() (dataset.Config, record.StopReason, error) {
+func (s *strategist) nextInterleaved(freed string) (dataset.Config, record.StopReason, error) {
 	room := planned(s.experiment, s.goal) - s.occupied()
 	var best dataset.Config
-	var bestRuns int
+	var least standing
 	var bestDraw uint64
 	unmeasured := false
 	for i, key := range s.keys {
-		runs := 0
-		if t := s.ledger.byKey[key]; t == nil {
+		at := s.standing(key, freed)
+		if !at.begun {
 			unmeasured = true
 			if room--; room < 0 {
 				continue
 			}
-		} else if runs = t.runs(); t.wanted == 0 {
+		} else if at.wanted <= 0 {
 			continue
 		}
-		if draw := trialSeed(s.experiment.Seed, key, runs); best == nil || runs < bestRuns || runs == bestRuns && draw < bestDraw {
-			best, bestRuns, bestDraw = s.design[i], runs, draw
+		draw := trialSeed(s.experiment.Seed, key, at.runs)
+		if best == nil || cmp.Or(cmp.Compare(at.runs, least.runs), cmp.Compare(at.onHost, least.onHost), cmp.Compare(draw, bestDraw)) < 0 {
+			best, least, bestDraw = s.design[i], at, draw
 		}
 	}
 	switch {
@@ -88,29 +116,34 @@ func (s *strategist) nextInterleaved() (dataset.Config, record.StopReason, error
 
 // occupied counts the configurations that have used, or may yet use, a sample of the budget.
 func (s *strategist) occupied() int {
-	count := 0
-	for _, t := range s.ledger.started {
-		if t.wanted > 0 || t.sample.Runs > 0 {
+	count := len(s.flights.seeds)
+	for key, t := range s.ledger.byKey {
+		if s.flights.seeds[key] == nil && (t.wanted > 0 || t.sample.Runs > 0) {
 			count++
 		}
 	}
 	return count
 }
 
-func (s *strategist) nextInSequence() (dataset.Config, record.StopReason, error) {
-	for _, t := range s.ledger.started {
-		if t.wanted > 0 {
-			return t.config, "", nil
-		}
-	}
+func (s *strategist) nextInSequence(freed string) (dataset.Config, record.StopReason, error) {
+	var unfinished dataset.Config
+	var least standing
 	// A configuration that was given up is no candidate, so it is not chosen again.
-	candidates := []dataset.Config{}
+	candidates, pending := []dataset.Config{}, []dataset.Config(nil)
 	for i, key := range s.keys {
-		if s.ledger.byKey[key] == nil {
+		switch at := s.standing(key, freed); {
+		case !at.begun:
 			candidates = append(candidates, s.design[i])
+		case at.wanted > 0 && (unfinished == nil || at.onHost < least.onHost):
+			unfinished, least = s.design[i], at
+		case s.flights.seeds[key] != nil:
+			pending = append(pending, s.design[i])
 		}
 	}
-	advice, err := s.advise(candidates)
+	if unfinished != nil {
+		return unfinished, "", nil
+	}
+	advice, err := s.advise(candidates, pending)
 	switch {
 	case err != nil:
 		return nil, "", err
@@ -122,37 +155,23 @@ func (s *strategist) nextInSequence() (dataset.Config, record.StopReason, error)
 		return nil, record.AllMeasured, nil
 	case s.occupied() >= planned(s.experiment, s.goal):
 		return nil, record.SampleBudget, nil
-	case s.experiment.Sampling.Strategy == experiment.Mapping:
+	case s.experiment.Sampling.Strategy.Modeled():
 		return advice.Config, "", nil
 	}
 	return candidates[0], "", nil
 }
 
-func (s *strategist) advise(candidates []dataset.Config) (sampling.Advice, error) {
+func (s *strategist) advise(candidates, pending []dataset.Config) (sampling.Advice, error) {
 	e := s.experiment
+	// A sample with a trial in flight may yet change.
+	samples := slices.DeleteFunc(s.ledger.samples(), func(sample dataset.Sample) bool { return s.flights.seeds[sample.Config.Key()] != nil })
 	advice, err := sampling.Next(
-		modeling.Problem{Params: e.Space.Names(), Space: e.Configs, Legacy: s.legacy, Samples: s.ledger.samples(), Seed: e.Seed},
-		sampling.Request{Candidates: candidates, TargetError: s.goal.TargetError, Sampler: e.Sampling.Sampler},
+		modeling.Problem{Params: e.Space.Names(), Space: e.Configs, Legacy: s.legacy, Samples: samples, Seed: e.Seed},
+		sampling.Request{Candidates: candidates, Pending: pending, TargetError: s.goal.TargetError, Sampler: e.Sampling.Sampler},
 	)
 	s.model = &record.Model{EstimatedError: advice.EstimatedError, Warnings: advice.Warnings, LegacyWeights: map[string]float64{}}
 	for i, weight := range advice.LegacyWeights {
 		s.model.LegacyWeights[s.legacy[i].Name] = weight
 	}
 	return advice, err
-}
-
-// trialSeed differs for each repeat of each configuration. It fits a JSON number exactly.
-func trialSeed(seed uint64, key string, repeat int) uint64 {
-	hash := fnv.New64a()
-	hash.Write(binary.BigEndian.AppendUint64([]byte(key), uint64(repeat)))
-	return rand.NewPCG(seed, hash.Sum64()).Uint64() >> 11
-}
-
-// seedFor is the seed of a configuration's next trial.
-func (s *strategist) seedFor(config dataset.Config) uint64 {
-	key, repeat := config.Key(), 0
-	if t := s.ledger.byKey[key]; t != nil {
-		repeat = t.runs() + t.excused
-	}
-	return trialSeed(s.experiment.Seed, key, repeat)
 }

@@ -33,6 +33,9 @@ type Plan struct {
 	Seconds      float64        `json:"estimated_seconds"`
 	MaxSeconds   float64        `json:"max_estimated_seconds"`
 	Disk         quantity.Bytes `json:"disk_bytes"`
+	// Pool and Workers are set for a campaign on a pool, whose times are for that many workers.
+	Pool    string `json:"pool,omitempty"`
+	Workers int    `json:"workers,omitempty"`
 }
 
 // Plan checks an experiment against this machine, and measures nothing.
@@ -42,7 +45,7 @@ func (m *Manager) Plan(ctx context.Context, submission record.Submission) (Plan,
 }
 
 func (m *Manager) plan(ctx context.Context, submission record.Submission) (*experiment.Experiment, Plan, error) {
-	e, err := experiment.Parse(submission.Source)
+	e, err := experiment.ParseFor(submission.Source, submission.Pool)
 	if err != nil {
 		return nil, Plan{}, refusal{ErrRefused, err}
 	}
@@ -50,19 +53,30 @@ func (m *Manager) plan(ctx context.Context, submission record.Submission) (*expe
 	if err != nil {
 		return nil, Plan{}, refusal{ErrRefused, err}
 	}
-	bench, err := trial.NewBench(ctx, m.machine, e, submission.Inputs)
+	needs, hosts, err := m.needs(ctx, e, submission)
 	if err != nil {
 		return nil, Plan{}, refusal{ErrRefused, err}
 	}
-	plan := Estimate(e, bench.Needs)
+	plan := estimate(e, needs, hosts)
 	for _, data := range legacy {
 		plan.Legacy = append(plan.Legacy, data.Name)
 	}
 	return e, plan, nil
 }
 
-// Estimate counts an experiment's runs and time.
-func Estimate(e *experiment.Experiment, needs trial.Needs) Plan {
+func (m *Manager) needs(ctx context.Context, e *experiment.Experiment, submission record.Submission) (_ trial.Needs, hosts int, _ error) {
+	if e.Pool() != "" {
+		return m.poolNeeds(ctx, e)
+	}
+	bench, err := trial.NewBench(ctx, m.machine, e, submission.Inputs)
+	if err != nil {
+		return trial.Needs{}, 0, err
+	}
+	return bench.Needs, 1, nil
+}
+
+// estimate counts an experiment's runs, and their time on so many hosts.
+func estimate(e *experiment.Experiment, needs trial.Needs, hosts int) Plan {
 	goal, samples := e.Sampling.Goal, planned(e, e.Sampling.Goal)
 	within := func(repeats int) (int, float64) {
 		runs := samples * repeats
@@ -72,11 +86,14 @@ func Estimate(e *experiment.Experiment, needs trial.Needs) Plan {
 		if goal.Time > 0 {
 			runs = min(runs, max(1, int(goal.Time/needs.Trial)))
 		}
-		return runs, math.Round(needs.Setup.Seconds() + float64(runs)*needs.Trial.Seconds())
+		return runs, math.Round(needs.Setup.Seconds() + math.Ceil(float64(runs)/float64(hosts))*needs.Trial.Seconds())
 	}
 	plan := Plan{
 		Name: e.Name, Strategy: e.Sampling.Strategy, Metric: e.Metric, Server: needs.Server, Configurations: len(e.Configs),
 		Samples: samples, TrialSeconds: needs.Trial.Round(100 * time.Millisecond).Seconds(), Disk: needs.Disk,
+	}
+	if e.Pool() != "" {
+		plan.Pool, plan.Workers = e.Pool(), hosts
 	}
 	plan.Runs, plan.Seconds = within(e.Measure.Repeats.Min)
 	plan.MaxRuns, plan.MaxSeconds = within(e.Measure.Repeats.Max)
@@ -92,7 +109,7 @@ func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Sta
 	}
 	now := time.Now()
 	c := record.Campaign{
-		Name: e.Name, State: record.Queued, Strategy: e.Sampling.Strategy, Metric: e.Metric, Seed: e.Seed,
+		Name: e.Name, State: record.Queued, Strategy: e.Sampling.Strategy, Metric: e.Metric, Seed: e.Seed, Pool: e.Pool(),
 		Created: now, QueuedAt: now, Goal: e.Sampling.Goal,
 		Progress: record.Progress{Configurations: plan.Configurations, RunsLeft: plan.Runs, TrialTime: time.Duration(plan.TrialSeconds * float64(time.Second))},
 	}
@@ -141,7 +158,7 @@ func (m *Manager) experiment(name string) (record.Submission, *experiment.Experi
 	if err != nil {
 		return submission, nil, err
 	}
-	e, err := experiment.Parse(submission.Source)
+	e, err := experiment.ParseFor(submission.Source, submission.Pool)
 	return submission, e, err
 }
 
@@ -179,9 +196,7 @@ func (m *Manager) forget(name string) error {
 		return err
 	}
 	delete(m.campaigns, name)
-	if m.previous != nil && m.previous.name == name {
-		m.previous = nil
-	}
+	delete(m.lastRuns, name)
 	m.notify()
 	return nil
 }

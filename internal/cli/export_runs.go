@@ -45,7 +45,7 @@ func exportRuns(cmd *cobra.Command, client *api.Client, format output.Format, na
 				return nil
 			}
 		default:
-			write, finish = runRows(out, format, columns.Params, metric, slices.Delete(names, chosen, chosen+1))
+			write, finish = runRows(out, format, columns, metric, slices.Delete(names, chosen, chosen+1))
 		}
 		return nil
 	}
@@ -75,7 +75,7 @@ type runColumn struct {
 	wide bool
 }
 
-func runColumns() []runColumn {
+func runColumns(pooled bool) []runColumn {
 	// A run that failed before its window has no use to report.
 	used := func(name string, wide bool, value func(campaign.JudgedRun) float64) runColumn {
 		return runColumn{name, func(r campaign.JudgedRun) output.Cell {
@@ -117,6 +117,8 @@ func runColumns() []runColumn {
 		used("trial_seconds", true, func(r campaign.JudgedRun) float64 { return r.Elapsed.Seconds() }),
 		used("host_cpu", true, func(r campaign.JudgedRun) float64 { return float64(r.Use.HostCPU) }),
 		used("host_memory_mib", true, func(r campaign.JudgedRun) float64 { return r.Use.HostMemory.MiB() }),
+		{"host", func(r campaign.JudgedRun) output.Cell { return output.Text(r.Host) }, !pooled},
+		{"emulated", func(r campaign.JudgedRun) output.Cell { return output.Level(dataset.Bool(r.Emulated)) }, true},
 	}
 }
 
@@ -127,9 +129,9 @@ func metricCell(run campaign.JudgedRun, metric string) output.Cell {
 	return output.Cell{}
 }
 
-func runRows(out *bufio.Writer, format output.Format, params []string, metric string, others []string) (write func(campaign.JudgedRun) error, finish func() error) {
-	header := append(slices.Clone(params), metric)
-	columns := runColumns()
+func runRows(out *bufio.Writer, format output.Format, of campaign.Columns, metric string, others []string) (write func(campaign.JudgedRun) error, finish func() error) {
+	header := append(slices.Clone(of.Params), metric)
+	columns := runColumns(of.Pool != "")
 	for i, column := range columns {
 		// The user's own names come first, so a column that would repeat one gives way.
 		if dataset.Index(slices.Concat(header, others), column.name) >= 0 {
@@ -145,7 +147,7 @@ func runRows(out *bufio.Writer, format output.Format, params []string, metric st
 	}
 	rows := output.NewRows(out, format, header...)
 	return func(run campaign.JudgedRun) error {
-		cells := append(output.Levels(params, run.Config), metricCell(run, metric))
+		cells := append(output.Levels(of.Params, run.Config), metricCell(run, metric))
 		for _, column := range columns {
 			cells = append(cells, column.cell(run))
 		}

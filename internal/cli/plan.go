@@ -9,7 +9,6 @@ import (
 
 	"harness/internal/campaign"
 	"harness/internal/cli/output"
-	"harness/internal/experiment"
 )
 
 func planCommand(client connect) *cobra.Command {
@@ -20,11 +19,16 @@ func planCommand(client connect) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		plan, err := client().Plan(cmd.Context(), submission.Submission)
-		if err != nil {
-			return err
+		for _, one := range submission.campaigns() {
+			plan, err := client().Plan(cmd.Context(), one)
+			if err != nil {
+				return err
+			}
+			if err := printPlan(cmd, *format, plan); err != nil {
+				return err
+			}
 		}
-		return printPlan(cmd, *format, plan)
+		return nil
 	}
 	return cmd
 }
@@ -45,13 +49,17 @@ func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) err
 		estimate = fmt.Sprintf("%s, at about %s a trial", span(seconds(plan.Seconds), seconds(plan.MaxSeconds)), seconds(plan.TrialSeconds))
 	}
 	samples := fmt.Sprint(plan.Samples)
-	if plan.Strategy == experiment.Mapping {
+	if plan.Strategy.Modeled() {
 		samples = "at most " + samples
+	}
+	place := field{"disk", plan.Disk.String()}
+	if plan.Pool != "" {
+		place = field{"pool", fmt.Sprintf("%s, with %d workers", plan.Pool, plan.Workers)}
 	}
 	return printFields(cmd.OutOrStdout(), []field{
 		{"campaign", plan.Name}, {"strategy", string(plan.Strategy)}, {"metric", plan.Metric}, {"server", plan.Server},
 		{"legacy", strings.Join(plan.Legacy, ", ")}, {"configurations", fmt.Sprint(plan.Configurations)}, {"samples", samples},
-		{"runs", span(fmt.Sprint(plan.Runs), fmt.Sprint(plan.MaxRuns))}, {"estimated time", estimate}, {"disk", plan.Disk.String()},
+		{"runs", span(fmt.Sprint(plan.Runs), fmt.Sprint(plan.MaxRuns))}, {"estimated time", estimate}, place,
 	})
 }
 

@@ -41,7 +41,7 @@ func Root() *cobra.Command {
 		}
 	}
 	add("Measuring:", doctorCommand(client), initCommand(), planCommand(client), runCommand(client), listCommand(client), statusCommand(client),
-		watchCommand(client), reportCommand(client), pauseCommand(client), resumeCommand(client), cancelCommand(client), tpccCommand())
+		watchCommand(client), reportCommand(client), pauseCommand(client), resumeCommand(client), cancelCommand(client), workersCommand(client), tpccCommand())
 	stored := storedDatasets(client)
 	add("Datasets and models:", append(analyze.Commands(stored), exportCommand(client), backupCommand(client), deleteCommand(client))...)
 	add("Decisions:", analyze.Decisions(stored)...)

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"harness/internal/cli/output"
@@ -14,7 +16,8 @@ func runCommand(client connect) *cobra.Command {
 Ctrl-C stops following, and leaves the campaign running.
 
 A file that differs from a stopped campaign's only in its target or budget
-continues that campaign, without repeating a run.`,
+continues that campaign, without repeating a run. A file that names several
+pools starts a campaign on each, as NAME-POOL, and they are followed in turn.`,
 		Args: oneArgument,
 	}
 	detach := cmd.Flags().Bool("detach", false, "queue the campaign and return")
@@ -24,14 +27,15 @@ continues that campaign, without repeating a run.`,
 		if err != nil {
 			return err
 		}
-		status, err := submission.send(cmd.Context(), client())
-		if err != nil {
-			return err
+		statuses, err := submission.send(cmd.Context(), client())
+		for _, status := range statuses {
+			if *detach {
+				err = errors.Join(err, printStatus(cmd, *format, status))
+			} else {
+				err = errors.Join(err, follow(cmd, client(), *format, status.Name))
+			}
 		}
-		if *detach {
-			return printStatus(cmd, *format, status)
-		}
-		return follow(cmd, client(), *format, status.Name)
+		return err
 	}
 	return cmd
 }

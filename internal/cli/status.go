@@ -52,8 +52,15 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 		{"runs", fmt.Sprintf("%d: %d accepted, %d outlier, %d invalid, %d failed", s.Runs, s.Accepted, s.Outliers, s.Invalid, s.Failed)},
 		{"machine time", roughly(s.Spent) + remaining(s)},
 	}
-	if s.Current != nil {
-		fields = append(fields, field{"now", describeCurrent(s.Current)})
+	if s.Current != nil && s.Trials == nil {
+		s.Trials = []campaign.Current{*s.Current}
+	}
+	for _, current := range s.Trials {
+		fields = append(fields, field{"now", describeCurrent(&current)})
+	}
+	fields = append(fields, field{"pool", s.Pool})
+	for _, host := range s.Hosts {
+		fields = append(fields, field{"worker", fmt.Sprintf("%s made %d runs", host.Name, host.Runs)})
 	}
 	if model := s.Model; model != nil {
 		if model.EstimatedError != nil {
@@ -68,6 +75,9 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 			field{"host", fmt.Sprintf("%s: %d cores of %s, %v", v.Host.Name, v.Host.Cores, v.Host.CPUModel, v.Host.Memory)},
 			field{"system", fmt.Sprintf("%s, Linux %s, cgroup v%d, harness %s", v.Host.OS, v.Host.Kernel, v.CgroupVersion, v.HarnessVersion)},
 			field{"server", v.Server})
+		if v.Hypervisor != "" {
+			fields = append(fields, field{"guests", map[bool]string{true: "emulated", false: "on KVM"}[v.Emulated] + ", with " + v.Hypervisor})
+		}
 	}
 	return printFields(cmd.OutOrStdout(), fields)
 }

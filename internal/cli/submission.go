@@ -29,6 +29,7 @@ type submission struct {
 	// files is where to find each input's contents, by SHA-256.
 	files map[string]string
 	size  quantity.Bytes
+	pools []string
 }
 
 func readSubmission(cmd *cobra.Command, path string) (*submission, error) {
@@ -41,7 +42,7 @@ func readSubmission(cmd *cobra.Command, path string) (*submission, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	output.Warn(cmd, e.Warnings...)
-	s := &submission{Submission: record.Submission{Source: source}, files: map[string]string{}}
+	s := &submission{Submission: record.Submission{Source: source}, files: map[string]string{}, pools: e.Workers.Pools}
 	for _, name := range e.Sampling.Legacy {
 		// The daemon looks among its datasets for a name that is no file.
 		if info, err := os.Stat(beside(path, name)); err == nil && !info.IsDir() && name != experiment.AutoLegacy {
@@ -124,22 +125,43 @@ func checksum(path string) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-func (s *submission) send(ctx context.Context, client *api.Client) (campaign.Status, error) {
-	if len(s.files) > 0 {
-		// What cannot run is refused before its files are sent.
-		if _, err := client.Plan(ctx, s.Submission); err != nil {
-			return campaign.Status{}, err
+// campaigns is the submission once for each of its pools, if it has several.
+func (s *submission) campaigns() []record.Submission {
+	if len(s.pools) < 2 {
+		return []record.Submission{s.Submission}
+	}
+	all := make([]record.Submission, len(s.pools))
+	for i, pool := range s.pools {
+		all[i] = s.Submission
+		all[i].Pool = pool
+	}
+	return all
+}
+
+func (s *submission) send(ctx context.Context, client *api.Client) (statuses []campaign.Status, err error) {
+	campaigns := s.campaigns()
+	// What cannot run is refused before its files, or its fellow campaigns, are sent.
+	for i := 0; i < len(campaigns) && len(s.files)+len(campaigns) > 1; i++ {
+		if _, err := client.Plan(ctx, campaigns[i]); err != nil {
+			return nil, err
 		}
 	}
 	for sum, path := range s.files {
 		file, err := os.Open(path)
 		if err != nil {
-			return campaign.Status{}, err
+			return nil, err
 		}
 		// The request closes the file.
 		if err := client.SendInput(ctx, sum, file); err != nil {
-			return campaign.Status{}, err
+			return nil, err
 		}
 	}
-	return client.Submit(ctx, s.Submission)
+	for _, one := range campaigns {
+		status, err := client.Submit(ctx, one)
+		if err != nil {
+			return nil, err
+		}
+		statuses = append(statuses, status)
+	}
+	return statuses, nil
 }

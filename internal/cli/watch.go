@@ -71,11 +71,11 @@ func (p *progress) show(s campaign.Status) {
 	position := fmt.Sprintf("[%d/%d]", s.Runs, s.Runs+s.RunsLeft)
 	if run := s.LastRun; run != nil && run.Number > p.shownRun {
 		p.shownRun = run.Number
-		fmt.Fprintln(p.out, printable(position+" "+describeRun(*run, s.Metric)+remaining(s)))
+		fmt.Fprintln(p.out, printable(position+" "+describeRun(*run, s.Metric, s.Pool != "")+remaining(s)))
 	}
 	stage := ""
 	switch {
-	case s.State == record.Queued || s.State == record.Paused:
+	case s.State == record.Queued || s.State == record.Paused || s.State == record.Running && s.Message != "":
 		stage = summary(s)
 	case s.Current != nil && s.Current.Config == nil:
 		stage = string(s.Current.Phase)
@@ -89,10 +89,13 @@ func (p *progress) show(s campaign.Status) {
 	p.shownStage = cmp.Or(stage, p.shownStage)
 }
 
-func describeRun(run campaign.JudgedRun, metric string) string {
+func describeRun(run campaign.JudgedRun, metric string, pooled bool) string {
 	text := run.Config.String() + ":"
 	if value, ok := run.Metrics[metric]; ok {
 		text += " " + output.Round(value) + " " + metric
+	}
+	if pooled && run.Host != "" {
+		text += " on " + run.Host
 	}
 	if run.Status != campaign.Accepted {
 		return fmt.Sprintf("%s %s (%s)", text, run.Status, run.Reason)
@@ -107,6 +110,9 @@ func describeCurrent(current *campaign.Current) string {
 	text := string(current.Phase)
 	if current.Config != nil {
 		text += " " + current.Config.String()
+	}
+	if current.Host != "" {
+		text += " on " + current.Host
 	}
 	if current.TpmC != nil {
 		text += fmt.Sprintf(" at %.0f tpmC", *current.TpmC)

@@ -1,0 +1,227 @@
+package main
+
+import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"harness/internal/campaign"
+	"harness/internal/fleet"
+	"harness/internal/hosttest"
+	"harness/internal/record"
+)
+
+// TestFleet runs its parts at once, since they mostly sleep.
+func TestFleet(t *testing.T) {
+	before := harnessCgroups()
+	t.Cleanup(func() {
+		if after := harnessCgroups(); len(after) > len(before) {
+			t.Errorf("cgroups were left: %v", after)
+		}
+	})
+	for name, part := range map[string]func(*testing.T){
+		"a worker is killed mid-trial": killedWorker, "the coordinator restarts": restartedCoordinator, "the broker is cut off": cutOffBroker,
+		"a trial kills its workers": lethalTrial, "pause, cancel and budgets": haltedPool, "hosts differ": differentHosts, "joining needs trust": trustedPool,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			part(t)
+		})
+	}
+}
+
+func killedWorker(t *testing.T) {
+	r := newRack(t)
+	doomed, _ := r.join("rack", "a"), r.join("rack", "b")
+	r.ctl("run", "--detach", r.sleeps("grid", 4, 0.8))
+	r.awaitWorker("a", "to measure", measuring)
+	doomed.stop(syscall.SIGKILL)
+	if byHost := r.requireExactly("grid", 4); len(byHost["b"]) < 3 {
+		t.Errorf("%+v", byHost)
+	}
+	r.awaitWorker("a", "to be missed", func(w campaign.Worker) bool { return w.State == fleet.Lost })
+	doomed.revive()
+	r.awaitWorker("a", "to come back", func(w campaign.Worker) bool { return w.State == fleet.Idle })
+}
+
+func restartedCoordinator(t *testing.T) {
+	r := newRack(t)
+	worker := r.join("rack", "a")
+	r.ctl("run", "--detach", r.sleeps("grid", 3, 0.8))
+	var stops []time.Time
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
+		r.awaitWorker("a", "to measure", func(w campaign.Worker) bool { return measuring(w) && w.Runs >= len(stops) })
+		r.await("its program", func() bool { return worker.workers() != nil })
+		r.stop(signal)
+		stops = append(stops, time.Now())
+		r.await("the trial to end without a coordinator", func() bool { return worker.workers() == nil })
+		r.start()
+	}
+	runs := r.requireExactly("grid", 3)["a"]
+	if made := r.roster()[0].Runs; len(runs) != 3 || runs[0].Started.After(stops[0]) || made != 3 {
+		t.Errorf("the worker made %d trials, so a result did not survive: %+v", made, runs)
+	}
+}
+
+func cutOffBroker(t *testing.T) {
+	r := unstartedRack(t)
+	address := netip.MustParseAddrPort(r.broker)
+	own, err := server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: int(address.Port()), Username: "lab", Password: "word", JetStream: true, StoreDir: t.TempDir(), NoSigs: true,
+	})
+	hosttest.Must(t, err)
+	own.Start()
+	r.await("the lab's own NATS server", func() bool { return own.ReadyForConnections(time.Second) })
+	defer own.Shutdown()
+	cables := []*cable{newCable(t, r.broker), newCable(t, r.broker), newCable(t, r.broker)}
+	via := func(c *cable) []string { return []string{"--broker", fmt.Sprint("nats://lab:word@", c.Addr())} }
+	r.flags = append(r.flags, via(cables[0])...)
+	r.start()
+	r.join("rack", "a", via(cables[1])...)
+	r.join("rack", "b", via(cables[2])...)
+	r.ctl("run", "--detach", r.sleeps("grid", 14, 0.5))
+
+	// The other worker makes the trial again, and the first one's result comes late.
+	r.awaitWorker("a", "to measure", measuring)
+	cables[1].pull(true)
+	r.awaitWorker("a", "to be missed", func(w campaign.Worker) bool { return w.State == fleet.Lost })
+	r.awaitRuns("grid", r.status("grid").Runs+3)
+	cables[1].pull(false)
+	r.await("the late result to be dropped", func() bool { return strings.Contains(r.log.String(), "second result of a trial dropped") })
+
+	for _, pulled := range []bool{true, false} {
+		for _, c := range cables {
+			c.pull(pulled)
+		}
+		if pulled {
+			r.awaitStatus("grid", "every lease to run out", func(s campaign.Status) bool { return strings.Contains(s.Message, "waiting for a worker") })
+			time.Sleep(fleet.MinLease / 2)
+		}
+	}
+	r.requireExactly("grid", 14)
+}
+
+func lethalTrial(t *testing.T) {
+	r := newRack(t)
+	worker := r.join("rack", "a")
+	// A hook's parent is the worker.
+	r.ctl("run", "--detach", r.experiment("lethal", "workers: {pool: rack}", command("run: ['true']"), "space: {fatal: [0, 1]}", "measure: {repeats: 2}",
+		`hooks: {before_trial: {run: [sh, -c, '[ {{fatal}} = 0 ] || kill -9 $PPID'], root: true}}`))
+	for range 3 {
+		if worker.daemon.Wait() == nil {
+			t.Fatal("the worker was not killed")
+		}
+		worker.launch(worker.command())
+	}
+	r.ctl("watch", "lethal")
+	for _, run := range r.runs("lethal") {
+		if fatal := run.Config["fatal"].Float() == 1; fatal != (run.Fault != nil) || fatal && run.Fault.Kind != record.Lost {
+			t.Errorf("%+v", run)
+		}
+	}
+	if s := r.status("lethal"); s.Runs != 3 || s.Abandoned != 1 {
+		t.Errorf("%+v", s)
+	}
+}
+
+func haltedPool(t *testing.T) {
+	r := newRack(t)
+	workers := []*lab{r.join("rack", "a"), r.join("rack", "b")}
+	r.ctl("run", "--detach", r.sleeps("long", 4, 3600))
+	for _, verb := range []string{"pause", "cancel"} {
+		r.awaitStatus("long", "two trials", func(s campaign.Status) bool {
+			return len(s.Trials) == 2 && workers[0].workers() != nil && workers[1].workers() != nil
+		})
+		if s := decode[campaign.Status](r.lab, verb, "long"); s.Runs != 0 || s.Message != "" {
+			t.Errorf("%+v", s)
+		}
+		for _, worker := range workers {
+			worker.requireClean()
+		}
+		if verb == "pause" {
+			r.ctl("resume", "long")
+		}
+	}
+	r.write("value.sh", "#!/bin/sh\necho $(($1 * $1 + 10 * $2))")
+	r.ctl("run", r.experiment("learned", "workers: {pool: rack}", "metric: speed", "space: {a: [1, 2, 3, 4], b: [1, 2, 3, 4]}", "measure: {repeats: 2}",
+		command(`run: [./value.sh, "{{a}}", "{{b}}"], inputs: [value.sh], metrics: {speed: {regex: '(\d+)', direction: higher}}`), "sampling: {strategy: mapping, budget: {samples: 5}}"))
+	if byHost, s := r.requireExactly("learned", 10), r.status("learned"); len(byHost) != 2 || s.Samples != 5 || s.StopReason != record.SampleBudget {
+		t.Errorf("%+v", s)
+	}
+	r.refused([]string{"run", r.experiment("typo", "workers: {pool: reck}", command("run: ['true']"), "space: {cpu: [1]}")}, "pool reck has no workers")
+	r.refused([]string{"run", r.experiment("absent", "workers: {pool: rack}", command("run: [no-such-program]"), "space: {cpu: [1]}")}, "no worker of pool rack can run it", "no-such-program")
+}
+
+func differentHosts(t *testing.T) {
+	r := newRack(t)
+	// A data directory in memory is a host with another disk.
+	odd := r.worker("rack", "a-diskless")
+	hosttest.Must(t, os.Mkdir(odd.data(), 0o755))
+	hosttest.Must(t, syscall.Mount("tmpfs", odd.data(), "tmpfs", 0, ""))
+	defer func() { odd.stop(syscall.SIGTERM); hosttest.Must(t, syscall.Unmount(odd.data(), 0)) }()
+	odd.launch(odd.command())
+	r.join("rack", "b")
+	slow := r.join("rack", "c")
+	r.join("spare", "d")
+	r.awaitWorker("a-diskless", "to join", func(campaign.Worker) bool { return true })
+	file := func(name, workers string) string {
+		return r.experiment(name, "workers: "+workers, "metric: speed", "space: {a: [1, 2, 3, 4, 5, 6]}", "measure: {repeats: 3}",
+			command(fmt.Sprintf(`run: [sh, -c, 'sleep 0.1; case $HOME in %s/*) echo {{a}}00;; *) echo $(({{a}} * 125));; esac'], metrics: {speed: {regex: '(\d+)', direction: higher}}`, slow.data())))
+	}
+	r.ctl("run", "--detach", file("both", "{pool: [rack, spare]}"))
+	r.awaitStatus("both-rack", "a warning", func(s campaign.Status) bool { return strings.Contains(fmt.Sprint(s.Warnings), "a-diskless takes no trials: it has") })
+	if alike, spare := r.requireExactly("both-rack", 18), r.requireExactly("both-spare", 18); len(alike["b"])+len(alike["c"]) != 18 || len(spare["d"]) != 18 {
+		t.Errorf("%+v, and %+v", alike, spare)
+	}
+	mixed := decode[campaign.Status](r.lab, "run", file("mixed", "{pool: rack, mixed: true}"))
+	if warnings := fmt.Sprint(mixed.Warnings); len(mixed.Hosts) != 3 || !strings.Contains(warnings, "host c reads -20.0%") || strings.Count(warnings, " reads ") != 1 {
+		t.Errorf("%+v: %s", mixed.Hosts, warnings)
+	}
+	if row := r.table("export", "mixed", "--runs")[0]; row["host"] == "" {
+		t.Error(row)
+	}
+}
+
+func trustedPool(t *testing.T) {
+	r := unstartedRack(t)
+	public, private, err := ed25519.GenerateKey(nil)
+	hosttest.Must(t, err)
+	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
+	signed, err := x509.CreateCertificate(nil, template, template, public, private)
+	hosttest.Must(t, err)
+	encoded, err := x509.MarshalPKCS8PrivateKey(private)
+	hosttest.Must(t, err)
+	cert := r.write("cert", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})))
+	key := r.write("key", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded})))
+	r.flags = append(r.flags, "--broker-listen", r.broker, "--broker-cert", cert, "--broker-key", key)
+	r.start()
+	wrong := r.write("wrong", "another-rack's-secret")
+	hosttest.Must(t, os.Chmod(wrong, 0o600))
+	secure := []string{"--broker", "tls://" + r.broker, "--broker-ca", cert}
+	_, port, _ := net.SplitHostPort(r.broker)
+	for want, daemon := range map[string]*lab{
+		"refused the credentials":  r.worker("rack", "w", append(secure, "--pool-secret-file", wrong)...),
+		"certificate":              r.worker("rack", "w", "--broker", "tls://"+r.broker),
+		"needs TLS; write":         r.worker("rack", "w", "--broker", "nats://0.0.0.0:"+port),
+		"needs --pool-secret-file": r.worker("rack", "w", "--pool-secret-file", ""),
+		"chmod 600":                r.worker("rack", "w", "--pool-secret-file", r.write("open", "a-secret-that-all-can-read")),
+		"needs TLS; give":          member(t, "--broker-listen", ":"+port, "--pool-secret-file", r.secret),
+		"the broker cannot start":  member(t, "--broker-listen", r.broker, "--pool-secret-file", r.secret),
+	} {
+		if printed, err := daemon.command().CombinedOutput(); err == nil || !strings.Contains(string(printed), want) {
+			t.Errorf("wanted %q, got %v: %s", want, err, printed)
+		}
+	}
+	r.join("rack", "trusted", secure...)
+	r.ctl("run", r.sleeps("grid", 1, 0))
+}

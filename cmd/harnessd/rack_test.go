@@ -1,0 +1,159 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+	"testing"
+
+	"harness/internal/campaign"
+	"harness/internal/fleet"
+	"harness/internal/hosttest"
+)
+
+// A rack is a coordinator with its workers.
+type rack struct {
+	*lab
+	secret, broker string
+}
+
+func freeAddress(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	hosttest.Must(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+// member is a daemon among others that run at the same time.
+func member(t *testing.T, flags ...string) *lab {
+	l := unstarted(t)
+	l.flags, l.crowded = flags, true
+	return l
+}
+
+func unstartedRack(t *testing.T) *rack {
+	r := &rack{lab: member(t), broker: freeAddress(t)}
+	r.secret = r.write("secret", "the-secret-of-this-rack\n")
+	hosttest.Must(t, os.Chmod(r.secret, 0o600))
+	r.flags = []string{"--pool-secret-file", r.secret, "--lease", fleet.MinLease.String()}
+	return r
+}
+
+// newRack uses the built-in broker.
+func newRack(t *testing.T) *rack {
+	r := unstartedRack(t)
+	r.flags = append(r.flags, "--broker-listen", r.broker)
+	r.start()
+	return r
+}
+
+// worker is yet to start. Later flags replace earlier ones.
+func (r *rack) worker(pool, name string, flags ...string) *lab {
+	return member(r.T, append([]string{"--join", pool, "--worker-name", name, "--broker", "nats://" + r.broker, "--pool-secret-file", r.secret}, flags...)...)
+}
+
+func (r *rack) join(pool, name string, flags ...string) *lab {
+	w := r.worker(pool, name, flags...)
+	w.launch(w.command())
+	r.awaitWorker(name, "to join", func(campaign.Worker) bool { return true })
+	return w
+}
+
+func (r *rack) roster() []campaign.Worker { return decode[[]campaign.Worker](r.lab, "workers") }
+
+func (r *rack) awaitWorker(name, what string, happened func(campaign.Worker) bool) {
+	r.Helper()
+	r.await(name+" "+what, func() bool {
+		return slices.ContainsFunc(r.roster(), func(w campaign.Worker) bool { return w.Name == name && happened(w) })
+	})
+}
+
+func measuring(w campaign.Worker) bool { return w.Current != nil && w.Current.Phase == "measuring" }
+
+// sleeps is a campaign of that many trials, each of that many seconds, on the pool "rack".
+func (r *rack) sleeps(name string, trials int, seconds float64) string {
+	return r.experiment(name, "workers: {pool: rack}", command(fmt.Sprintf("run: [sleep, '%v']", seconds)), "space: {cpu: [50%]}", fmt.Sprintf("measure: {repeats: %d}", trials))
+}
+
+// requireExactly follows a campaign to its end, which must be that many different trials with no fault. It returns their runs by host.
+func (r *rack) requireExactly(name string, trials int) map[string][]campaign.JudgedRun {
+	r.Helper()
+	r.awaitStatus(name, "its end", func(s campaign.Status) bool { return s.State == "completed" })
+	byHost, seeds, runs := map[string][]campaign.JudgedRun{}, map[uint64]bool{}, r.runs(name)
+	for _, run := range runs {
+		byHost[run.Host], seeds[run.Seed] = append(byHost[run.Host], run), run.Fault == nil
+	}
+	for _, sound := range seeds {
+		if !sound {
+			r.Errorf("%s has a fault: %+v", name, runs)
+		}
+	}
+	if len(runs) != trials || len(seeds) != trials {
+		r.Errorf("%s has %d runs of %d trials, not %d", name, len(runs), len(seeds), trials)
+	}
+	return byHost
+}
+
+// A cable carries connections to a server, except while it is pulled.
+type cable struct {
+	net.Listener
+	mu     sync.Mutex
+	pulled bool
+	open   []net.Conn
+}
+
+func newCable(t *testing.T, server string) *cable {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	hosttest.Must(t, err)
+	c := &cable{Listener: listener}
+	t.Cleanup(func() { c.Close(); c.pull(true) })
+	go func() {
+		for {
+			near, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			c.carry(near, server)
+		}
+	}()
+	return c
+}
+
+func (c *cable) carry(near net.Conn, server string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pulled {
+		near.Close()
+		return
+	}
+	far, err := net.Dial("tcp", server)
+	if err != nil {
+		near.Close()
+		return
+	}
+	c.open = append(c.open, near, far)
+	for _, ends := range [][2]net.Conn{{near, far}, {far, near}} {
+		go func() { _, _ = io.Copy(ends[0], ends[1]); ends[0].Close() }()
+	}
+}
+
+func (c *cable) pull(pulled bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, conn := range c.open {
+		conn.Close()
+	}
+	c.pulled, c.open = pulled, nil
+}
+
+// revive starts a killed worker again, which cleans its host.
+func (l *lab) revive() {
+	if l.daemon != nil {
+		l.stop(syscall.SIGKILL)
+	}
+	l.launch(l.command())
+}

@@ -1,0 +1,211 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"harness/internal/dataset"
+	"harness/internal/experiment"
+	"harness/internal/record"
+	"harness/internal/trial"
+)
+
+// A job is a worker's part in one order.
+type job struct {
+	*worker
+	order Order
+	// decided brings the order once it names a kind of host.
+	decided chan Order
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+}
+
+func (w *worker) begin(ctx context.Context, order Order) *job {
+	j := &job{worker: w, order: order, decided: make(chan Order, 1)}
+	j.revise(order)
+	ctx, j.cancel = context.WithCancel(ctx)
+	w.log.Info("campaign started", "name", order.Campaign)
+	w.announce(func(p *Presence) { p.Order, p.Campaign, p.Message = order.ID, order.Campaign, "" })
+	j.running.Go(func() {
+		if err := j.serve(ctx); ctx.Err() == nil {
+			w.refuse(err)
+		}
+	})
+	return j
+}
+
+func (j *job) revise(order Order) {
+	if order.Kind != "" && len(j.decided) == 0 {
+		j.decided <- order
+	}
+}
+
+// end returns once the host is clean. There may be no job.
+func (j *job) end() {
+	if j == nil {
+		return
+	}
+	j.cancel()
+	j.running.Wait()
+	if err := j.machine.KeepInputs(nil); err != nil {
+		j.log.Error("cannot delete the inputs", "error", err)
+	}
+	j.rest()
+	j.log.Info("campaign stopped", "name", j.order.Campaign)
+}
+
+func (j *job) reporter(config dataset.Config) func(trial.Activity) {
+	started := time.Now()
+	return func(activity trial.Activity) {
+		j.announce(func(p *Presence) { p.State, p.Activity, p.Config, p.Started = Busy, activity, config, started })
+	}
+}
+
+func (j *job) idle(edit func(*Presence)) {
+	j.announce(func(p *Presence) {
+		p.State, p.Activity, p.Config, p.Started = Idle, trial.Activity{}, nil, time.Time{}
+		edit(p)
+	})
+}
+
+// serve returns only with the reason why the worker can do no more for the order.
+func (j *job) serve(ctx context.Context) error {
+	j.reporter(nil)(trial.Activity{Phase: trial.Preparing})
+	e, err := experiment.ParseFor(j.order.Source, j.order.Pool)
+	if err != nil {
+		return fmt.Errorf("this worker cannot read the experiment (%w); install the coordinator's release on it", err)
+	}
+	bench, err := trial.NewBench(ctx, j.machine, e, j.order.Inputs)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err := bench.Close(ctx); err != nil {
+			j.log.Error("the host may not be as it was found", "error", err)
+		}
+	}()
+	for _, input := range j.order.Inputs {
+		if err := retry(ctx, func(context.Context) error { return j.fetch(ctx, input) }); err != nil {
+			return fmt.Errorf("cannot fetch the input %s: %w", input.Path, err)
+		}
+	}
+	environment, err := bench.Prepare(ctx, j.reporter(nil))
+	if err != nil {
+		return err
+	}
+	j.idle(func(p *Presence) { p.Kind, p.Environment = environment.Kind(), &environment })
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case order := <-j.decided:
+		if !order.admits(environment.Kind()) {
+			return fmt.Errorf("it has %s, and the campaign's hosts have %s; put it in another pool, or write mixed: true under workers", environment.Kind(), order.Kind)
+		}
+	}
+	j.idle(func(p *Presence) { p.Environment = nil })
+	return j.takeTrials(ctx, bench)
+}
+
+func (j *job) fetch(ctx context.Context, input record.Input) error {
+	bucket, err := j.js.ObjectStore(ctx, inputsBucket)
+	if err != nil {
+		return err
+	}
+	object, err := bucket.Get(ctx, inputName(j.pool, input.SHA256))
+	if err != nil {
+		return err
+	}
+	defer object.Close()
+	return j.machine.StoreInput(input.SHA256, object)
+}
+
+func (j *job) takeTrials(ctx context.Context, bench *trial.Bench) error {
+	var queue jetstream.Consumer
+	for ctx.Err() == nil {
+		// A short wait limits the cost of a request that a restarted broker has forgotten.
+		waiting, cancel := context.WithTimeout(ctx, 2*beat)
+		var message jetstream.Msg
+		var err error
+		if queue == nil {
+			queue, err = j.js.Consumer(waiting, trialsStream, j.order.consumer())
+		}
+		if err == nil {
+			message, err = queue.Next(jetstream.FetchContext(waiting))
+		}
+		cancel()
+		switch {
+		case err == nil:
+			if err := j.take(ctx, bench, message, queue.CachedInfo().Config.AckWait); err != nil {
+				// Another worker gets it now, or else when the lease runs out.
+				_ = message.Nak()
+				return err
+			}
+		case !errors.Is(err, nats.ErrTimeout):
+			// The queue is away, or about to go with its order.
+			queue = nil
+			_ = sleep(ctx, pause)
+		}
+	}
+	return ctx.Err()
+}
+
+// take holds a trial's lease until the broker has its outcome.
+func (j *job) take(ctx context.Context, bench *trial.Bench, message jetstream.Msg, lease time.Duration) error {
+	a, _, err := unseal[assignment](j.secret, trials, message.Data())
+	if errors.Is(err, errForged) || err == nil && a.Order != j.order.ID {
+		j.log.Warn("dropping a trial that the coordinator did not send")
+		_ = message.Term() // If it comes again, it is dropped again.
+		return nil
+	}
+	delivery, deliveryErr := message.Metadata()
+	if err := cmp.Or(err, deliveryErr); err != nil {
+		return err
+	}
+	holding, release := context.WithCancel(ctx)
+	defer release()
+	go func() {
+		for sleep(holding, lease/4) == nil {
+			_ = message.InProgress() // If the lease runs out meanwhile, the first result counts.
+		}
+	}()
+	o := outcome{assignment: a}
+	if delivery.NumDelivered > tries {
+		o.Result.Run = record.Run{Config: a.Config, Seed: a.Seed, Started: time.Now(), Fault: &record.Fault{
+			Kind: record.Lost, Reason: fmt.Sprintf("the trial was given up, because %d times the worker that took it died or was cut off", tries),
+		}}
+	} else {
+		if o.Result, err = bench.Measure(ctx, a.Config, a.Seed, j.reporter(a.Config)); err != nil {
+			return err
+		}
+		j.idle(func(p *Presence) { o.Result.Host, p.Runs = p.Name, p.Runs+1 })
+	}
+	if err := j.send(ctx, o); err != nil {
+		return err
+	}
+	// Without the acknowledgement another worker would make the trial again, for nothing.
+	_ = retry(ctx, message.DoubleAck)
+	return nil
+}
+
+func (j *job) send(ctx context.Context, o outcome) error {
+	sealed, err := seal(j.secret, outcomes, o)
+	if err == nil && int64(len(sealed)) > j.conn.MaxPayload() {
+		o.Result.Trace = nil
+		o.Result.Warnings = append(o.Result.Warnings, record.Warning{Kind: record.NoTraces, Message: "the traces were too large for the broker; raise its max_payload"})
+		sealed, err = seal(j.secret, outcomes, o)
+	}
+	if err != nil {
+		return err
+	}
+	return retry(ctx, func(ctx context.Context) error {
+		_, err := j.js.Publish(ctx, j.order.subject(outcomes), sealed)
+		return err
+	})
+}

@@ -1,0 +1,124 @@
+// Package fleet spreads a campaign's trials over a pool of workers. NATS
+// JetStream queues, leases and redelivers them; what to measure, and which
+// result to keep, is the coordinator's campaign's to say.
+//
+// A pool has one order at a time, in a key-value bucket. Its trials and their
+// outcomes are two work queues, its input files are objects, and each worker
+// announces its presence on a plain subject.
+package fleet
+
+import (
+	"time"
+
+	"harness/internal/dataset"
+	"harness/internal/record"
+	"harness/internal/trial"
+)
+
+// protocol changes whenever a worker of one release would misread, or measure otherwise than, another's orders.
+const protocol = 1
+
+// The names on the broker.
+const (
+	trialsStream   = "HARNESS_TRIALS"
+	outcomesStream = "HARNESS_OUTCOMES"
+	ordersBucket   = "harness-orders"
+	inputsBucket   = "harness-inputs"
+)
+
+// A topic is a kind of message. It starts the message's subject, and its signature covers it.
+type topic string
+
+const (
+	orders    topic = "harness.orders"
+	trials    topic = "harness.trials"
+	outcomes  topic = "harness.outcomes"
+	presences topic = "harness.workers"
+)
+
+func (t topic) of(pool string) string { return string(t) + "." + pool }
+
+const (
+	// beat is the time between a worker's announcements.
+	beat = time.Second
+	// tries is how many workers may take a trial and not return it.
+	tries = 3
+)
+
+// Order asks a pool to get ready for a campaign's trials.
+type Order struct {
+	// ID is the same each time that one campaign starts, and differs from any other's.
+	ID       string `json:"id"`
+	Campaign string `json:"campaign"`
+	Pool     string `json:"pool"`
+	// Source and Inputs are as in the submission.
+	Source string         `json:"source"`
+	Inputs []record.Input `json:"inputs,omitempty"`
+	// Kind is the kind of host that may take trials. It is empty until the pool's workers have been heard.
+	Kind  string `json:"kind,omitempty"`
+	Mixed bool   `json:"mixed,omitempty"`
+}
+
+func (o Order) subject(t topic) string { return t.of(o.Pool) + "." + o.ID }
+func (o Order) consumer() string       { return o.Pool + "-" + o.ID }
+func (o Order) admits(kind string) bool {
+	return o.Kind != "" && (o.Mixed || kind == o.Kind)
+}
+
+func inputName(pool, sha256 string) string { return pool + "/" + sha256 }
+
+// Trial is one measurement to be made. Within a campaign, its seed tells it from the configuration's others.
+type Trial struct {
+	Config dataset.Config `json:"config"`
+	Seed   uint64         `json:"seed"`
+}
+
+// An assignment is a trial on its way to a worker.
+type assignment struct {
+	Trial
+	Order string `json:"order"`
+}
+
+// An outcome is a trial's result on its way back. It begins like the assignment.
+type outcome struct {
+	assignment
+	Result trial.Result `json:"result"`
+}
+
+// State is what a worker is doing.
+type State string
+
+// A worker is refused when it cannot, or may not, take the trials of its pool's order.
+const (
+	Idle    State = "idle"
+	Busy    State = "busy"
+	Lost    State = "lost"
+	Refused State = "refused"
+)
+
+// Presence is what a worker says of itself. Every protocol keeps its first five fields.
+type Presence struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Pool    string `json:"pool"`
+	State   State  `json:"state"`
+	Message string `json:"message,omitempty"`
+
+	Hardware string `json:"hardware"`
+	// Runs counts the trials made since the worker started.
+	Runs int `json:"runs"`
+	// Order and Campaign are set until the host is clean of them.
+	Order    string `json:"order,omitempty"`
+	Campaign string `json:"campaign,omitempty"`
+	// Kind is set once the worker is prepared. Environment comes with it while the order has no kind.
+	Kind        string              `json:"kind,omitempty"`
+	Environment *record.Environment `json:"environment,omitempty"`
+	// Activity, Config and Started describe a busy worker. It has no configuration while it prepares.
+	Activity trial.Activity `json:"activity"`
+	Config   dataset.Config `json:"config,omitempty"`
+	Started  time.Time      `json:"started"`
+
+	// The coordinator fills in the rest.
+	Version string    `json:"-"`
+	Seen    time.Time `json:"-"`
+}

@@ -1,0 +1,276 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"harness/internal/record"
+	"harness/internal/trial"
+)
+
+// Session is one campaign's use of a pool.
+type Session struct {
+	*Coordinator
+	order Order
+	// Outstanding is the trials that an earlier session left with the pool, finished or not.
+	Outstanding []Trial
+	deliveries  chan jetstream.Msg
+	consuming   jetstream.ConsumeContext
+	closed      chan struct{}
+}
+
+// Delivery is a trial's result. It may be a second one for that trial.
+type Delivery struct {
+	Trial
+	Result trial.Result
+	// Done says that the result is stored or unwanted. Until then it survives a crash.
+	Done func()
+}
+
+// Open gives a pool its order, or takes up the order that a stopped coordinator
+// left. Even with an error it returns a session, which the caller must Leave or Withdraw.
+func (c *Coordinator) Open(ctx context.Context, order Order, openInput func(sha256 string) (*os.File, error)) (*Session, error) {
+	s := &Session{Coordinator: c, order: order, deliveries: make(chan jetstream.Msg), closed: make(chan struct{})}
+	if err := retry(ctx, s.takeUp); err != nil {
+		return s, err
+	}
+	for _, input := range order.Inputs {
+		// A large file outlasts one try's patience.
+		if err := retry(ctx, func(context.Context) error { return s.offer(ctx, input, openInput) }); err != nil {
+			return s, fmt.Errorf("cannot give the broker the input %s: %w", input.Path, err)
+		}
+	}
+	if err := retry(ctx, s.consume); err != nil {
+		return s, err
+	}
+	return s, s.Admit(ctx, order.Kind)
+}
+
+func (s *Session) takeUp(ctx context.Context) error {
+	entry, err := s.orders.Get(ctx, s.order.Pool)
+	if errors.Is(err, jetstream.ErrKeyNotFound) {
+		return s.clear(ctx)
+	} else if err != nil {
+		return err
+	}
+	if standing, _, err := unseal[Order](s.secret, orders, entry.Value()); err != nil || standing.ID != s.order.ID {
+		return s.clear(ctx)
+	}
+	// A worker sends the outcome before it lets go of the trial, so in this order none is missed.
+	s.Outstanding = nil
+	return cmp.Or(s.list(ctx, s.trials, trials), s.list(ctx, s.outcomes, outcomes))
+}
+
+func (s *Session) list(ctx context.Context, stream jetstream.Stream, t topic) error {
+	for sequence := uint64(1); ; {
+		message, err := stream.GetMsg(ctx, sequence, jetstream.WithGetMsgSubject(s.order.subject(t)))
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if a, _, err := unseal[assignment](s.secret, t, message.Data); err == nil {
+			s.Outstanding = append(s.Outstanding, a.Trial)
+		}
+		sequence = message.Sequence + 1
+	}
+}
+
+// clear removes all that the broker holds for the pool.
+func (s *Session) clear(ctx context.Context) error {
+	pool := s.order.Pool
+	if err := cmp.Or(s.orders.Purge(ctx, pool), s.conn.Publish(orders.of(pool), nil)); err != nil {
+		return err
+	}
+	for t, stream := range map[topic]jetstream.Stream{trials: s.trials, outcomes: s.outcomes} {
+		consumers := stream.ListConsumers(ctx)
+		err := stream.Purge(ctx, jetstream.WithPurgeSubject(t.of(pool)+".>"))
+		for consumer := range consumers.Info() {
+			if strings.HasPrefix(consumer.Config.FilterSubject, t.of(pool)+".") {
+				err = cmp.Or(err, stream.DeleteConsumer(ctx, consumer.Name))
+			}
+		}
+		if err := cmp.Or(err, consumers.Err()); err != nil {
+			return err
+		}
+	}
+	objects, err := s.inputs.List(ctx)
+	if errors.Is(err, jetstream.ErrNoObjectsFound) {
+		return nil
+	}
+	for _, object := range objects {
+		if strings.HasPrefix(object.Name, inputName(pool, "")) {
+			err = cmp.Or(err, s.inputs.Delete(ctx, object.Name))
+		}
+	}
+	return err
+}
+
+func (s *Session) offer(ctx context.Context, input record.Input, open func(string) (*os.File, error)) error {
+	name := inputName(s.order.Pool, input.SHA256)
+	if _, err := s.inputs.GetInfo(ctx, name); !errors.Is(err, jetstream.ErrObjectNotFound) {
+		return err
+	}
+	file, err := open(input.SHA256)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = s.inputs.Put(ctx, jetstream.ObjectMeta{Name: name}, file)
+	return err
+}
+
+func (s *Session) consume(ctx context.Context) error {
+	config := func(t topic) jetstream.ConsumerConfig {
+		return jetstream.ConsumerConfig{
+			Durable: s.order.consumer(), FilterSubject: s.order.subject(t), AckPolicy: jetstream.AckExplicitPolicy, AckWait: s.lease,
+			MaxAckPending: 2 * maxWorkers, MaxWaiting: 2 * maxWorkers,
+		}
+	}
+	if _, err := s.trials.CreateOrUpdateConsumer(ctx, config(trials)); err != nil {
+		return err
+	}
+	// A new consumer gets at once the outcomes that a killed coordinator was holding.
+	if err := s.outcomes.DeleteConsumer(ctx, s.order.consumer()); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return err
+	}
+	consumer, err := s.outcomes.CreateOrUpdateConsumer(ctx, config(outcomes))
+	if err != nil {
+		return err
+	}
+	s.consuming, err = consumer.Consume(func(message jetstream.Msg) {
+		select {
+		case s.deliveries <- message:
+		case <-s.closed:
+		}
+	}, jetstream.PullExpiry(patience))
+	return err
+}
+
+// Admit lets the workers of one kind take trials.
+func (s *Session) Admit(ctx context.Context, kind string) error {
+	s.order.Kind = kind
+	sealed, err := seal(s.secret, orders, s.order)
+	if err != nil {
+		return err
+	}
+	return retry(ctx, func(ctx context.Context) error {
+		_, err := s.orders.Put(ctx, s.order.Pool, sealed)
+		return cmp.Or(err, s.conn.Publish(orders.of(s.order.Pool), nil))
+	})
+}
+
+// Enrol waits until each living worker is prepared or has refused, and returns the environment that most of them share.
+func (s *Session) Enrol(ctx context.Context) (record.Environment, error) {
+	var heard []Presence
+	if _, err := s.Living(ctx, s.order.Pool); err != nil {
+		return record.Environment{}, err
+	}
+	if err := s.await(ctx, s.order.Pool, func(living []Presence) bool {
+		heard = living
+		return len(living) > 0 && !slices.ContainsFunc(living, func(p Presence) bool {
+			// One that cannot read the order refuses without naming it.
+			return p.State == Refused && p.Order != "" && p.Order != s.order.ID || p.State != Refused && (p.Order != s.order.ID || p.Environment == nil)
+		})
+	}); err != nil {
+		return record.Environment{}, err
+	}
+	var best Presence
+	counts := map[string]int{}
+	for _, p := range heard {
+		if p.State != Refused {
+			if counts[p.Kind]++; counts[p.Kind] > counts[best.Kind] {
+				best = p
+			}
+		}
+	}
+	if best.Environment == nil {
+		return record.Environment{}, fmt.Errorf("no worker of pool %s can run it. %s says: %s", s.order.Pool, heard[0].Name, heard[0].Message)
+	}
+	return *best.Environment, nil
+}
+
+func (s *Session) slots(living []Presence) (count int) {
+	for _, p := range living {
+		if p.Order == s.order.ID && p.State != Refused && p.Kind != "" && s.order.admits(p.Kind) {
+			count++
+		}
+	}
+	return count
+}
+
+// Slots is how many workers take this campaign's trials now.
+func (s *Session) Slots() int {
+	living, _ := s.living(s.order.Pool)
+	return s.slots(living)
+}
+
+// Start queues a trial.
+func (s *Session) Start(ctx context.Context, t Trial) error {
+	sealed, err := seal(s.secret, trials, assignment{t, s.order.ID})
+	if err != nil {
+		return err
+	}
+	// The id keeps a second try from queueing it twice.
+	id := jetstream.WithMsgID(rand.Text())
+	return retry(ctx, func(ctx context.Context) error {
+		_, err := s.js.Publish(ctx, s.order.subject(trials), sealed, id)
+		return err
+	})
+}
+
+// Next waits for a result. It returns nil instead once the slots are no longer as many as the caller knows.
+func (s *Session) Next(ctx context.Context, known int) (*Delivery, error) {
+	for {
+		living, changed := s.living(s.order.Pool)
+		if s.slots(living) != known {
+			return nil, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-changed:
+		case message := <-s.deliveries:
+			// One whose acknowledgement is lost comes again, and is then unwanted.
+			done := func() { _ = message.Ack() }
+			o, _, err := unseal[outcome](s.secret, outcomes, message.Data())
+			if _, other := errors.AsType[incompatible](err); other {
+				return nil, err
+			}
+			if err == nil && o.Order == s.order.ID {
+				return &Delivery{o.Trial, o.Result, done}, nil
+			}
+			s.log.Warn("dropping a result", "pool", s.order.Pool, "error", err)
+			done()
+		}
+	}
+}
+
+// Leave ends the session and lets the pool go on, for the next to take up.
+func (s *Session) Leave() {
+	close(s.closed)
+	if s.consuming != nil {
+		s.consuming.Stop()
+	}
+}
+
+// Withdraw ends the session and the trials in flight, and returns once each living worker's host is clean.
+func (s *Session) Withdraw(ctx context.Context) error {
+	s.Leave()
+	clearing, cancel := context.WithTimeout(ctx, max(s.lease, patience))
+	defer cancel()
+	if err := retry(clearing, s.clear); err != nil {
+		return fmt.Errorf("the workers could not be told to stop, so they will finish the trials that they have: %w", err)
+	}
+	return s.await(ctx, s.order.Pool, func(living []Presence) bool {
+		return !slices.ContainsFunc(living, func(p Presence) bool { return p.Order == s.order.ID })
+	})
+}
