@@ -20,6 +20,12 @@ const (
 // A snapshot is everything that the stream reports on.
 type snapshot struct {
 	Campaigns []campaign.Status `json:"campaigns"`
+	Workers   []campaign.Worker `json:"workers"`
+}
+
+// A roster is every worker.
+type roster struct {
+	Workers []campaign.Worker `json:"workers"`
 }
 
 // A deletion names a campaign that is no more.
@@ -28,7 +34,7 @@ type deletion struct {
 }
 
 func (s *server) addEventRoute() {
-	events := map[string]any{"snapshot": snapshot{}, "campaign": campaign.Status{}, "deleted": deletion{}}
+	events := map[string]any{"snapshot": snapshot{}, "campaign": campaign.Status{}, "deleted": deletion{}, "workers": roster{}}
 	sse.Register(s.api, operation("GET /v1/events", "watch-all", "Receive a snapshot, then each change, as server-sent events"), events,
 		func(ctx context.Context, _ *none, send sse.Sender) {
 			_ = s.sendEvents(ctx, send) // It ends only when the client or the daemon goes.
@@ -37,7 +43,7 @@ func (s *server) addEventRoute() {
 
 func (s *server) snapshot() (snapshot, <-chan struct{}) {
 	queue, changed := s.manager.Queue()
-	return snapshot{Campaigns: queue}, changed
+	return snapshot{queue, s.manager.Workers()}, changed
 }
 
 // sendEvents keeps no backlog: a slow listener gets the latest state, and holds up nothing.
@@ -85,6 +91,9 @@ func (now snapshot) sendChanges(before snapshot, send sse.Sender) error {
 		if err := send.Data(deletion{name}); err != nil {
 			return err
 		}
+	}
+	if !reflect.DeepEqual(now.Workers, before.Workers) {
+		return send.Data(roster{now.Workers})
 	}
 	return nil
 }

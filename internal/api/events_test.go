@@ -47,7 +47,7 @@ func TestMetricsFollowTheQueue(t *testing.T) {
 	for _, line := range []string{
 		`harness_campaigns{state="running"} 1`, `harness_campaigns{state="failed"} 0`, `harness_campaign_state{campaign="old",state="completed"} 1`,
 		`harness_campaign_runs{campaign="old",status="accepted"} 2`, `harness_campaign_runs_left{campaign="new"} 3`,
-		`harness_trial_phase{campaign="new",phase="measuring"} 1`, `harness_http_requests_total{code="401",route="GET /v1/campaigns/{name}"} 1`,
+		`harness_trial_phase{campaign="new",phase="measuring",worker=""} 1`, `harness_http_requests_total{code="401",route="GET /v1/campaigns/{name}"} 1`,
 	} {
 		if !strings.Contains(metrics, "\n"+line+"\n") {
 			t.Errorf("the metrics lack %s", line)

@@ -37,6 +37,7 @@ func (s *server) addMetricsRoute() {
 			now, _ := s.snapshot()
 			present.addCampaigns(now.Campaigns)
 			present.addTrials(now.Campaigns)
+			present.addWorkers(now.Workers)
 			promhttp.HandlerFor(prometheus.Gatherers{lasting, present}, promhttp.HandlerOpts{DisableCompression: true}).ServeHTTP(w, r)
 			return nil
 		})
@@ -85,14 +86,29 @@ func (g gauges) addCampaigns(queue []campaign.Status) {
 }
 
 func (g gauges) addTrials(queue []campaign.Status) {
-	phase := g.add("trial_phase", "1 for the phase that a trial is in.", "campaign", "phase")
-	rate := g.add("trial_tpmc", "A trial's New-Orders a minute, over the last second.", "campaign")
+	phase := g.add("trial_phase", "1 for the phase that a trial is in.", "campaign", "worker", "phase")
+	rate := g.add("trial_tpmc", "A trial's New-Orders a minute, over the last second.", "campaign", "worker")
 	for _, c := range queue {
-		if trial := c.Current; trial != nil {
-			phase.WithLabelValues(c.Name, string(trial.Phase)).Set(1)
+		trials := c.Trials
+		if len(trials) == 0 && c.Current != nil {
+			trials = []campaign.Current{*c.Current}
+		}
+		for _, trial := range trials {
+			phase.WithLabelValues(c.Name, trial.Host, string(trial.Phase)).Set(1)
 			if trial.TpmC != nil {
-				rate.WithLabelValues(c.Name).Set(*trial.TpmC)
+				rate.WithLabelValues(c.Name, trial.Host).Set(*trial.TpmC)
 			}
 		}
+	}
+}
+
+func (g gauges) addWorkers(workers []campaign.Worker) {
+	state := g.add("worker_state", "1 for the state that a worker is in.", "worker", "pool", "state")
+	runs := g.add("worker_runs", "Runs that a worker has made since it started.", "worker", "pool")
+	seen := g.add("worker_last_seen_timestamp_seconds", "When a worker was last heard.", "worker", "pool")
+	for _, w := range workers {
+		state.WithLabelValues(w.Name, w.Pool, string(w.State)).Set(1)
+		runs.WithLabelValues(w.Name, w.Pool).Set(float64(w.Runs))
+		seen.WithLabelValues(w.Name, w.Pool).Set(float64(w.Seen.Unix()))
 	}
 }

@@ -49,6 +49,7 @@ func newServer(m *campaign.Manager, log *slog.Logger) *server {
 	s.addDatasetRoutes()
 	s.addLibraryRoutes()
 	s.addMachineRoutes()
+	s.addWorkerRoute()
 	s.addEventRoute()
 	s.addMetricsRoute()
 	s.addDocumentRoute()

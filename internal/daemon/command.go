@@ -32,6 +32,7 @@ programs on this machine.`,
 	flags.StringVar(&options.SocketGroup, "socket-group", "", "a group that may use the socket, besides root")
 	flags.StringVar(&options.User, "user", DefaultUser, "the unprivileged account that runs servers and workloads")
 	options.TCP.addFlags(flags)
+	options.Pool.AddFlags(flags)
 	logFormat := flags.String("log-format", "text", "the form of the log on standard error: text or json")
 	logLevel := flags.String("log-level", "info", "the least that is logged: debug, info, warn or error")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

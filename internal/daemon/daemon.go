@@ -37,11 +37,18 @@ type Options struct {
 	// User runs servers and workloads.
 	User string
 	TCP  TCPOptions
+	Pool PoolOptions
 }
 
 // Run serves until the context ends, then cleans the host. A campaign that was
 // running goes on at the next start.
 func Run(ctx context.Context, options Options, log *slog.Logger) error {
+	if options.Pool.Joins() {
+		if options.TCP != (TCPOptions{}) {
+			return errors.New("a worker serves no API or page; give --listen and its tokens to the coordinator")
+		}
+		return runWorker(ctx, options, log)
+	}
 	lock, err := claimDirectory(options.DataDir)
 	if err != nil {
 		return err
@@ -67,6 +74,11 @@ func Run(ctx context.Context, options Options, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	leave, err := coordinate(ctx, options, manager, log)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	listener, err := listen(options.Socket, options.SocketGroup)
 	if err != nil {
 		return err
