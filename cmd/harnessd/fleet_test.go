@@ -2,12 +2,14 @@ package main
 
 import (
 	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
 	"net"
 	"net/netip"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -57,20 +59,24 @@ func killedWorker(t *testing.T) {
 func restartedCoordinator(t *testing.T) {
 	r := newRack(t)
 	worker := r.join("rack", "a")
-	r.ctl("run", "--detach", r.sleeps("grid", 3, 0.8))
-	var stops []time.Time
+	// Each trial lasts until the test ends its sleep.
+	r.ctl("run", "--detach", r.experiment("grid", "workers: {pool: rack}", command("run: [sh, -c, 'sleep 3600; true']"), "space: {cpu: [50%]}", "measure: {repeats: 2}"))
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
-		r.awaitWorker("a", "to measure", func(w campaign.Worker) bool { return measuring(w) && w.Runs >= len(stops) })
-		r.await("its program", func() bool { return worker.workers() != nil })
+		var sleeper int
+		r.await("a trial", func() bool {
+			return slices.ContainsFunc(worker.workers(), func(pid int) bool {
+				name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid))
+				sleeper = pid
+				return string(name) == "sleep\n"
+			})
+		})
 		r.stop(signal)
-		stops = append(stops, time.Now())
+		hosttest.Must(t, syscall.Kill(sleeper, syscall.SIGTERM))
 		r.await("the trial to end without a coordinator", func() bool { return worker.workers() == nil })
 		r.start()
 	}
-	runs := r.requireExactly("grid", 3)["a"]
-	if made := r.roster()[0].Runs; len(runs) != 3 || runs[0].Started.After(stops[0]) || made != 3 {
-		t.Errorf("the worker made %d trials, so a result did not survive: %+v", made, runs)
-	}
+	// A trial that was made again would never end.
+	r.requireExactly("grid", 2)
 }
 
 func cutOffBroker(t *testing.T) {
@@ -197,7 +203,7 @@ func trustedPool(t *testing.T) {
 	public, private, err := ed25519.GenerateKey(nil)
 	hosttest.Must(t, err)
 	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
-	signed, err := x509.CreateCertificate(nil, template, template, public, private)
+	signed, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	hosttest.Must(t, err)
 	encoded, err := x509.MarshalPKCS8PrivateKey(private)
 	hosttest.Must(t, err)
