@@ -16,8 +16,8 @@ const (
 	// maxCurvePoints is plenty for a few coefficients.
 	maxCurvePoints = 120
 	// Each of guesses random starts descends a few steps, and the finalists all the way.
-	guesses, finalists = 40, 4
-	fewSteps, allSteps = 6, 60
+	guesses, finalists = 40, 5
+	fewSteps, allSteps = 4, 60
 )
 
 // fitFormula minimises the squared relative errors. A formula does not say how
@@ -33,10 +33,15 @@ func fitFormula(formula *template.Formula, points []regress.Point, s scale) *cur
 		coefficients []float64
 		cost         float64
 	}
-	starts := []start{{coefficients: slices.Repeat([]float64{1}, len(formula.Coefficients))}}
+	ones := slices.Repeat([]float64{1}, len(formula.Coefficients))
+	starts := []start{{coefficients: ones}, {coefficients: rescale(formula, points, ones, allSteps)}}
 	random := rand.New(rand.NewPCG(0, 0))
-	for range guesses * min(len(formula.Coefficients), 1) {
-		coefficients, cost := rescale(residuals, len(points), guess(len(formula.Coefficients), points[random.IntN(len(points))], random))
+	for i := range guesses * min(len(formula.Coefficients), 1) {
+		coefficients := guess(len(formula.Coefficients), points[random.IntN(len(points))], random)
+		if i%2 == 0 {
+			coefficients = rescale(formula, points, coefficients, fewSteps)
+		}
+		coefficients, cost := residuals.Descend(len(points), coefficients, fewSteps)
 		starts = append(starts, start{coefficients, cost})
 	}
 	slices.SortStableFunc(starts, func(a, b start) int { return cmp.Compare(a.cost, b.cost) })
@@ -52,9 +57,10 @@ func fitFormula(formula *template.Formula, points []regress.Point, s scale) *cur
 	return &curve{func(x []float64) float64 { return formula.At(x, best.coefficients) }, describe(formula.Coefficients, best.coefficients...)}
 }
 
-// rescale descends a few steps on the coefficients' logarithms. That crosses
-// orders of magnitude quickly, and no pole, as a change of sign might.
-func rescale(residuals regress.Residuals, points int, guessed []float64) ([]float64, float64) {
+// rescale descends on the logarithms of the coefficients and of the
+// metric. That crosses orders of magnitude quickly, and no pole, as a change of
+// sign might. It leaves a guess alone that has the metric's sign wrong.
+func rescale(formula *template.Formula, points []regress.Point, guessed []float64, steps int) []float64 {
 	scaled := func(logs []float64) []float64 {
 		coefficients := exponentials(logs)
 		for i, size := range guessed {
@@ -62,9 +68,14 @@ func rescale(residuals regress.Residuals, points int, guessed []float64) ([]floa
 		}
 		return coefficients
 	}
-	inLogs := regress.Residuals(func(misses, logs []float64) { residuals(misses, scaled(logs)) })
-	logs, cost := inLogs.Descend(points, slices.Repeat([]float64{1}, len(guessed)), fewSteps)
-	return scaled(logs), cost
+	inLogs := regress.Residuals(func(misses, logs []float64) {
+		coefficients := scaled(logs)
+		for i, p := range points {
+			misses[i] = math.Log(formula.At(p.X, coefficients) / p.Y)
+		}
+	})
+	logs, _ := inLogs.Descend(len(points), slices.Repeat([]float64{1}, len(guessed)), steps)
+	return scaled(logs)
 }
 
 // guess gives each coefficient the size of a pure number, of the metric or its
@@ -73,8 +84,8 @@ func guess(count int, near regress.Point, random *rand.Rand) []float64 {
 	coefficients := make([]float64, count)
 	for i := range coefficients {
 		size := math.Exp(random.NormFloat64()/2) * math.Pow(cmp.Or(near.Y, 1), []float64{0, 0, 0, 1, 1, -1}[random.IntN(6)])
-		if len(near.X) > 0 {
-			size *= math.Pow(cmp.Or(near.X[random.IntN(len(near.X))], 1), float64(random.IntN(3)-1))
+		if len(near.X) > 0 && random.IntN(3) > 0 {
+			size *= math.Pow(cmp.Or(near.X[random.IntN(len(near.X))], 1), float64(2*random.IntN(2)-1))
 		}
 		if coefficients[i] = size; random.IntN(8) == 0 {
 			coefficients[i] = -size

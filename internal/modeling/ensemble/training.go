@@ -53,10 +53,11 @@ func (t *training) curve(e entry, at site) *curve {
 	if !e.covers(at.config) {
 		return nil
 	}
-	if g := t.groupsOf(e)[t.groupKey(e, at.config)]; g != nil && len(g.points) >= e.relation.least {
-		if !g.fitted {
-			g.curve, g.fitted = e.relation.fit(g.points), true
+	if g := t.groupsOf(e)[t.groupKey(e, at.config)]; g != nil {
+		if !g.fitted && g.suffices(e) {
+			g.curve = e.relation.fit(g.points)
 		}
+		g.fitted = true
 		if g.curve != nil {
 			return g.curve
 		}
@@ -65,6 +66,22 @@ func (t *training) curve(e entry, at site) *curve {
 		return nil
 	}
 	return t.curve(entry{e.member, e.reach.wider()}, at)
+}
+
+// suffices asks for points enough and, while a wider reach is left, for two levels of each input that has them.
+func (g *group) suffices(e entry) bool {
+	if len(g.points) < e.relation.least {
+		return false
+	}
+	if e.reach == everywhere || len(e.Inputs) == 0 {
+		return true
+	}
+	for j, f := range e.relation.features {
+		if f.high > f.low && !slices.ContainsFunc(g.points, func(p regress.Point) bool { return p.X[j] != g.points[0].X[j] }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (t *training) groupsOf(e entry) map[string]*group {
