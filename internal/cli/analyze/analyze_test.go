@@ -33,7 +33,7 @@ func TestScripts(t *testing.T) {
 			env.Values["library"] = library{map[string]record.Templates{}, map[string]record.SavedModel{}}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"harnessctl": harnessctl, "campaign": campaign},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"harnessctl": harnessctl, "campaign": makeCampaign},
 	})
 }
 
@@ -67,7 +67,7 @@ func harnessctl(ts *testscript.TestScript, wantError bool, args []string) {
 }
 
 // campaign NAME LEGACY SPACE [FILE] gives a stored dataset the legacy data and the space of two others, and a file's templates.
-func campaign(ts *testscript.TestScript, _ bool, args []string) {
+func makeCampaign(ts *testscript.TestScript, _ bool, args []string) {
 	stored := ts.Value("stored").(map[string]Stored)
 	filled := Stored{Dataset: stored[args[0]].Dataset, Legacy: []dataset.Dataset{stored[args[1]].Dataset}, Space: stored[args[2]].Dataset.Configs()}
 	if len(args) > 3 {

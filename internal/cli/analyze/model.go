@@ -131,10 +131,13 @@ func (f *modelFlags) one(in inputs) (model, error) {
 }
 
 // all returns the models to compare: by default, each that the data allows.
-// An ensemble costs several fits of the default model, so something has to call for it.
+// An ensemble takes several times as long as the others, as does a refit of
+// much legacy data, so those have to be asked for.
 func (f *modelFlags) all(in inputs) ([]model, error) {
+	const mostRefitted = 1000
 	possible := slices.DeleteFunc(slices.Clone(f.techniques.allowed), func(t technique) bool {
-		return t == mappingTechnique && len(in.legacy) == 0 || (t == multitaskTechnique || t == chorusTechnique) && len(in.legacy) != 1 ||
+		return t == mappingTechnique && len(in.legacy) == 0 || t == multitaskTechnique && len(in.legacy) != 1 ||
+			t == chorusTechnique && (len(in.legacy) != 1 || len(in.legacy[0].Samples) > mostRefitted) ||
 			t == ensembleTechnique && !f.ensemble.implied(in)
 	})
 	return f.build(in, f.techniques.or(possible...), f.methods.or(f.methods.allowed...))
