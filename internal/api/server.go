@@ -52,6 +52,7 @@ func newServer(m *campaign.Manager, log *slog.Logger) *server {
 	s.addWorkerRoute()
 	s.addEventRoute()
 	s.addMetricsRoute()
+	s.addPageRoutes()
 	s.addDocumentRoute()
 	s.router.HandleFunc("/", noRoute)
 	return s

@@ -1,0 +1,48 @@
+// Package live is the daemon's read-only page, and the reports that it shows.
+// Of the project it imports campaign and report.
+package live
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"harness/internal/report"
+)
+
+//go:embed page
+var files embed.FS
+
+// Page serves one document that holds no data, and fills itself from the event stream.
+func Page() http.HandlerFunc {
+	style, script := report.Style+join("page.css"), join("dom.js", "text.js", "chart.js", "views.js", "report.js", "main.js")
+	document := strings.NewReplacer("{{style}}", style, "{{script}}", script).Replace(join("page.html"))
+	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; frame-src 'self' blob:; "+
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'", source(script), source(style))
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		w.Header().Set("Content-Security-Policy", policy)
+		fmt.Fprint(w, document)
+	}
+}
+
+func join(names ...string) string {
+	var all strings.Builder
+	for _, name := range names {
+		text, err := files.ReadFile("page/" + name)
+		if err != nil {
+			panic(err)
+		}
+		all.Write(text)
+	}
+	return all.String()
+}
+
+// source lets a content security policy allow one inline text.
+func source(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}

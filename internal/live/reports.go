@@ -1,0 +1,124 @@
+package live
+
+import (
+	"bytes"
+	"context"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"harness/internal/campaign"
+	"harness/internal/experiment"
+	"harness/internal/record"
+	"harness/internal/report"
+)
+
+// rest is how many times longer a campaign runs undisturbed than a report took
+// to draw, so that viewers cost it at most a twentieth of its time.
+const rest = 19
+
+// Reports draws campaigns' reports on request, and never during a trial on this host.
+type Reports struct {
+	manager *campaign.Manager
+	latest  atomic.Pointer[drawn]
+	// drawing guards rested.
+	drawing *semaphore.Weighted
+	rested  time.Time
+}
+
+type drawn struct {
+	edition
+	html []byte
+}
+
+// An edition changes whenever a campaign's report would.
+type edition struct {
+	name    string
+	created int64
+	state   record.State
+	goal    experiment.Goal
+	runs    int
+}
+
+func editionOf(s campaign.Status) edition {
+	return edition{s.Name, s.Created.UnixNano(), s.State, s.Goal, s.Runs}
+}
+
+// NewReports draws nothing until it is asked.
+func NewReports(m *campaign.Manager) *Reports {
+	return &Reports{manager: m, drawing: semaphore.NewWeighted(1)}
+}
+
+// Get returns a campaign's report. Unless the last one drawn is still true, it waits for the trial in progress to end.
+func (r *Reports) Get(ctx context.Context, name string) ([]byte, error) {
+	if html, err := r.kept(name); html != nil || err != nil {
+		return html, err
+	}
+	if err := r.drawing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer r.drawing.Release(1)
+	if html, err := r.kept(name); html != nil || err != nil {
+		return html, err
+	}
+	if err := r.awaitRest(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.manager.BetweenTrials(ctx, func() error { return r.draw(ctx, name) }); err != nil {
+		return nil, err
+	}
+	return r.latest.Load().html, nil
+}
+
+func (r *Reports) kept(name string) ([]byte, error) {
+	status, err := r.manager.Status(name)
+	if latest := r.latest.Load(); err == nil && latest != nil && latest.edition == editionOf(status) {
+		return latest.html, nil
+	}
+	return nil, err
+}
+
+// awaitRest returns early once there is no campaign to hold up.
+func (r *Reports) awaitRest(ctx context.Context) error {
+	rested := time.After(time.Until(r.rested))
+	for {
+		queue, changed := r.manager.Queue()
+		if !slices.ContainsFunc(queue, func(s campaign.Status) bool { return s.State == record.Running || s.State == record.Queued }) {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-rested:
+			return nil
+		case <-changed:
+		}
+	}
+}
+
+func (r *Reports) draw(ctx context.Context, name string) error {
+	started := time.Now()
+	defer func() {
+		// Otherwise the garbage would be collected, beside the driver, in the next trial.
+		debug.FreeOSMemory()
+		r.rested = time.Now().Add(rest * time.Since(started))
+	}()
+	status, err := r.manager.Status(name)
+	if err != nil {
+		return err
+	}
+	in, err := report.Read(r.manager, name)
+	if err != nil {
+		return err
+	}
+	in.Brief = status.State == record.Running
+	var html bytes.Buffer
+	if err := report.Write(ctx, &html, in); err != nil {
+		return err
+	}
+	r.latest.Store(&drawn{editionOf(status), html.Bytes()})
+	return nil
+}
