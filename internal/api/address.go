@@ -99,6 +99,8 @@ func (a Address) explain(err error) error {
 		return fmt.Errorf("%s does not speak TLS; use http, or give harnessd --tls-cert and --tls-key", a)
 	case a.URL != "" && failed != nil && failed.Op == "dial":
 		return fmt.Errorf("cannot reach %s: %w; was harnessd started with --listen?", a, failed.Err)
+	case a.URL != "":
+		return nil
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED):
 		return fmt.Errorf("%w on %s; start `sudo harnessd`, or name its socket with --socket or HARNESS_SOCKET", ErrNoDaemon, a)
 	case errors.Is(err, fs.ErrPermission):

@@ -38,21 +38,16 @@ func TestNoReportIsDrawnDuringATrial(t *testing.T) {
 
 func TestReportsComeBetweenTrialsAndSparingly(t *testing.T) {
 	s := newSite(t)
-	s.start(naps("long", "0.02", 1000), func(status campaign.Status) bool { return status.Runs > 0 })
-	// Each request is made once the last report is out of date.
-	fetch := func() time.Duration {
-		before, err := s.manager.Status("long")
-		for now := before; err == nil && now.Runs == before.Runs; time.Sleep(time.Millisecond) {
-			now, err = s.manager.Status("long")
-		}
-		started := time.Now()
-		status, reply := s.ask(asReader, "GET /v1/campaigns/long/report", "")
-		if now, _ := s.manager.Status("long"); status != http.StatusOK || !strings.Contains(reply, "</html>") || now.State != record.Running {
-			t.Fatalf("with the campaign %s: %d %.200s", now.State, status, reply)
-		}
-		return time.Since(started)
+	s.start(naps("done", "0", 2), completed)
+	s.start(naps("long", "0", 1000), func(status campaign.Status) bool { return status.Runs > 0 })
+	reports, started := live.NewReports(s.manager), time.Now()
+	html, err := reports.Get(t.Context(), "long")
+	if status, _ := s.manager.Status("long"); err != nil || !strings.Contains(string(html), "</html>") || status.State != record.Running {
+		t.Fatalf("with the campaign %s: %v", status.State, err)
 	}
-	if first, second := fetch(), fetch(); second < 2*first {
-		t.Errorf("a report took %v, and the next came after only %v", first, second)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Since(started))
+	defer cancel()
+	if _, err := reports.Get(ctx, "done"); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("the campaign gets no rest between reports: %v", err)
 	}
 }
