@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"harness/internal/campaign"
 	"harness/internal/cli/analyze"
@@ -15,11 +16,16 @@ func reportCommand(client connect) *cobra.Command {
 		if c.Status, err = client().Status(ctx, name); err != nil {
 			return c, err
 		}
-		begin := func(columns campaign.Columns) error { c.Metrics = columns.Metrics; return nil }
-		if err := client().Runs(ctx, name, false, begin, func(run campaign.JudgedRun) error { c.Runs = append(c.Runs, run); return nil }); err != nil {
-			return c, err
-		}
-		c.Sketches, err = client().Sketches(ctx, name)
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() (err error) {
+			c.Sketches, err = client().Sketches(ctx, name)
+			return err
+		})
+		group.Go(func() error {
+			begin := func(columns campaign.Columns) error { c.Metrics = columns.Metrics; return nil }
+			return client().Runs(ctx, name, false, begin, func(run campaign.JudgedRun) error { c.Runs = append(c.Runs, run); return nil })
+		})
+		err = group.Wait()
 		return c, err
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"harness/internal/experiment"
+	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/report/chart"
 )
@@ -101,12 +102,12 @@ func (s *surface) summary() string {
 	return subject + ": " + list(parts) + "."
 }
 
-// target is the campaign's target error as a share, or 0 where it has none for this metric.
-func (s *surface) target() float64 {
+// target is the campaign's target error, or 0 where it has none for this metric.
+func (s *surface) target() quantity.Fraction {
 	if s.Campaign == nil || s.Campaign.Metric != s.Campaign.Status.Metric {
 		return 0
 	}
-	return float64(s.Campaign.Status.Goal.TargetError)
+	return s.Campaign.Status.Goal.TargetError
 }
 
 func (s *surface) errorTile(e errorStudy) tile {
@@ -118,14 +119,14 @@ func (s *surface) errorTile(e errorStudy) tile {
 		t.Value, t.Note = chart.Percent(float64(*e.estimate)), "a mean over all configurations, and no guarantee"
 	case s.Model.Estimate == nil && len(e.heldOut) > 0:
 		last := e.heldOut[len(e.heldOut)-1]
-		t = tile{Label: "Held-out error", Value: chart.Percent(last.Y / 100), Note: fmt.Sprintf("from %s, on the other measured ones", count(int(last.X), "sample"))}
+		t = tile{Label: "Held-out error", Value: chart.Percent(last.Y / 100), Note: fmt.Sprintf("from %s, on other measured ones", count(int(last.X), "sample"))}
 	}
 	if target := s.target(); target > 0 && s.Model.Estimate != nil {
-		goal := "target " + s.Campaign.Status.Goal.TargetError.String()
-		if t.Badge = (badge{goal + " not met", "bad"}); e.estimate != nil && float64(*e.estimate) <= target {
+		goal := "target " + target.String()
+		if t.Badge = (badge{goal + " not met", "bad"}); e.estimate != nil && *e.estimate <= target {
 			t.Badge = badge{goal + " met", "good"}
 		} else if !s.Campaign.Status.State.Ended() {
-			t.Badge = badge{goal + " not met yet", "warn"}
+			t.Badge = badge{goal + ": not yet", "warn"}
 		}
 	}
 	return t

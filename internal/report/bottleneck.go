@@ -2,9 +2,9 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"harness/internal/experiment"
 	"harness/internal/record"
@@ -32,6 +32,10 @@ type look struct {
 }
 
 func lookOf(b record.Bottleneck) look {
+	if domain, own, found := strings.Cut(string(b), "."); found {
+		l := lookOf(record.Bottleneck(own))
+		return look{domain + "." + l.label, domain + " " + l.meaning, l.colour}
+	}
 	return cmp.Or(map[record.Bottleneck]look{
 		experiment.CPU:      {"cpu", "cpu limit", chart.Blue},
 		experiment.CPUSet:   {"cpuset", "cpuset", chart.Sky},
@@ -40,6 +44,7 @@ func lookOf(b record.Bottleneck) look {
 		experiment.IOWrite:  {"write", "write limit", chart.Vermillion},
 		experiment.IOPS:     {"iops", "iops limit", chart.Pink},
 		experiment.Memory:   {"mem", "memory limit", chart.Green},
+		"vcpus":             {"vcpus", "virtual CPUs", chart.Sky},
 		record.HostCPU:      {"host", "host's CPU", chart.Ink},
 		record.NoBottleneck: {"none", "none", chart.Grey},
 	}[b], look{string(b), string(b), chart.Soft})
@@ -51,13 +56,13 @@ func (s *surface) bottleneckView(p *page, frame chart.Frame) *view {
 		return nil
 	}
 	v := view{Title: "Bottleneck", Caption: "The limit that most of a configuration's accepted runs used up. " +
-		"None means that they waited on locks, latency or themselves. The legend counts configurations in all slices."}
+		"None means that they waited on locks, latency or themselves. Pale cells were not measured."}
 	kinds := slices.Sorted(maps.Keys(counts))
 	var legend []chart.Series
 	for _, kind := range kinds {
 		l := lookOf(kind)
 		v.Fills = append(v.Fills, l.colour)
-		legend = append(legend, chart.Series{Name: fmt.Sprintf("%s (%s)", l.meaning, whole(counts[kind])), Mark: chart.Block, Colour: l.colour})
+		legend = append(legend, chart.Series{Name: l.meaning, Mark: chart.Block, Colour: l.colour})
 	}
 	for _, c := range s.cells {
 		b := c.bottleneck()
@@ -81,7 +86,7 @@ func (s *surface) bottlenecks() (figure, bool) {
 	if len(kinds) == 0 {
 		return figure{}, false
 	}
-	return figure{bars.Draw(), "Each configuration counts once, by the commonest bottleneck of its accepted runs."}, true
+	return figure{bars.Draw(), "The configurations of all slices, each counted once."}, true
 }
 
 func (s *surface) bottleneckCounts() map[record.Bottleneck]int {

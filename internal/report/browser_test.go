@@ -13,6 +13,9 @@ import (
 	"harness/internal/campaign"
 	"harness/internal/collector"
 	"harness/internal/dataset"
+	"harness/internal/modeling"
+	"harness/internal/modeling/ensemble"
+	"harness/internal/modeling/packing"
 	"harness/internal/record"
 	"harness/internal/report/chart"
 	"harness/internal/sketch"
@@ -98,11 +101,11 @@ func (r reader) fitsAPhone(name string) {
 
 func TestInChromium(t *testing.T) {
 	page := browsertest.Open(t, "about:blank")
-	for _, check := range []func(reader){checkMapsAgainstTheTable, checkACampaign, checkMarkupStaysText} {
+	for _, check := range []func(reader){checkMapsAgainstTheTable, checkACampaign, checkRegionsAndPacking, checkMarkupStaysText} {
 		check(reader{t, page})
 	}
-	if requests := page.Requests(); len(requests) != 3 {
-		t.Errorf("three files were opened, and the browser asked for %q", requests)
+	if requests := page.Requests(); len(requests) != 4 {
+		t.Errorf("four files were opened, and the browser asked for %q", requests)
 	}
 }
 
@@ -156,6 +159,7 @@ func checkACampaign(r reader) {
 	r.Visit(fileURL(r.T, in))
 	r.sees("header .alarm", "Emulated: 1 of 37 runs")
 	r.sees("#maps figure:nth-child(3) .cell text", "read")
+	r.sees("#packing", "An example: 4 tenants")
 
 	r.pick("Held at", "cpu 0.05")
 	r.sees("#maps figure:first-child .cell:has(.borrowed) title", "borrowed from cpu 1 core")
@@ -182,6 +186,30 @@ func checkACampaign(r reader) {
 	}
 	r.saved()
 	r.fitsAPhone("campaign")
+}
+
+func checkRegionsAndPacking(r reader) {
+	in := troubled(r)
+	in.Model = EnsembleModel(ensemble.Ensemble{Members: []string{"B-LIN", "B-CNST"}, Divisions: 2})
+	in.Brief, in.Model.Estimate = true, nil
+	var packed packing.Packing
+	in.Pack = func(p modeling.Problem, s modeling.Surface) (_ packing.Packing, err error) {
+		if slices.ContainsFunc(p.Space, func(c dataset.Config) bool { return c.Key() == in.Space[0].Key() }) {
+			r.Error("a tenant may get the configuration that failed")
+		}
+		packed, err = packing.Solve(r.Context(), packing.Problem{Tenants: packing.Alike(3, modeling.Options(p, s)), Capacity: []packing.Resource{{Name: "cpu", Amount: 1}}, Direction: modeling.Maximize})
+		return packed, err
+	}
+	r.Visit(fileURL(r.T, in))
+	r.counts("#regions tbody tr", 8)
+	r.sees("#regions", "buffer_pool=1..", "B-")
+	// Each of the two parameters shown is cut in two.
+	if labels := r.texts(`#maps [aria-label*="regions"] .cell text`); len(slices.Compact(slices.Sorted(slices.Values(labels)))) != 4 {
+		r.Errorf("the map has the regions %q", labels)
+	}
+	r.counts("#packing tbody tr", 3)
+	r.sees("#packing svg", "tenant 3", "equal shares", chart.Number(packed.Total), chart.Number(packed.Equal.Total))
+	r.fitsAPhone("ensemble")
 }
 
 func checkMarkupStaysText(r reader) {

@@ -23,6 +23,7 @@ func (s *surface) effects() *section {
 	if len(s.axes) > 1 {
 		if effects, ok := s.rank(); ok {
 			out.Figures, order = append(out.Figures, s.ranking(effects)), nil
+			out.Finding = s.leading(effects[0])
 			for _, e := range effects {
 				order = append(order, e.Parameter)
 			}
@@ -47,6 +48,15 @@ func (s *surface) rank() ([]sensitivity.Effect, bool) {
 	return effects, err == nil
 }
 
+func (s *surface) leading(e sensitivity.Effect) string {
+	verb := "raises"
+	if e.Change < 0 {
+		verb = "lowers"
+	}
+	return fmt.Sprintf("%s matters most: going from %v to %s %s %s by %s, on average over the corners of the space.",
+		e.Parameter, e.Low, amount(e.Parameter, e.High), verb, s.Dataset.Metric, chart.Number(math.Abs(e.Change)))
+}
+
 func (s *surface) ranking(effects []sensitivity.Effect) figure {
 	bars := chart.Bars{
 		Title: "What moves " + s.Dataset.Metric, X: chart.Axis{Label: "share of the variance", Suffix: "%", Max: 100},
@@ -55,12 +65,7 @@ func (s *surface) ranking(effects []sensitivity.Effect) figure {
 	for _, e := range effects {
 		bars.Rows = append(bars.Rows, chart.Row{Name: e.Parameter, Note: chart.Percent(e.Total), Lengths: []float64{100 * e.Alone, 100 * max(0, e.Total-e.Alone)}})
 	}
-	top, verb := effects[0], "raises"
-	if top.Change < 0 {
-		verb = "lowers"
-	}
-	caption := fmt.Sprintf("From %s to %s %s %s by %s on average. This is a factorial analysis of the corners of the space",
-		setting(top.Parameter, top.Low), setting(top.Parameter, top.High), verb, s.Dataset.Metric, chart.Number(math.Abs(top.Change)))
+	caption := "A factorial analysis of the corners of the space"
 	if s.tally[measured] < len(s.cells) {
 		caption += ", measured or not"
 	}
@@ -83,7 +88,7 @@ func (s *surface) profile(axis int, through *cell) (figure, bool) {
 		points[c.basis] = append(points[c.basis], p)
 	}
 	series := []chart.Series{{Name: "90% interval", Mark: chart.Band, Colour: chart.Mist, Points: band}, {Mark: chart.Line, Colour: chart.Blue, Points: line}}
-	if param.Categorical() {
+	if unordered(param) {
 		series = []chart.Series{{Name: "90% interval", Mark: chart.Whiskers, Colour: chart.Sky, Points: band}}
 	}
 	caption := ""
@@ -100,9 +105,13 @@ func (s *surface) profile(axis int, through *cell) (figure, bool) {
 	}.Draw(), caption}, len(line) > 1
 }
 
+func unordered(param dataset.Parameter) bool {
+	return param.Categorical() || param.Levels[0].Kind() == dataset.Boolean
+}
+
 // levelAxis is to scale for numbers, and logarithmic where they double. It returns each level's place too.
 func levelAxis(param dataset.Parameter) (chart.Axis, func(level int) float64) {
-	if param.Categorical() || param.Levels[0].Kind() == dataset.Boolean {
+	if unordered(param) {
 		return slots(param), func(level int) float64 { return float64(level) }
 	}
 	axis := chart.Axis{Label: withUnit(param.Name)}

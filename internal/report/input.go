@@ -6,6 +6,7 @@ import (
 	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
+	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
 	"harness/internal/quantity"
@@ -50,13 +51,23 @@ type Model struct {
 	Name    string
 	Predict func(modeling.Problem) (modeling.Surface, error)
 	// Estimate is nil for a model with no estimate of its own error. It returns nil while there are too few samples.
-	Estimate func(modeling.Problem) (*quantity.Fraction, error)
+	Estimate func(p modeling.Problem, target quantity.Fraction) (*quantity.Fraction, error)
+	// Regions is nil unless the model is an ensemble.
+	Regions func(modeling.Problem) ([]ensemble.Region, error)
 }
 
 // DefaultModel is the one that campaigns sample by.
 func DefaultModel() Model {
-	return Model{Name: "auto", Predict: auto.Predict, Estimate: func(p modeling.Problem) (*quantity.Fraction, error) {
+	return Model{Name: "auto", Predict: auto.Predict, Estimate: func(p modeling.Problem, _ quantity.Fraction) (*quantity.Fraction, error) {
 		advice, err := sampling.Next(p, sampling.Request{Candidates: []dataset.Config{}})
+		return advice.EstimatedError, err
+	}}
+}
+
+// EnsembleModel is the one that ensemble campaigns sample by. Its estimate depends on the regions that the target settles.
+func EnsembleModel(e ensemble.Ensemble) Model {
+	return Model{Name: "ensemble", Predict: e.Predict, Regions: e.Regions, Estimate: func(p modeling.Problem, target quantity.Fraction) (*quantity.Fraction, error) {
+		advice, err := e.Next(p, sampling.Request{TargetError: target})
 		return advice.EstimatedError, err
 	}}
 }

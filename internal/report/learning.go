@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"harness/internal/dataset"
@@ -13,9 +14,11 @@ import (
 
 const (
 	// draws is how many random choices of samples stand behind each held-out error.
-	draws = 5
+	draws = 6
 	// mostBudget bounds the samples that a held-out error is found for, because a fit slows with their number.
 	mostBudget = 40
+	// mostStudied bounds the samples that are drawn from and scored on.
+	mostStudied = 128
 	// mostEstimates is how many earlier estimates are made again.
 	mostEstimates = 5
 )
@@ -54,7 +57,7 @@ func (s *surface) estimate(count int) (*quantity.Fraction, error) {
 	p := s.problem
 	p.Samples = p.Samples[:count]
 	p.Space = slices.DeleteFunc(slices.Clone(p.Space), func(c dataset.Config) bool { return s.byKey[c.Key()].basis == borrowed })
-	return s.Model.Estimate(p)
+	return s.Model.Estimate(p, s.target())
 }
 
 // earlierEstimates is what the model said of itself as the samples came in.
@@ -76,13 +79,17 @@ func (s *surface) earlierEstimates(ctx context.Context, last quantity.Fraction) 
 func (s *surface) heldOut(ctx context.Context) ([]chart.Point, error) {
 	const fewest = 3
 	total := len(s.problem.Samples)
-	largest := min(total-max(2, total/5), mostBudget)
+	largest := min(total-max(2, total/4), mostBudget)
 	if largest <= fewest {
 		return nil, nil
 	}
-	budgets := append(slices.DeleteFunc([]int{fewest, 5, 10, 20}, func(b int) bool { return b >= largest }), largest)
+	budgets := append(slices.DeleteFunc([]int{fewest, 5, 10, 20}, func(b int) bool { return 5*b > 4*largest }), largest)
 	target := s.Dataset
-	target.Samples = s.problem.Samples
+	target.Samples = slices.Clone(s.problem.Samples)
+	if total > mostStudied {
+		rand.New(rand.NewPCG(s.Seed, 0)).Shuffle(total, func(i, j int) { target.Samples[i], target.Samples[j] = target.Samples[j], target.Samples[i] })
+		target.Samples = target.Samples[:mostStudied]
+	}
 	scores, err := evaluate.Study{Legacy: s.Legacy, Target: target, Models: []evaluate.Model{s.Model.Predict}, Budgets: budgets, Runs: draws, Seed: s.Seed}.Run(ctx)
 	var points []chart.Point
 	for i, score := range scores {
@@ -98,7 +105,7 @@ func (s *surface) learning(e errorStudy) *section {
 	if len(all) == 0 && e.obstacle == nil {
 		return nil
 	}
-	out := &section{ID: "error", Title: "Error against samples", Lead: "How the mean percentage error falls as more configurations are measured."}
+	out := &section{ID: "error", Title: "Error against samples", Lead: "What measuring more configurations does to the mean percentage error."}
 	if e.obstacle != nil {
 		out.Notes = append(out.Notes, "The model could not be tried on fewer samples: "+e.obstacle.Error())
 	}
@@ -112,9 +119,9 @@ func (s *surface) learning(e errorStudy) *section {
 	}
 	var target []chart.Point
 	if share := s.target(); share > 0 {
-		target = []chart.Point{{Y: 100 * share}, {X: most, Y: 100 * share}}
+		target = []chart.Point{{Y: share.Percent()}, {X: most, Y: share.Percent()}}
 	}
-	caption := fmt.Sprintf("Held out: the model is given that many samples at random, and scored on the other measured ones. Bars are the standard error of %d draws.", draws)
+	caption := fmt.Sprintf("Held out: the model is given that many samples at random, and scored on other measured ones. Bars are the standard error of %d draws.", draws)
 	if len(e.estimated) > 0 {
 		caption += " Estimated: what the model said of the whole space, with the samples in the order measured."
 	}

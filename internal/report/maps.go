@@ -73,7 +73,7 @@ func (s *surface) maps(p *page) *section {
 	for _, c := range s.cells {
 		data.Levels, data.Bases, data.About = append(data.Levels, c.levels), append(data.Bases, c.basis), append(data.About, s.about(c))
 	}
-	for _, draw := range []func(*page, chart.Frame) *view{s.valueView, s.doubtView, s.bottleneckView} {
+	for _, draw := range []func(*page, chart.Frame) *view{s.valueView, s.doubtView, s.regionView, s.bottleneckView} {
 		if v := draw(p, data.Frame); v != nil {
 			for _, fill := range v.Fills {
 				v.Inks = append(v.Inks, fill.Contrast())
@@ -82,7 +82,11 @@ func (s *surface) maps(p *page) *section {
 		}
 	}
 	p.Data.Maps = data
-	return &section{ID: "surface", Title: "Surface", Lead: "Choose any two parameters, and a level for each of the others. Select a cell for its figures."}
+	out := &section{ID: "surface", Title: "Surface", Lead: "Every configuration, two parameters at a time."}
+	if f, ok := s.bottlenecks(); ok {
+		out.Figures = append(out.Figures, f)
+	}
+	return out
 }
 
 // slots gives each level the same room, which is a log scale where levels double.

@@ -35,8 +35,8 @@ func (s *surface) packing(ctx context.Context) (*section, error) {
 		return nil, ctx.Err()
 	}
 	out := s.showPacking(packed)
-	out.Lead = "An example, with the space's highest levels as the host. " + out.Lead
-	out.Notes = append(out.Notes, "Give harnessctl report --tenants and --capacity to pack a host of your own.")
+	out.Lead = "An example: " + out.Lead
+	out.Notes = append(out.Notes, "This host has the space's highest levels. To pack another, give harnessctl report --tenants and --capacity.")
 	return out, nil
 }
 
@@ -125,7 +125,7 @@ func (s *surface) totals(p packing.Packing) figure {
 		caption += "."
 	}
 	if p.Solver == packing.Exact {
-		return figure{bars.Draw(), caption + " No choice of the space's configurations does better."}
+		return figure{bars.Draw(), caption + " By these values, no choice of the space's configurations does better."}
 	}
 	return figure{bars.Draw(), caption + " It is the best found, and none can be better than " + chart.Number(p.Bound) + "."}
 }

@@ -57,10 +57,12 @@ func (p *page) layer(drawing template.HTML) int {
 
 type section struct {
 	ID, Title, Lead string
-	Figures         []figure
-	Facts           []fact
-	Tables          []table
-	Notes           []string
+	// Finding is a sentence for the head of the report.
+	Finding string
+	Figures []figure
+	Facts   []fact
+	Tables  []table
+	Notes   []string
 }
 
 type figure struct {

@@ -88,7 +88,7 @@ function heatMaps({ frame, axes, across, up, opening, levels, bases, about, view
     const width = (frame.right - frame.left) / axes[across].settings.length;
     const height = (frame.bottom - frame.top) / (up < 0 ? 1 : axes[up].settings.length);
     const longest = cells.reduce((most, cell) => Math.max(most, view.labels[cell].length), 1);
-    const size = Math.min(13, (width - 4) / (0.56 * longest), height - 4), gap = Math.min(0.6, width / 20, height / 20);
+    const size = Math.min(13, (width - 4) / (0.6 * longest), height - 4), gap = Math.min(0.6, width / 20, height / 20);
     const r = Math.min(3.2, width / 4, height / 4, Math.max(2.2, Math.min(width, height) / 12));
     const marks = cells.map((cell) => {
       const x = frame.left + width * levels[cell][across], y = frame.bottom - height * (1 + (levels[cell][up] ?? 0));
@@ -108,7 +108,8 @@ function heatMaps({ frame, axes, across, up, opening, levels, bases, about, view
     chosen = cell;
     for (const g of byId("maps").querySelectorAll(".cell")) g.classList.toggle("chosen", +g.dataset.cell === cell);
     const run = runs?.configs.find((config) => config.cell === cell)?.runs[0];
-    byId("chosen").replaceChildren(cell < 0 ? "" : `${describe(cell)}. `, run ? html("button", { "data-run": run.n }, "See its runs") : "");
+    byId("chosen").className = cell < 0 ? "note" : "";
+    byId("chosen").replaceChildren(cell < 0 ? "Select a cell for its figures." : `${describe(cell)}. `, run ? html("button", { "data-run": run.n }, "See its runs") : "");
   }
 
   function draw() {
@@ -116,7 +117,7 @@ function heatMaps({ frame, axes, across, up, opening, levels, bases, about, view
     const cells = matching(others());
     byId("maps").replaceChildren(...views.map((view) => drawView(view, cells)));
     choose(cells.includes(chosen) ? chosen : -1);
-    if (cells.length === 0) byId("chosen").append("The space has no configuration in this slice.");
+    if (cells.length === 0) byId("chosen").replaceChildren("The space has no configuration in this slice.");
   }
   draw();
 }

@@ -39,7 +39,9 @@ func says(t *testing.T, in Input, wants ...string) {
 func TestTheAnswer(t *testing.T) {
 	in := troubled(t)
 	in.Brief = true
-	in.Model.Estimate = func(modeling.Problem) (*quantity.Fraction, error) { return new(quantity.Fraction(0.083)), nil }
+	in.Model.Estimate = func(modeling.Problem, quantity.Fraction) (*quantity.Fraction, error) {
+		return new(quantity.Fraction(0.083)), nil
+	}
 	status := &in.Campaign.Status
 	status.Goal.TargetError, status.Warnings = 0.1, []string{"some runs were not steady"}
 	// 13 configurations took 9,750 s, so 385 would take 288,750 s.
@@ -48,7 +50,7 @@ func TestTheAnswer(t *testing.T) {
 	status.Goal.TargetError = 0.08
 	says(t, in, "target 8% not met a mean")
 	status.State = record.Running
-	says(t, in, "target 8% not met yet", "The full grid 3 d 8 h", "not its final result")
+	says(t, in, "target 8%: not yet", "The full grid 3 d 8 h", "not its final result")
 	in.Dataset.Samples, in.Campaign.Runs = nil, nil
 	says(t, in, "Nothing has been measured yet", "Estimated error unknown")
 }

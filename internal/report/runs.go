@@ -100,9 +100,6 @@ func (s *surface) runs(p *page) *section {
 	if f, ok := s.drift(all); ok {
 		out.Figures = append(out.Figures, f)
 	}
-	if f, ok := s.bottlenecks(); ok {
-		out.Figures = append(out.Figures, f)
-	}
 	if t := s.rejected(all); len(t.Rows) > 0 {
 		out.Tables = append(out.Tables, t)
 	}
@@ -161,7 +158,7 @@ func (s *surface) drift(all []*campaign.JudgedRun) (figure, bool) {
 		}
 	}
 	const most = 1200
-	mark, caption := chart.Dots, "A slope or a step here means that the host's own speed changed during the campaign."
+	mark, caption := chart.Dots, "The spread is the noise between runs. Where repeats are interleaved, a slope or a step means that the host's own speed changed."
 	if len(kept) > 150 {
 		mark = chart.Specks
 	}

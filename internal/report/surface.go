@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/modeling"
+	"harness/internal/modeling/ensemble"
 )
 
 // basis is where a configuration's value comes from.
@@ -51,6 +53,7 @@ type surface struct {
 	// problem has no borrowed value.
 	problem modeling.Problem
 	fitted  modeling.Surface
+	regions []ensemble.Region
 }
 
 func newSurface(in Input) (*surface, error) {
@@ -72,11 +75,8 @@ func newSurface(in Input) (*surface, error) {
 		}
 		s.attach(in.Campaign.Runs)
 	}
-	if len(s.problem.Samples) > 0 {
-		var err error
-		if s.fitted, err = in.Model.Predict(s.problem); err != nil {
-			return nil, err
-		}
+	if err := s.fit(); err != nil {
+		return nil, err
 	}
 	for i, belief := range s.fitted.Predictions {
 		c := s.byKey[s.problem.Space[i].Key()]
@@ -88,6 +88,20 @@ func newSurface(in Input) (*surface, error) {
 		s.tally[c.basis]++
 	}
 	return s, nil
+}
+
+func (s *surface) fit() (err error) {
+	if len(s.problem.Samples) == 0 {
+		return nil
+	}
+	if s.Model.Regions != nil && len(s.problem.Samples) < ensemble.MinSamples {
+		s.Warnings = append(slices.Clip(s.Warnings), fmt.Sprintf("an ensemble needs %d samples, so the default model stands in: measure more configurations", ensemble.MinSamples))
+		s.Model = DefaultModel()
+	}
+	if s.fitted, err = s.Model.Predict(s.problem); err == nil && s.Model.Regions != nil {
+		s.regions, err = s.Model.Regions(s.problem)
+	}
+	return err
 }
 
 func (s *surface) layOut(space []dataset.Config) {

@@ -84,7 +84,7 @@ type axisKey struct {
 func newTracer(p *page, data *runData, sketches []sketch.Run, all []*campaign.JudgedRun) *tracer {
 	t := &tracer{page: p, data: data, sketches: sketches, layers: map[axisKey]int{}}
 	data.Plots = []tracePlot{
-		{Title: "Throughput", axis: withUnit(experiment.TpmC), Lines: []traceLine{{warmupTrace, chart.Sky, true, "warm-up"}, {ordersTrace, chart.Blue, false, "measured"}}},
+		{Title: "Throughput", axis: experiment.TpmC, Lines: []traceLine{{warmupTrace, chart.Sky, true, "warm-up"}, {ordersTrace, chart.Blue, false, "measured"}}},
 		{Title: "CPU", axis: "cores", Lines: []traceLine{{otherCPUTrace, chart.Orange, false, "other processes"}, {cpuTrace, chart.Blue, false, "workload"}}},
 		{Title: "Disk", axis: "MiB/s", Lines: []traceLine{{writeTrace, chart.Orange, false, "written"}, {readTrace, chart.Blue, false, "read"}}},
 		{Title: "Memory", axis: "MiB", Lines: []traceLine{{memoryTrace, chart.Blue, false, "workload"}}},

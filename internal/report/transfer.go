@@ -22,6 +22,10 @@ func (s *surface) transfer() *section {
 		return nil
 	}
 	out := &section{ID: "legacy", Title: "Legacy to target", Lead: "Each point is a configuration: what the legacy data has for it, against what it gives here."}
+	closest := 0
+	if weights := s.fitted.LegacyWeights; len(weights) > 0 {
+		closest = slices.Index(weights, slices.Max(weights))
+	}
 	for i, legacy := range s.Legacy {
 		points := map[basis][]chart.Point{}
 		for _, sample := range legacy.Samples {
@@ -38,8 +42,11 @@ func (s *surface) transfer() *section {
 			continue
 		}
 		out.Figures = append(out.Figures, s.mapFigure(i, points))
-		if f, ok := s.ratioFigure(legacy, points); ok {
+		if f, median, ok := s.ratioFigure(legacy, points); ok {
 			out.Figures = append(out.Figures, f)
+			if i == closest {
+				out.Finding = fmt.Sprintf("In the median configuration, %s is %s times that of %s.", s.Dataset.Metric, chart.Number(median), legacy.Name)
+			}
 		}
 	}
 	return out
@@ -61,12 +68,30 @@ func (s *surface) mapFigure(index int, points map[basis][]chart.Point) figure {
 		Title: "The map from " + legacy.Name, Height: chart.Tall,
 		X:      chart.Axis{Label: legacy.Metric + " on " + legacy.Name, Log: log},
 		Y:      chart.Axis{Label: s.Dataset.Metric + " on " + s.Dataset.Name, Log: log},
-		Series: cloud(points, same, log),
+		Series: cloud(points, mapBand(points, log), same),
 	}.Draw(), caption}
 }
 
 // ratioFigure shows what a map across decades hides: by how much the two differ, and where.
-func (s *surface) ratioFigure(legacy dataset.Dataset, points map[basis][]chart.Point) (figure, bool) {
+func (s *surface) ratioFigure(legacy dataset.Dataset, points map[basis][]chart.Point) (f figure, median float64, ok bool) {
+	ratios := ratiosOf(points)
+	xs, ys := coordinates(ratios)
+	if len(xs) < 2 {
+		return figure{}, 0, false
+	}
+	slices.Sort(ys)
+	median = (ys[(len(ys)-1)/2] + ys[len(ys)/2]) / 2
+	caption := fmt.Sprintf("The ratio runs from %s, with a median of %s.", interval(ys[0], ys[len(ys)-1]), chart.Number(median))
+	log := chart.Spans(xs, 20)
+	return figure{chart.XY{
+		Title: "The ratio to " + legacy.Name, Height: chart.Tall,
+		X:      chart.Axis{Label: legacy.Metric + " on " + legacy.Name, Log: log},
+		Y:      chart.Axis{Label: "target ÷ legacy", Suffix: "×", Log: chart.Spans(ys, 8)},
+		Series: cloud(ratios, envelope(ratios, log), []chart.Point{{X: slices.Min(xs), Y: 1}, {X: slices.Max(xs), Y: 1}}),
+	}.Draw(), caption}, median, true
+}
+
+func ratiosOf(points map[basis][]chart.Point) map[basis][]chart.Point {
 	ratios := map[basis][]chart.Point{}
 	for b, each := range points {
 		for _, p := range each {
@@ -75,20 +100,19 @@ func (s *surface) ratioFigure(legacy dataset.Dataset, points map[basis][]chart.P
 			}
 		}
 	}
-	xs, ys := coordinates(ratios)
-	if len(xs) < 2 {
-		return figure{}, false
+	return ratios
+}
+
+// mapBand follows the ratios where it can, because level steps along a diagonal overstate the intervals.
+func mapBand(points map[basis][]chart.Point, log bool) []chart.Point {
+	if xs, _ := coordinates(points); slices.Min(xs) <= 0 {
+		return envelope(points, log)
 	}
-	slices.Sort(ys)
-	caption := fmt.Sprintf("In the median configuration, %s is %s times that of %s. Over all of them, the ratio runs from %s.",
-		s.Dataset.Metric, chart.Number((ys[(len(ys)-1)/2]+ys[len(ys)/2])/2), legacy.Name, interval(ys[0], ys[len(ys)-1]))
-	log := chart.Spans(xs, 20)
-	return figure{chart.XY{
-		Title: "The ratio to " + legacy.Name, Height: chart.Tall,
-		X:      chart.Axis{Label: legacy.Metric + " on " + legacy.Name, Log: log},
-		Y:      chart.Axis{Label: "target ÷ legacy", Suffix: "×", Log: chart.Spans(ys, 8)},
-		Series: cloud(ratios, []chart.Point{{X: slices.Min(xs), Y: 1}, {X: slices.Max(xs), Y: 1}}, log),
-	}.Draw(), caption}, true
+	band := envelope(ratiosOf(points), log)
+	for i, p := range band {
+		band[i] = chart.Point{X: p.X, Y: p.Y * p.X, Low: p.Low * p.X, High: p.High * p.X}
+	}
+	return band
 }
 
 func coordinates(points map[basis][]chart.Point) (xs, ys []float64) {
@@ -100,13 +124,13 @@ func coordinates(points map[basis][]chart.Point) (xs, ys []float64) {
 	return xs, ys
 }
 
-func cloud(points map[basis][]chart.Point, same []chart.Point, log bool) []chart.Series {
+func cloud(points map[basis][]chart.Point, band, same []chart.Point) []chart.Series {
 	mark := chart.Dots
 	if len(points[measured]) > 100 {
 		mark = chart.Specks
 	}
 	return []chart.Series{
-		{Name: "90% band", Mark: chart.Band, Colour: chart.Mist, Points: envelope(slices.Concat(points[measured], points[predicted]), log)},
+		{Name: "90% band", Mark: chart.Band, Colour: chart.Mist, Points: band},
 		{Name: "no change", Mark: chart.Dashes, Colour: chart.Soft, Points: same},
 		{Name: string(predicted), Mark: chart.Specks, Colour: chart.Blue, Points: thin(points[predicted], mostSpecks)},
 		{Name: string(borrowed), Mark: chart.Rings, Colour: chart.Ink, Points: thin(points[borrowed], mostSpecks)},
@@ -115,7 +139,8 @@ func cloud(points map[basis][]chart.Point, same []chart.Point, log bool) []chart
 }
 
 // envelope is a band that holds every point's interval, in steps of X.
-func envelope(points []chart.Point, log bool) []chart.Point {
+func envelope(all map[basis][]chart.Point, log bool) []chart.Point {
+	points := slices.Concat(all[measured], all[predicted])
 	if len(points) < 2 {
 		return nil
 	}

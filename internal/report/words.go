@@ -12,6 +12,10 @@ import (
 
 // unit is that of a built-in parameter or metric whose name does not say it.
 func unit(name string) string {
+	// A domain's limit, such as db.cpu, has the unit of the plain one. A server's variable has its own.
+	if domain, own, found := strings.Cut(name, "."); found && domain != "server" {
+		name = own
+	}
 	switch name {
 	case experiment.CPU:
 		return "cores"
@@ -35,15 +39,17 @@ func withUnit(name string) string {
 }
 
 // setting writes a level as "io 48 MiB/s".
-func setting(name string, level dataset.Value) string {
+func setting(name string, level dataset.Value) string { return name + " " + amount(name, level) }
+
+func amount(name string, level dataset.Value) string {
 	u := unit(name)
 	switch {
 	case u == "" || level.Kind() != dataset.Numeric:
-		return name + " " + level.String()
-	case name == experiment.CPU && level.Float() == 1:
+		return level.String()
+	case u == "cores" && level.Float() == 1:
 		u = "core"
 	}
-	return name + " " + level.String() + " " + u
+	return level.String() + " " + u
 }
 
 func describe(params []string, config dataset.Config) string {

@@ -59,43 +59,51 @@ func (s Series) Coarsen(count int) Series {
 // Parse reads a record.Detail as the store encodes it. A long campaign has
 // hundreds of megabytes of them, which encoding/json reads several times slower.
 func Parse(detail []byte) (Run, error) {
-	var warmup, orders, cpu, other, read, write, memory []float64
-	// into takes every number up to the next key, which covers a list of them.
-	var into *[]float64
-	for field := range bytes.SplitSeq(detail, []byte(",")) {
-		if colon := bytes.LastIndexByte(field, ':'); colon > 0 {
-			key := field[:colon-1]
-			switch string(key[bytes.LastIndexByte(key, '"')+1:]) {
-			case "warmup_series":
-				into = &warmup
-			case "series":
-				into = &orders
-			case "cores":
-				into = &cpu
-			case "other_cores":
-				into = &other
-			case "read_bytes_per_s":
-				into = &read
-			case "write_bytes_per_s":
-				into = &write
-			case "memory_bytes":
-				into = &memory
-			default:
-				into = nil
-			}
-			field = field[colon+1:]
-		}
-		if into == nil {
-			continue
-		}
-		if field = bytes.Trim(field, "[]}"); len(field) == 0 || string(field) == "null" {
-			continue
-		}
-		value, err := strconv.ParseFloat(string(field), 64)
-		if err != nil {
-			return Run{}, fmt.Errorf("a trace is damaged: %w", err)
-		}
-		*into = append(*into, value)
+	var run Run
+	traces := [...]struct {
+		key    string
+		series *Series
+		values []float64
+	}{
+		{key: `"warmup_series"`, series: &run.Warmup}, {key: `"series"`, series: &run.Orders},
+		{key: `"cores"`, series: &run.CPU}, {key: `"other_cores"`, series: &run.OtherCPU},
+		{key: `"read_bytes_per_s"`, series: &run.Read}, {key: `"write_bytes_per_s"`, series: &run.Write},
+		{key: `"memory_bytes"`, series: &run.Memory},
 	}
-	return Run{Pack(warmup), Pack(orders), Pack(cpu), Pack(other), Pack(read), Pack(write), Pack(memory)}, nil
+	for colon := bytes.IndexByte(detail, ':'); colon >= 0; colon = bytes.IndexByte(detail, ':') {
+		before := detail[:colon]
+		detail = detail[colon+1:]
+		for i := range traces {
+			t := &traces[i]
+			if start := colon - len(t.key); start < 0 || before[start] != '"' || string(before[start:]) != t.key {
+				continue
+			}
+			var err error
+			if t.values, err = appendNumbers(t.values, detail); err != nil {
+				return Run{}, fmt.Errorf("the trace %s is damaged: %w", t.key, err)
+			}
+			break
+		}
+	}
+	for _, t := range traces {
+		*t.series = Pack(t.values)
+	}
+	return run, nil
+}
+
+// appendNumbers reads the number, the list of numbers or the null that a text begins with.
+func appendNumbers(values []float64, text []byte) ([]float64, error) {
+	text, isList := bytes.CutPrefix(text, []byte("["))
+	for len(text) > 0 && text[0] != ']' && text[0] != 'n' {
+		end := 0
+		for end < len(text)-1 && text[end] != ',' && text[end] != ']' && text[end] != '}' {
+			end++
+		}
+		value, err := strconv.ParseFloat(string(text[:end]), 64)
+		if values = append(values, value); err != nil || !isList || text[end] != ',' {
+			return values, err
+		}
+		text = text[end+1:]
+	}
+	return values, nil
 }

@@ -16,6 +16,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/modeling"
+	"harness/internal/modeling/clue"
 	"harness/internal/modeling/packing"
 	"harness/internal/report"
 )
@@ -129,7 +130,12 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 	if err != nil {
 		return out, err
 	}
-	out.Space, out.Model, out.Warnings = problem.Space, chosen.forReport(), stderr.warnings
+	plan, err := clue.Apply(in.templates.Clues, problem.Space)
+	if err != nil {
+		return out, err
+	}
+	out.Dataset.Samples = slices.Concat(problem.Samples, plan.Borrow(problem.Samples))
+	out.Space, out.Model, out.Warnings = problem.Space, r.model(chosen, in), stderr.warnings
 	out.Direction = r.direction(in.target.Metric)
 	if cmd.Flags().Changed("tenants") || cmd.Flags().Changed("capacity") {
 		out.Pack = func(p modeling.Problem, s modeling.Surface) (packing.Packing, error) {
@@ -151,11 +157,15 @@ func (in *inputs) shown() []dataset.Config {
 	return wanted
 }
 
-func (m model) forReport() report.Model {
-	if m.technique == autoTechnique {
+func (r reporter) model(m model, in inputs) report.Model {
+	switch m.technique {
+	case autoTechnique:
 		return report.DefaultModel()
+	case ensembleTechnique:
+		return report.EnsembleModel(r.models.ensemble.of(in))
+	default:
+		return report.Model{Name: strings.TrimSpace(string(m.technique) + " " + string(m.method)), Predict: m.predict, Regions: m.regions}
 	}
-	return report.Model{Name: strings.TrimSpace(string(m.technique) + " " + string(m.method)), Predict: m.predict}
 }
 
 func (r reporter) direction(metric string) experiment.Direction {

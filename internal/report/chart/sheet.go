@@ -3,6 +3,7 @@
 package chart
 
 import (
+	"fmt"
 	"html/template"
 	"image/color"
 	"strings"
@@ -22,7 +23,7 @@ const (
 	// Tall and Short are the heights of figures.
 	Tall, Short = 350, 230
 
-	titleSize, textSize, smallSize = 14, 12, 11
+	titleSize, textSize, smallSize = 15.5, 12.5, 12
 	// headroom holds the title, and a line for a subtitle or a legend.
 	headroom = 50
 	// footroom holds an axis with its label.
@@ -48,11 +49,22 @@ type Area struct {
 // A sheet is a figure being drawn. Its own y axis points up.
 type sheet struct {
 	draw.Canvas
-	svg *vgsvg.Canvas
+	svg *measuring
+}
+
+// measuring notes the width of each text as it is drawn.
+type measuring struct {
+	*vgsvg.Canvas
+	widths []vg.Length
+}
+
+func (m *measuring) FillString(face font.Face, at vg.Point, words string) {
+	m.widths = append(m.widths, face.Width(words))
+	m.Canvas.FillString(face, at, words)
 }
 
 func newSheet(height int) sheet {
-	svg := vgsvg.New(Width, vg.Length(height))
+	svg := &measuring{Canvas: vgsvg.New(Width, vg.Length(height))}
 	return sheet{draw.New(svg), svg}
 }
 
@@ -90,7 +102,13 @@ func (s sheet) drawing() template.HTML {
 	inside := document.String()
 	inside = inside[strings.Index(inside, "<g "):strings.LastIndex(inside, "</svg>")]
 	// The enclosing element names the font once, with others of the same widths for readers who lack it.
-	return template.HTML(strings.ReplaceAll(inside, `style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, `style="`))
+	inside = strings.ReplaceAll(inside, `style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, `style="`)
+	// A text keeps the width that it was laid out with, even in a reader's wider font.
+	pieces := strings.Split(inside, "<text ")
+	for i, width := range s.svg.widths {
+		pieces[i+1] = fmt.Sprintf(`textLength="%.1f" lengthAdjust="spacingAndGlyphs" %s`, width, pieces[i+1])
+	}
+	return template.HTML(strings.Join(pieces, "<text "))
 }
 
 func lettering(size vg.Length) text.Style {

@@ -13,7 +13,7 @@ import (
 // Mark is a way of drawing points.
 type Mark int
 
-// Band and Whiskers show each point's Low and High. Whiskers are cut off at the edges, and do not widen the axis.
+// Band and Whiskers show each point's Low and High.
 const (
 	Line Mark = iota
 	Dashes
@@ -62,7 +62,7 @@ func (c XY) Draw() Figure {
 			named = append(named, series)
 		}
 		for _, p := range series.Points {
-			if xs, ys = append(xs, p.X), append(ys, p.Y); series.Mark == Band {
+			if xs, ys = append(xs, p.X), append(ys, p.Y); series.Mark == Band || series.Mark == Whiskers {
 				ys = append(ys, p.Low, p.High)
 			}
 		}
