@@ -14,7 +14,7 @@ const (
 	pricingDecay = 0.966
 )
 
-// price sets the bound and each item's regret by Lagrangian relaxation. At any
+// price sets the bound and orders the items by regret, by Lagrangian relaxation. At any
 // prices, a selection that fits scores at most the capacity's price plus each
 // tenant's best score net of prices; it falls short of that by at least its
 // items' regrets. Subgradient descent finds the prices that make this tightest.
@@ -48,12 +48,16 @@ func (k *knapsack) price() {
 		}
 		step *= pricingDecay
 	}
-	perUnit := k.perUnit(tightest)
+	k.prices = k.perUnit(tightest)
 	for _, kind := range k.kinds {
-		best := kind.favourite(perUnit).net(perUnit)
+		best := kind.favourite(k.prices).net(k.prices)
 		for i := range kind.items {
-			kind.items[i].regret = best - kind.items[i].net(perUnit)
+			kind.items[i].regret = best - kind.items[i].net(k.prices)
 		}
+		slices.SortStableFunc(kind.items, func(a, b item) int { return cmp.Compare(a.regret, b.regret) })
+	}
+	for r := range k.resources {
+		k.ceilings = append(k.ceilings, k.newCeiling(r))
 	}
 }
 
@@ -92,9 +96,4 @@ func (it *item) net(perUnit []float64) float64 {
 		net -= price * float64(it.use[r])
 	}
 	return net
-}
-
-// byRegret lists the items with the least regret first.
-func (k *kind) byRegret() []item {
-	return slices.SortedStableFunc(slices.Values(k.items), func(a, b item) int { return cmp.Compare(a.regret, b.regret) })
 }

@@ -9,6 +9,8 @@ import (
 const (
 	// exactSteps and maxStates bound the search's time and memory.
 	exactSteps = 30_000_000
+	// A first try, which settles a small problem, gets one step in quickShare.
+	quickShare = 100
 	maxStates  = 1 << 19
 	// storingSteps is what storing a state costs, beside trying an item.
 	storingSteps = 4
@@ -26,14 +28,13 @@ type state struct {
 type link struct{ parent, item int32 }
 
 // searcher is dynamic programming over the slots. It keeps only the states
-// whose regret leaves them a chance to beat the best selection known.
+// whose regret and headroom leave them a chance to beat the best selection known.
 type searcher struct {
 	*knapsack
 	steps int
 	// goal is the score to beat.
 	goal float64
-	// menus and links have an entry for each slot that is filled.
-	menus [][]item
+	// links has an entry for each slot that is filled.
 	links [][]link
 }
 
@@ -47,10 +48,9 @@ func (k *knapsack) search(ctx context.Context, known selection, steps int) (sele
 	}
 	states := []state{{}}
 	for _, kind := range k.kinds {
-		menu := kind.byRegret()
 		for left := len(kind.tenants); left > 0; left-- {
 			var finished bool
-			if states, finished = s.fill(states, menu, left); !finished || ctx.Err() != nil {
+			if states, finished = s.fill(states, kind.items, left); !finished || ctx.Err() != nil {
 				return known, false
 			}
 			if len(states) == 0 {
@@ -61,7 +61,7 @@ func (k *knapsack) search(ctx context.Context, known selection, steps int) (sele
 	best := make(selection, len(k.slots))
 	at := int32(len(states) - 1)
 	for slot, links := range slices.Backward(s.links) {
-		best[slot], at = s.menus[slot][links[at].item], links[at].parent
+		best[slot], at = k.slots[slot].items[links[at].item], links[at].parent
 	}
 	return best, true
 }
@@ -93,6 +93,9 @@ func (s *searcher) fill(states []state, menu []item, left int) ([]state, bool) {
 				}
 				continue
 			}
+			if spare := s.capacity.plus(to.use, -1); to.score+s.headroom(len(s.links)+1, &spare) <= s.goal {
+				continue
+			}
 			s.steps -= storingSteps
 			if at, found := index[to.use]; !found {
 				index[to.use], next, links = len(next), append(next, to), append(links, via)
@@ -104,6 +107,6 @@ func (s *searcher) fill(states []state, menu []item, left int) ([]state, bool) {
 			return nil, false
 		}
 	}
-	s.menus, s.links = append(s.menus, menu), append(s.links, links)
+	s.links = append(s.links, links)
 	return next, true
 }

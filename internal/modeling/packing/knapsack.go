@@ -50,7 +50,7 @@ type item struct {
 // kind is tenants that are alike.
 type kind struct {
 	tenants []int
-	// items are in order of score, the best first.
+	// items are in order of score, the best first, and once they are priced, of regret.
 	items []item
 	// least is the smallest use of each resource by any item.
 	least usage
@@ -65,6 +65,9 @@ type knapsack struct {
 	capacity  usage
 	// bound is a score that no selection exceeds, and worst one that none falls under.
 	bound, worst float64
+	// prices are the score that a unit of each resource is worth.
+	prices   []float64
+	ceilings []ceiling
 }
 
 // selection is an item for each slot.
@@ -82,6 +85,14 @@ func (s selection) score() (sum float64) {
 		sum += it.score
 	}
 	return sum
+}
+
+// better returns the selection of greater score. Either may be nil.
+func better(a, b selection) selection {
+	if a == nil || b != nil && b.score() > a.score() {
+		return b
+	}
+	return a
 }
 
 func (k *knapsack) fits(u usage) bool { return u.within(&k.capacity) }

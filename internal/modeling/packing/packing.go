@@ -128,9 +128,15 @@ func solve(ctx context.Context, p Problem, steps int) (Packing, error) {
 	if k.narrow() {
 		k.price()
 		if k.fits(nearest.use()) {
-			best = k.anneal(ctx, nearest, random)
+			best = nearest
 		}
-		best, proven = k.search(ctx, best, steps)
+		best = better(best, k.anneal(ctx, nearest, quickMoves, random))
+		if best, proven = k.search(ctx, best, steps/quickShare); !proven {
+			for range restarts {
+				best = better(best, k.anneal(ctx, nearest, thoroughMoves, random))
+			}
+			best, proven = k.search(ctx, best, steps)
+		}
 	}
 	if err := ctx.Err(); err != nil {
 		return Packing{}, err
@@ -140,7 +146,7 @@ func solve(ctx context.Context, p Problem, steps int) (Packing, error) {
 	}
 	packed := Packing{Allocation: newAllocation(p.Tenants, k.options(best)), Solver: Exact, Capacity: p.Capacity, Direction: p.Direction}
 	if packed.Bound = packed.WeightedTotal; !proven {
-		packed.Solver, packed.Bound = Annealing, p.Direction.Score(max(k.bound, best.score()))
+		packed.Solver, packed.Bound = Annealing, p.Direction.Score(max(k.headroom(0, &k.capacity), best.score()))
 	}
 	packed.Equal, packed.Warnings = equal(p, k.kinds, packed.Allocation)
 	return packed, nil

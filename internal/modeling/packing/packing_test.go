@@ -131,7 +131,7 @@ func TestAgreesWithBruteForce(t *testing.T) {
 		k.narrow()
 		k.price()
 		alone, proven := k.search(t.Context(), nil, exactSteps)
-		if !proven || alone == nil || math.Abs(alone.score()-want) > 1e-6 || k.bound < want-1e-6 {
+		if !proven || alone == nil || math.Abs(alone.score()-want) > 1e-6 || min(k.bound, k.headroom(0, &k.capacity)) < want-1e-6 {
 			t.Fatalf("the search alone got %v under a bound of %v; want %v", alone, k.bound, want)
 		}
 		checkValid(t, p, newAllocation(p.Tenants, k.options(alone)))
@@ -143,7 +143,7 @@ func TestAnnealingComesNearAndSaysSo(t *testing.T) {
 	exact := mustSolve(t, p)
 	got, err := solve(t.Context(), p, 0)
 	if err != nil || exact.Solver != Exact || got.Solver != Annealing || got.Total < 0.99*exact.Total || got.Bound < exact.Total {
-		t.Errorf("got %+v, %v; the best is %+v", got, err, exact)
+		t.Errorf("got %v under %v by %s, %v; the best is %v by %s", got.Total, got.Bound, got.Solver, err, exact.Total, exact.Solver)
 	}
 	checkValid(t, p, got.Allocation)
 }
