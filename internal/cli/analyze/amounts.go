@@ -90,6 +90,6 @@ func resourcesOf(space dataset.Space) dataset.Space {
 // leftOut lists the resources that the settings do not name.
 func (s settings) leftOut(space dataset.Space) []string {
 	return slices.DeleteFunc(resourcesOf(space).Names(), func(name string) bool {
-		return slices.ContainsFunc(s, func(p pair) bool { return p.column == name })
+		return slices.ContainsFunc(s, func(p pair) bool { return dataset.Index([]string{name}, p.column) == 0 })
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
+	"harness/internal/modeling/clue"
 )
 
 // Decisions returns the commands that turn a model into a choice.
@@ -50,6 +51,11 @@ func loadMenu(cmd *cobra.Command, data *dataFlags, models *modelFlags, req reque
 		output.Warn(cmd, surface.Warnings...)
 		in.reportWeights(cmd, surface.LegacyWeights)
 	}
+	plan, err := clue.Apply(in.templates.Clues, problem.Space)
+	if err != nil {
+		return menu{}, err
+	}
+	problem.Samples = slices.Concat(problem.Samples, plan.Borrow(problem.Samples))
 	m := menu{in.params, in.target.Metric, modeling.Options(problem, surface)}
 	if req.list != "" {
 		listed := make(map[string]bool, len(wanted))

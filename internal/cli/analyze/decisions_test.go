@@ -18,7 +18,7 @@ func TestDecisions(t *testing.T) {
 	}
 	run := func(ts *testscript.TestScript, wantError bool, args []string) {
 		root := &cobra.Command{SilenceUsage: true}
-		root.AddCommand(append(Decisions(Daemon{}), evaluateCommand(Daemon{}))...)
+		root.AddCommand(append(Decisions(Daemon{}), Commands(Daemon{})...)...)
 		for i := range args {
 			args[i] = strings.ReplaceAll(args[i], "./", ts.MkAbs(".")+"/")
 		}

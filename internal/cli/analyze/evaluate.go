@@ -17,7 +17,11 @@ import (
 	"harness/internal/modeling/sampling"
 )
 
-const randomSampler sampling.Sampler = "random"
+// The samplers that evaluate has beside those of next. The second is next with --tenants and --capacity.
+const (
+	randomSampler  sampling.Sampler = "random"
+	packingSampler sampling.Sampler = "packing"
+)
 
 func evaluateCommand(daemon Daemon) *cobra.Command {
 	cmd := &cobra.Command{
@@ -44,7 +48,8 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 	cmd.Flags().StringVar(&req.target, "target", "", "`DATA` that holds the true values")
 	cmd.Flags().IntSliceVar(&study.Budgets, "budgets", []int{5, 10}, "the numbers `N,M` of samples to try")
 	cmd.Flags().IntVar(&study.Runs, "runs", 30, "the number `N` of draws for each budget")
-	cmd.Flags().Var(choose(&sampler, randomSampler, sampling.Variance, sampling.Bins), "sampler", "`NAME`: random, or variance or bins to choose samples as next does")
+	cmd.Flags().Var(choose(&sampler, randomSampler, sampling.Variance, sampling.Bins, packingSampler), "sampler",
+		"`NAME`: random; variance or bins, to choose samples as next does; or packing, as next does with --tenants and --capacity")
 	cmd.Flags().IntVar(&study.Batch, "batch", 1, "have the sampler choose `N` at a time before it sees their values, as for N workers")
 	host := addHostFlags(cmd)
 	levels := addLevelFlags(cmd, "score recommendations for at least this `VALUE`; repeat for more", "score recommendations for at most this `VALUE`; repeat for more")
@@ -60,6 +65,8 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 			return fmt.Errorf("--batch is %d; give 1 or more", study.Batch)
 		case study.Batch > 1 && sampler == randomSampler:
 			return errors.New("--batch changes nothing for random samples; add --sampler variance or bins")
+		case sampler == packingSampler && !host.given():
+			return errors.New("--sampler packing needs a host to pack; add --tenants and --capacity")
 		case len(priced.settings) > 0 && len(levels.all()) == 0:
 			return errors.New("--prices applies only to recommendations; add --at-least or --at-most")
 		}
@@ -71,7 +78,7 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 		if err != nil {
 			return err
 		}
-		study.Legacy, study.Target, study.Seed, study.Choose = in.legacy, in.target, *flags.seed, chooser(sampler)
+		study.Legacy, study.Target, study.Seed = in.legacy, in.target, *flags.seed
 		for _, m := range models {
 			study.Models = append(study.Models, m.predict)
 		}
@@ -83,6 +90,7 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 				return err
 			}
 		}
+		study.Choose = chooser(sampler, study.Ideal)
 		if len(levels.all()) > 0 {
 			study.Service = &evaluate.Service{Levels: levels.all(), Count: defaultTop}
 			if study.Service.Prices, err = priced.prices(cmd, dataset.SpaceOf(in.params, in.target.Configs())); err != nil {
@@ -112,12 +120,16 @@ func idealPacking(cmd *cobra.Command, host *hostFlags, target dataset.Dataset, s
 	return &ideal, nil
 }
 
-func chooser(sampler sampling.Sampler) evaluate.Chooser {
+func chooser(sampler sampling.Sampler, ideal *packing.Packing) evaluate.Chooser {
 	if sampler == randomSampler {
 		return nil
 	}
+	var host *sampling.Host
+	if sampler == packingSampler {
+		sampler, host = sampling.Variance, &sampling.Host{Tenants: len(ideal.Shares), Capacity: ideal.Capacity, Direction: ideal.Direction}
+	}
 	return func(p modeling.Problem, candidates, pending []dataset.Config) (dataset.Config, error) {
-		advice, err := sampling.Next(p, sampling.Request{Candidates: candidates, Pending: pending, Sampler: sampler})
+		advice, err := sampling.Next(p, sampling.Request{Candidates: candidates, Pending: pending, Sampler: sampler, Host: host})
 		return advice.Config, err
 	}
 }

@@ -23,7 +23,8 @@ func nextCommand(daemon Daemon) *cobra.Command {
 percentage error over the whole space.
 
 Samples are read in the order measured, and may be a bare header. Measure the
-configuration, add its row, and ask again until done is true.
+configuration, add its row, and ask again until done is true. With --tenants and
+--capacity, the choice is what helps pack most, and not the whole space.
 
 DATA is a file or a stored dataset's name.`,
 		Example: "  harnessctl next --legacy old.csv --samples new.csv --target-error 10% --format json",
@@ -41,6 +42,7 @@ DATA is a file or a stored dataset's name.`,
 	var chosen technique
 	cmd.Flags().Var(choose(&chosen, autoTechnique, ensembleTechnique), "technique", "`NAME`: auto or ensemble (default: auto, or ensemble with templates)")
 	shape := addEnsembleFlags(cmd)
+	host := addHostFlags(cmd)
 	seed := addSeed(cmd)
 	format := output.Flag(cmd)
 	_ = cmd.MarkFlagRequired("samples") // The flag exists.
@@ -55,6 +57,9 @@ DATA is a file or a stored dataset's name.`,
 		}
 		problem, err := in.problem(candidates, *seed)
 		if err != nil {
+			return err
+		}
+		if ask.Host, err = host.sampleFor(cmd, in); err != nil {
 			return err
 		}
 		plan, err := clue.Apply(in.templates.Clues, problem.Space)

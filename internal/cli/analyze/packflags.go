@@ -3,6 +3,7 @@ package analyze
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 
@@ -12,7 +13,11 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
+	"harness/internal/modeling/sampling"
 )
+
+// doubtfulWidth is the width of a total's interval, as a share of it, that earns a warning.
+const doubtfulWidth = 0.5
 
 // hostFlags describe a host to pack.
 type hostFlags struct {
@@ -54,21 +59,45 @@ func (f *hostFlags) checkTenants() error {
 	return nil
 }
 
-// solve gives a problem its capacity and, unless floors imply one, its direction.
-func (f *hostFlags) solve(cmd *cobra.Command, menus []menu, p packing.Problem) (packing.Packing, error) {
-	if len(f.capacity) == 0 {
-		return packing.Packing{}, errors.New("the host's size is missing; give --capacity, such as cpu=100%,io=48,buffer_pool=1024")
+// sampleFor is the packing that samples are to serve, or nil if the flags give none.
+func (f *hostFlags) sampleFor(cmd *cobra.Command, in inputs) (*sampling.Host, error) {
+	if !f.given() {
+		return nil, nil
 	}
-	capacity, err := f.capacity.ofParams("--capacity", menus[0].params)
+	if err := f.checkTenants(); err != nil {
+		return nil, err
+	}
+	capacity, err := f.resources(in.params)
 	if err != nil {
-		return packing.Packing{}, err
+		return nil, err
 	}
+	direction, err := f.direction(cmd, []menu{{metric: in.target.Metric}}, "")
+	return &sampling.Host{Tenants: f.tenants, Capacity: capacity, Direction: direction}, err
+}
+
+func (f *hostFlags) resources(params []string) ([]packing.Resource, error) {
+	if len(f.capacity) == 0 {
+		return nil, errors.New("the host's size is missing; give --capacity, such as cpu=100%,io=48,buffer_pool=1024")
+	}
+	capacity, err := f.capacity.ofParams("--capacity", params)
+	if err != nil {
+		return nil, err
+	}
+	var resources []packing.Resource
 	for _, setting := range capacity {
 		amount, ok := parseAmount(setting.column, setting.value)
 		if !ok {
-			return packing.Packing{}, fmt.Errorf("--capacity has %s=%s, which is not an amount; write it like 48, 200%% or 4GiB", setting.column, setting.value)
+			return nil, fmt.Errorf("--capacity has %s=%s, which is not an amount; write it like 48, 200%% or 4GiB", setting.column, setting.value)
 		}
-		p.Capacity = append(p.Capacity, packing.Resource{Name: setting.column, Amount: amount})
+		resources = append(resources, packing.Resource{Name: setting.column, Amount: amount})
+	}
+	return resources, nil
+}
+
+// solve gives a problem its capacity and, unless floors imply one, its direction.
+func (f *hostFlags) solve(cmd *cobra.Command, menus []menu, p packing.Problem) (_ packing.Packing, err error) {
+	if p.Capacity, err = f.resources(menus[0].params); err != nil {
+		return packing.Packing{}, err
 	}
 	if p.Direction, err = f.direction(cmd, menus, p.Direction); err != nil {
 		return packing.Packing{}, err
@@ -79,10 +108,14 @@ func (f *hostFlags) solve(cmd *cobra.Command, menus []menu, p packing.Problem) (
 	}
 	var free []string
 	for _, m := range menus {
-		free = append(free, capacity.leftOut(m.space())...)
+		free = append(free, f.capacity.leftOut(m.space())...)
 	}
 	if slices.Sort(free); len(free) > 0 {
 		packed.Warnings = append(packed.Warnings, fmt.Sprintf("each tenant may take any level of %s; if they share that, add it to --capacity", dataset.List(slices.Compact(free))))
+	}
+	predicted := slices.ContainsFunc(packed.Shares, func(s packing.Share) bool { return s.Basis == modeling.Predicted })
+	if predicted && packed.High-packed.Low > doubtfulWidth*math.Abs(packed.Total) {
+		packed.Warnings = append(packed.Warnings, "the total is so uncertain that another allocation may be much better; measure what next chooses with the same --tenants and --capacity")
 	}
 	output.Warn(cmd, packed.Warnings...)
 	return packed, nil

@@ -75,6 +75,10 @@ func bound(misses []float64) float64 {
 // settled gives the error of each region where a template is well within the
 // target. It is empty if that would leave nothing to choose from.
 func (f *fit) settled(misses []float64, r sampling.Request) map[int]float64 {
+	// A packing may draw on any region.
+	if r.Host != nil {
+		return nil
+	}
 	settled := map[int]float64{}
 	for region, t := range f.tallies {
 		if t.count() >= settlingSamples && !f.entries[t.order[0]].isProcess() {

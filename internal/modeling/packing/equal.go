@@ -39,7 +39,7 @@ func equal(p Problem, kinds []*kind, packed Allocation) (*Allocation, []string) 
 		}
 		for _, tenant := range kind.tenants {
 			options[tenant] = best
-			if t.Floor != nil && !(modeling.ServiceLevel{Direction: p.Direction, Value: *t.Floor}).MetBy(p.Direction.Cautious(best.Prediction)) {
+			if !t.accepts(best, p.Direction) {
 				short = append(short, p.Tenants[tenant].Name)
 			}
 		}

@@ -39,7 +39,8 @@ func (u *usage) within(limit *usage) bool {
 
 // item is an option as the solvers see it.
 type item struct {
-	option *modeling.Option
+	// option is an index into the tenant's Options.
+	option int
 	use    usage
 	// score is weighted, and more of it is better.
 	score float64
@@ -185,29 +186,31 @@ func (k *knapsack) measure(p Problem) ([]float64, error) {
 // stock makes items of the options that meet the floor, but for those that
 // another matches with no more of any resource.
 func (k *kind) stock(t Tenant, p Problem, units []float64) error {
-	options := t.Options
 	if t.Floor != nil {
-		var err error
-		if options, err = (modeling.ServiceLevel{Direction: p.Direction, Value: *t.Floor}).Meeting(options); err != nil {
+		if _, err := (modeling.ServiceLevel{Direction: p.Direction, Value: *t.Floor}).Meeting(t.Options); err != nil {
 			return err
 		}
 	}
-	items := make([]item, len(options))
-	for i := range options {
-		items[i] = item{option: &options[i], score: t.Weight * p.Direction.Score(options[i].Value)}
+	var items []item
+	for i, o := range t.Options {
+		if !t.accepts(o, p.Direction) {
+			continue
+		}
+		it := item{option: i, score: t.Weight * p.Direction.Score(o.Value)}
 		// The solvers add and subtract many scores.
-		if !(math.Abs(items[i].score) < 1e150) {
-			return fmt.Errorf("its weighted value at %s is too large to add up; check its weight and its samples", options[i].Config)
+		if !(math.Abs(it.score) < 1e150) {
+			return fmt.Errorf("its weighted value at %s is too large to add up; check its weight and its samples", o.Config)
 		}
 		for r, resource := range p.Capacity {
-			items[i].use[r] = int64(math.Round(options[i].Config[resource.Name].Float() / units[r]))
+			it.use[r] = int64(math.Round(o.Config[resource.Name].Float() / units[r]))
 		}
+		items = append(items, it)
 	}
 	slices.SortFunc(items, func(a, b item) int {
 		if order := cmp.Or(cmp.Compare(b.score, a.score), slices.Compare(a.use[:], b.use[:])); order != 0 {
 			return order
 		}
-		return cmp.Compare(a.option.Config.Key(), b.option.Config.Key())
+		return cmp.Compare(t.Options[a.option].Config.Key(), t.Options[b.option].Config.Key())
 	})
 	k.least = items[0].use
 	for _, it := range items {
@@ -252,14 +255,14 @@ func (k *knapsack) narrow() bool {
 }
 
 // options lists a selection by tenant. Of tenants that are alike, the first gets the most.
-func (k *knapsack) options(s selection) []modeling.Option {
-	options := make([]modeling.Option, len(s))
+func (k *knapsack) options(s selection) []int {
+	options := make([]int, len(s))
 	s = slices.Clone(s)
 	for _, kind := range k.kinds {
 		own := s[:len(kind.tenants)]
 		slices.SortStableFunc(own, func(a, b item) int { return cmp.Compare(b.score, a.score) })
 		for i, tenant := range kind.tenants {
-			options[tenant] = *own[i].option
+			options[tenant] = own[i].option
 		}
 		s = s[len(own):]
 	}

@@ -39,6 +39,10 @@ type Tenant struct {
 	Floor *float64
 }
 
+func (t Tenant) accepts(o modeling.Option, d modeling.Direction) bool {
+	return t.Floor == nil || modeling.ServiceLevel{Direction: d, Value: *t.Floor}.MetBy(d.Cautious(o.Prediction))
+}
+
 // Alike returns tenants that are named by number and count equally.
 func Alike(count int, options []modeling.Option) []Tenant {
 	tenants := make([]Tenant, count)
@@ -113,43 +117,76 @@ type Packing struct {
 	Warnings  []string
 }
 
-// Solve returns the same packing for the same problem, on any machine: its
-// effort is limited by counting steps.
-func Solve(ctx context.Context, p Problem) (Packing, error) { return solve(ctx, p, exactSteps) }
+// Solve returns the same packing for the same problem on a busy machine as on
+// an idle one, as its effort is limited by counting steps.
+func Solve(ctx context.Context, p Problem) (Packing, error) {
+	return solve(ctx, p, effort{restarts, exactSteps})
+}
 
-func solve(ctx context.Context, p Problem, steps int) (Packing, error) {
+func solve(ctx context.Context, p Problem, e effort) (Packing, error) {
 	k, err := newKnapsack(p)
 	if err != nil {
 		return Packing{}, err
 	}
-	random := rand.New(rand.NewPCG(p.Seed, 0))
-	nearest := k.leastOverflow(random)
-	best, proven := selection(nil), true
-	if k.narrow() {
-		k.price()
-		if k.fits(nearest.use()) {
-			best = nearest
-		}
-		best = better(best, k.anneal(ctx, nearest, quickMoves, random))
-		if best, proven = k.search(ctx, best, steps/quickShare); !proven {
-			for range restarts {
-				best = better(best, k.anneal(ctx, nearest, thoroughMoves, random))
-			}
-			best, proven = k.search(ctx, best, steps)
-		}
-	}
-	if err := ctx.Err(); err != nil {
+	best, proven, err := k.optimize(ctx, p, e)
+	if err != nil {
 		return Packing{}, err
 	}
-	if best == nil {
-		return Packing{}, misfit(p, newAllocation(p.Tenants, k.options(nearest)), proven)
-	}
-	packed := Packing{Allocation: newAllocation(p.Tenants, k.options(best)), Solver: Exact, Capacity: p.Capacity, Direction: p.Direction}
+	packed := Packing{Allocation: k.allocate(p, best), Solver: Exact, Capacity: p.Capacity, Direction: p.Direction}
 	if packed.Bound = packed.WeightedTotal; !proven {
 		packed.Solver, packed.Bound = Annealing, p.Direction.Score(max(k.headroom(0, &k.capacity), best.score()))
 	}
 	packed.Equal, packed.Warnings = equal(p, k.kinds, packed.Allocation)
 	return packed, nil
+}
+
+// Sketch is for packing many surfaces: it makes only the first, quick try of
+// Solve. It returns each tenant's index into its options.
+func Sketch(p Problem) ([]int, error) {
+	k, err := newKnapsack(p)
+	if err != nil {
+		return nil, err
+	}
+	best, _, err := k.optimize(context.Background(), p, effort{steps: exactSteps})
+	if err != nil {
+		return nil, err
+	}
+	return k.options(best), nil
+}
+
+// effort is the runs of annealing and the steps of exact search that a problem may take.
+type effort struct{ restarts, steps int }
+
+// optimize also reports whether no selection is better.
+func (k *knapsack) optimize(ctx context.Context, p Problem, e effort) (best selection, proven bool, err error) {
+	random := rand.New(rand.NewPCG(p.Seed, 0))
+	nearest := k.leastOverflow(random)
+	if !k.narrow() {
+		return nil, true, misfit(p, k.allocate(p, nearest), true)
+	}
+	k.price()
+	if k.fits(nearest.use()) {
+		best = nearest
+	}
+	best = better(best, k.anneal(ctx, nearest, quickMoves, random))
+	if best, proven = k.search(ctx, best, e.steps/quickShare); !proven && e.restarts > 0 {
+		for range e.restarts {
+			best = better(best, k.anneal(ctx, nearest, thoroughMoves, random))
+		}
+		best, proven = k.search(ctx, best, e.steps)
+	}
+	if ctx.Err() == nil && best == nil {
+		return nil, proven, misfit(p, k.allocate(p, nearest), proven)
+	}
+	return best, proven, ctx.Err()
+}
+
+func (k *knapsack) allocate(p Problem, s selection) Allocation {
+	options := make([]modeling.Option, len(s))
+	for tenant, option := range k.options(s) {
+		options[tenant] = p.Tenants[tenant].Options[option]
+	}
+	return newAllocation(p.Tenants, options)
 }
 
 // misfit says how much more the nearest allocation needs.

@@ -134,14 +134,14 @@ func TestAgreesWithBruteForce(t *testing.T) {
 		if !proven || alone == nil || math.Abs(alone.score()-want) > 1e-6 || min(k.bound, k.headroom(0, &k.capacity)) < want-1e-6 {
 			t.Fatalf("the search alone got %v under a bound of %v; want %v", alone, k.bound, want)
 		}
-		checkValid(t, p, newAllocation(p.Tenants, k.options(alone)))
+		checkValid(t, p, k.allocate(p, alone))
 	})
 }
 
 func TestAnnealingComesNearAndSaysSo(t *testing.T) {
 	p := Problem{Tenants: Alike(6, published(t, 1)), Capacity: host(1.7, 60, 1500), Direction: modeling.Maximize}
 	exact := mustSolve(t, p)
-	got, err := solve(t.Context(), p, 0)
+	got, err := solve(t.Context(), p, effort{restarts: 2})
 	if err != nil || exact.Solver != Exact || got.Solver != Annealing || got.Total < 0.99*exact.Total || got.Bound < exact.Total {
 		t.Errorf("got %v under %v by %s, %v; the best is %v by %s", got.Total, got.Bound, got.Solver, err, exact.Total, exact.Solver)
 	}

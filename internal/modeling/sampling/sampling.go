@@ -1,5 +1,5 @@
 // Package sampling chooses the next configuration to measure and says when to
-// stop. Of the project it imports only dataset, quantity, modeling and auto.
+// stop. Of the project it imports only dataset, quantity, modeling, auto and packing.
 package sampling
 
 import (
@@ -39,6 +39,8 @@ type Request struct {
 	TargetError quantity.Fraction
 	// Sampler is Variance when empty.
 	Sampler Sampler
+	// Host, if set, has Variance choose for that packing and not for the whole space.
+	Host *Host
 }
 
 // Stop is a reason to measure no more.
@@ -96,7 +98,9 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		advice.Config = p.Space[drawByBins(model, p, members)]
 		advice.Stop, err = plateau(model, len(p.Samples))
 	default:
-		advice.Config = p.Space[mostInformative(model, members)]
+		var member int
+		member, err = chooseByVariance(model, p, r.Host, members)
+		advice.Config = p.Space[member]
 	}
 	if err := errors.Join(err, group.Wait()); err != nil {
 		return Advice{}, err
@@ -130,6 +134,8 @@ func validate(p modeling.Problem, r Request) error {
 	switch {
 	case !slices.Contains([]Sampler{"", Variance, Bins}, r.Sampler):
 		return fmt.Errorf("there is no sampler %q: use %s or %s", r.Sampler, Variance, Bins)
+	case r.Sampler == Bins && r.Host != nil:
+		return fmt.Errorf("the %s sampler cannot choose for a packing: use %s", Bins, Variance)
 	case !(r.TargetError >= 0):
 		return fmt.Errorf("the target error %v is negative or not a number: give one such as 10%%", r.TargetError)
 	case len(p.Space) == 0:

@@ -155,6 +155,7 @@ func TestRefusals(t *testing.T) {
 	for _, r := range []Request{
 		{Sampler: "best"},
 		{TargetError: -1},
+		{Sampler: Bins, Host: &Host{}},
 		{Candidates: []dataset.Config{{"cpu": dataset.Number(99)}}},
 		{Pending: []dataset.Config{{"cpu": dataset.Number(99)}}},
 	} {

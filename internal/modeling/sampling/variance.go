@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
 )
 
@@ -18,6 +19,16 @@ const (
 	// tie is the relative gain that counts as rounding.
 	tie = 1e-6
 )
+
+// chooseByVariance serves the host's packing while a sample may change that, and otherwise the whole space.
+func chooseByVariance(model *auto.Model, p modeling.Problem, host *Host, members unknowns) (int, error) {
+	if host != nil && len(p.Samples) >= surveySamples {
+		if member, decisive, err := mostDecisive(model, p, *host, members); decisive || err != nil {
+			return member, err
+		}
+	}
+	return mostInformative(model, members), nil
+}
 
 // mostInformative returns the candidate whose sample would most reduce the
 // summed deviation of the members that are neither sampled nor pending.
