@@ -185,7 +185,9 @@ func differentHosts(t *testing.T) {
 			command(fmt.Sprintf(`run: [sh, -c, 'sleep 0.1; case $HOME in %s/*) echo {{a}}00;; *) echo $(({{a}} * 125));; esac'], metrics: {speed: {regex: '(\d+)', direction: higher}}`, slow.data())))
 	}
 	r.ctl("run", "--detach", file("both", "{pool: [rack, spare]}"))
-	r.awaitStatus("both-rack", "a warning", func(s campaign.Status) bool { return strings.Contains(fmt.Sprint(s.Warnings), "a-diskless takes no trials: it has") })
+	r.awaitStatus("both-rack", "a warning", func(s campaign.Status) bool {
+		return strings.Contains(fmt.Sprint(s.Warnings), "a-diskless takes no trials: it has")
+	})
 	if alike, spare := r.requireExactly("both-rack", 18), r.requireExactly("both-spare", 18); len(alike["b"])+len(alike["c"]) != 18 || len(spare["d"]) != 18 {
 		t.Errorf("%+v, and %+v", alike, spare)
 	}

@@ -16,9 +16,13 @@ import (
 
 // Stored is a dataset, with the space and legacy data of the campaign that filled it.
 type Stored struct {
-	Dataset dataset.Dataset   `json:"dataset"`
-	Space   []dataset.Config  `json:"space,omitempty"`
-	Legacy  []dataset.Dataset `json:"legacy,omitempty"`
+	Dataset dataset.Dataset  `json:"dataset"`
+	Space   []dataset.Config `json:"space,omitempty"`
+	// Failed is the configurations that were given up with no accepted run.
+	Failed []dataset.Config  `json:"failed,omitempty"`
+	Legacy []dataset.Dataset `json:"legacy,omitempty"`
+	// Templates is the text of the campaign's templates and clues.
+	Templates string `json:"templates,omitempty"`
 }
 
 // JudgedRun is a run with its place in the campaign, from 1, and its verdict.
@@ -123,15 +127,36 @@ func (m *Manager) Dataset(name, metric string) (Stored, error) {
 	if metric, err = chooseMetric(name, metric, e.Metric, e.MetricNames()); err != nil {
 		return Stored{}, err
 	}
-	stored := Stored{Dataset: dataset.Dataset{Name: name, Params: e.Space.Names(), Metric: metric}, Space: e.Configs}
+	stored := Stored{Dataset: dataset.Dataset{Name: name, Params: e.Space.Names(), Metric: metric}, Space: e.Configs, Failed: h.abandoned()}
+	samples := h.samples()
 	if metric == e.Metric {
-		stored.Dataset.Samples, stored.Legacy = h.samples(), h.setup.Legacy
-		return stored, nil
+		stored.Legacy = h.setup.Legacy
+		if e.Guidance != nil {
+			stored.Templates = e.Guidance.Text
+		}
+		// A clue speaks of the campaign's own metric, and lends no other.
+		samples = append(samples, borrow(e, h.samples)...)
+	} else if samples, err = m.samplesOf(h, metric); err != nil {
+		return Stored{}, err
 	}
+	stored.Dataset.Samples = samples
+	return stored, nil
+}
+
+// borrow is the values that clues lend, from samples that are read only if there are clues.
+func borrow(e *experiment.Experiment, samples func() []dataset.Sample) []dataset.Sample {
+	if e.Guidance == nil {
+		return nil
+	}
+	return e.Guidance.Clues.Borrow(samples())
+}
+
+// samplesOf summarises the accepted runs on another metric than the campaign's.
+func (m *Manager) samplesOf(h history, metric string) (samples []dataset.Sample, err error) {
 	values := map[*tally][]float64{}
 	for run, err := range m.judged(h, false) {
 		if err != nil {
-			return Stored{}, err
+			return nil, err
 		}
 		if value, ok := run.Metrics[metric]; ok && run.Status == Accepted {
 			t := h.byKey[run.Config.Key()]
@@ -140,10 +165,10 @@ func (m *Manager) Dataset(name, metric string) (Stored, error) {
 	}
 	for _, t := range h.started {
 		if len(values[t]) > 0 {
-			stored.Dataset.Samples = append(stored.Dataset.Samples, dataset.Summarize(t.config, values[t]))
+			samples = append(samples, dataset.Summarize(t.config, values[t]))
 		}
 	}
-	return stored, nil
+	return samples, nil
 }
 
 func chooseMetric(name, wanted, main string, all []string) (string, error) {

@@ -185,6 +185,15 @@ func (l *ledger) samples() []dataset.Sample {
 	return samples
 }
 
+func (l *ledger) abandoned() (configs []dataset.Config) {
+	for _, t := range l.started {
+		if t.sample.Runs == 0 && t.wanted == 0 {
+			configs = append(configs, t.config)
+		}
+	}
+	return configs
+}
+
 // progress counts what has been done, and what is left if the campaign goes on to so many configurations.
 func (l *ledger) progress(planned int) record.Progress {
 	p := l.totals

@@ -54,7 +54,7 @@ func (m *Manager) legacy(e *experiment.Experiment, submission record.Submission,
 	} else if err != nil {
 		return dataset.Dataset{}, err
 	}
-	data := stored.Dataset
+	data := stored.Dataset.Measured()
 	if status, _, err := m.observe(name); planning && err == nil && (status.State == record.Queued || status.State == record.Running) {
 		data.Samples = nil
 		for _, config := range stored.Space {

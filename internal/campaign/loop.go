@@ -127,7 +127,7 @@ func (s *strategist) fill(ctx context.Context, crew crew, slots int, freed strin
 func (s *strategist) update(c record.Campaign) record.Campaign {
 	p := s.ledger.progress(planned(s.experiment, s.goal))
 	p.TrialTime, p.Model = cmp.Or(p.TrialTime, c.TrialTime), cmp.Or(s.model, c.Model)
-	p.Hosts = s.ledger.hostShares()
+	p.Hosts, p.Borrowed = s.ledger.hostShares(), len(borrow(s.experiment, s.ledger.samples))
 	c.Progress = p
 	return c
 }

@@ -172,6 +172,9 @@ func explainStop(c record.Campaign) string {
 		record.SampleBudget: fmt.Sprintf("the budget of %d samples was used up", c.Goal.Samples),
 		record.TimeBudget:   fmt.Sprintf("the time budget of %v was used up", c.Goal.Time),
 	}[c.StopReason]
+	if c.StopReason == record.AllMeasured && c.Borrowed > 0 {
+		why += ", or borrows the value of an equivalent"
+	}
 	reached := "too few samples to estimate the error"
 	if c.Model != nil && c.Model.EstimatedError != nil {
 		reached = fmt.Sprintf("estimated error %.1f%%", c.Model.EstimatedError.Percent())

@@ -8,6 +8,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/modeling"
+	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/sampling"
 	"harness/internal/record"
 )
@@ -28,6 +29,9 @@ type strategist struct {
 
 func newStrategist(l *ledger, goal experiment.Goal, legacy []dataset.Dataset) *strategist {
 	s := &strategist{experiment: l.experiment, goal: goal, legacy: legacy, ledger: l, design: design(l.experiment, goal.Samples)}
+	if g := s.experiment.Guidance; g != nil {
+		s.design = g.Clues.Distinct(s.design)
+	}
 	s.flights.seeds = map[string][]uint64{}
 	for _, config := range s.design {
 		s.keys = append(s.keys, config.Key())
@@ -37,10 +41,11 @@ func newStrategist(l *ledger, goal experiment.Goal, legacy []dataset.Dataset) *s
 
 // planned is the most configurations that the goal allows.
 func planned(e *experiment.Experiment, goal experiment.Goal) int {
-	if goal.Samples > 0 {
-		return min(goal.Samples, len(e.Configs))
+	most := len(e.Configs)
+	if e.Guidance != nil {
+		most -= e.Guidance.Clues.Spared
 	}
-	return len(e.Configs)
+	return min(cmp.Or(goal.Samples, most), most)
 }
 
 // next returns the configuration to measure, or the reason to stop, which holds
@@ -165,13 +170,25 @@ func (s *strategist) advise(candidates, pending []dataset.Config) (sampling.Advi
 	e := s.experiment
 	// A sample with a trial in flight may yet change.
 	samples := slices.DeleteFunc(s.ledger.samples(), func(sample dataset.Sample) bool { return s.flights.seeds[sample.Config.Key()] != nil })
-	advice, err := sampling.Next(
-		modeling.Problem{Params: e.Space.Names(), Space: e.Configs, Legacy: s.legacy, Samples: samples, Seed: e.Seed},
-		sampling.Request{Candidates: candidates, Pending: pending, TargetError: s.goal.TargetError, Sampler: e.Sampling.Sampler},
-	)
-	s.model = &record.Model{EstimatedError: advice.EstimatedError, Warnings: advice.Warnings, LegacyWeights: map[string]float64{}}
+	problem := modeling.Problem{Params: e.Space.Names(), Space: e.Configs, Legacy: s.legacy, Samples: samples, Seed: e.Seed}
+	request := sampling.Request{Candidates: candidates, Pending: pending, TargetError: s.goal.TargetError, Sampler: e.Sampling.Sampler}
+	var members ensemble.Ensemble
+	if g := e.Guidance; g != nil {
+		problem.Space, members.Templates = g.Clues.Modeled(samples), g.Templates
+	}
+	var advice ensemble.Advice
+	var err error
+	if e.Sampling.Strategy == experiment.Ensemble {
+		advice, err = members.Next(problem, request)
+	} else {
+		advice.Advice, err = sampling.Next(problem, request)
+	}
+	s.model = &record.Model{EstimatedError: advice.EstimatedError, Warnings: advice.Warnings, LegacyWeights: map[string]float64{}, Winners: map[string]int{}}
+	for _, region := range advice.Regions {
+		s.model.Winners[region.Winner]++
+	}
 	for i, weight := range advice.LegacyWeights {
 		s.model.LegacyWeights[s.legacy[i].Name] = weight
 	}
-	return advice, err
+	return advice.Advice, err
 }

@@ -52,13 +52,21 @@ func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) err
 	if plan.Strategy.Modeled() {
 		samples = "at most " + samples
 	}
+	saved := ""
+	if plan.SavedRuns > 0 {
+		saved = fmt.Sprintf("prune %d configurations and lend values to %d, which saves %d runs", plan.Pruned, plan.Borrowed, plan.SavedRuns)
+		if plan.SavedSeconds > 0 {
+			saved += " and " + seconds(plan.SavedSeconds)
+		}
+		saved += " of the grid"
+	}
 	place := field{"disk", plan.Disk.String()}
 	if plan.Pool != "" {
 		place = field{"pool", fmt.Sprintf("%s, with %d workers", plan.Pool, plan.Workers)}
 	}
 	return printFields(cmd.OutOrStdout(), []field{
 		{"campaign", plan.Name}, {"strategy", string(plan.Strategy)}, {"metric", plan.Metric}, {"server", plan.Server},
-		{"legacy", strings.Join(plan.Legacy, ", ")}, {"configurations", fmt.Sprint(plan.Configurations)}, {"samples", samples},
+		{"legacy", strings.Join(plan.Legacy, ", ")}, {"configurations", fmt.Sprint(plan.Configurations)}, {"clues", saved}, {"samples", samples},
 		{"runs", span(fmt.Sprint(plan.Runs), fmt.Sprint(plan.MaxRuns))}, {"estimated time", estimate}, place,
 	})
 }

@@ -40,7 +40,7 @@ func Root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	add("Measuring:", doctorCommand(client), initCommand(), planCommand(client), runCommand(client), listCommand(client), statusCommand(client),
+	add("Measuring:", doctorCommand(client), initCommand(), schemaCommand(), planCommand(client), runCommand(client), listCommand(client), statusCommand(client),
 		watchCommand(client), reportCommand(client), pauseCommand(client), resumeCommand(client), cancelCommand(client), workersCommand(client), tpccCommand())
 	stored := storedDatasets(client)
 	add("Datasets and models:", append(analyze.Commands(stored), exportCommand(client), backupCommand(client), deleteCommand(client))...)

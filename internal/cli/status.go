@@ -46,9 +46,13 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 		return printList(cmd, format, []campaign.Status{s})
 	case output.Table:
 	}
+	samples := fmt.Sprintf("%d of %d configurations", s.Samples, s.Configurations)
+	if s.Borrowed > 0 {
+		samples += fmt.Sprintf(", and %d more with a borrowed value", s.Borrowed)
+	}
 	fields := []field{
 		{"campaign", s.Name}, {"state", summary(s)}, {"strategy", fmt.Sprintf("%s, seed %d", s.Strategy, s.Seed)},
-		{"samples", fmt.Sprintf("%d of %d configurations", s.Samples, s.Configurations)},
+		{"samples", samples},
 		{"runs", fmt.Sprintf("%d: %d accepted, %d outlier, %d invalid, %d failed", s.Runs, s.Accepted, s.Outliers, s.Invalid, s.Failed)},
 		{"machine time", roughly(s.Spent) + remaining(s)},
 	}
@@ -66,6 +70,11 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 		if model.EstimatedError != nil {
 			fields = append(fields, field{"estimated error", fmt.Sprintf("%.1f%%", model.EstimatedError.Percent())})
 		}
+		var winners []string
+		for _, name := range slices.Sorted(maps.Keys(model.Winners)) {
+			winners = append(winners, fmt.Sprint(name, " ", model.Winners[name]))
+		}
+		fields = append(fields, field{"regions won", strings.Join(winners, ", ")})
 		for _, name := range slices.Sorted(maps.Keys(model.LegacyWeights)) {
 			fields = append(fields, field{"legacy", fmt.Sprintf("%s, with %.0f%% of the model's weight", name, 100*model.LegacyWeights[name])})
 		}

@@ -18,6 +18,7 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
+	"harness/internal/modeling/template"
 	"harness/internal/quantity"
 	"harness/internal/record"
 )
@@ -42,12 +43,19 @@ func readSubmission(cmd *cobra.Command, path string) (*submission, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	output.Warn(cmd, e.Warnings...)
-	s := &submission{Submission: record.Submission{Source: source}, files: map[string]string{}, pools: e.Workers.Pools}
+	s := &submission{Submission: record.Submission{Source: source, Templates: map[string]string{}}, files: map[string]string{}, pools: e.Workers.Pools}
 	for _, name := range e.Sampling.Legacy {
 		// The daemon looks among its datasets for a name that is no file.
 		if info, err := os.Stat(beside(path, name)); err == nil && !info.IsDir() && name != experiment.AutoLegacy {
 			if err := s.addLegacy(cmd, e, name, beside(path, name)); err != nil {
 				return nil, fmt.Errorf("legacy: %w", err)
+			}
+		}
+	}
+	for _, name := range e.Sampling.Templates {
+		if info, err := os.Stat(beside(path, name)); err == nil && !info.IsDir() {
+			if err := s.addTemplates(name, beside(path, name)); err != nil {
+				return nil, fmt.Errorf("templates %s: %w", name, err)
 			}
 		}
 	}
@@ -82,6 +90,16 @@ func (s *submission) addLegacy(cmd *cobra.Command, e *experiment.Experiment, nam
 	reading.Dataset.Name = name
 	s.Legacy = append(s.Legacy, reading.Dataset)
 	return nil
+}
+
+func (s *submission) addTemplates(name, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	s.Templates[name], err = template.Read(file)
+	return err
 }
 
 // addInput takes a file, or a folder's files, under the last part of its path.

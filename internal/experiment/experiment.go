@@ -31,6 +31,8 @@ type Experiment struct {
 	Configs  []dataset.Config
 	Measure  Measure
 	Sampling Sampling
+	// Guidance is nil until Guide has found templates or clues.
+	Guidance *Guidance
 	// Warnings are about parts of the file that have no effect.
 	Warnings []string
 
@@ -71,14 +73,15 @@ type Strategy string
 
 // The strategies.
 const (
-	Grid    Strategy = "grid"
-	Random  Strategy = "random"
-	Latin   Strategy = "latin"
-	Mapping Strategy = "mapping"
+	Grid     Strategy = "grid"
+	Random   Strategy = "random"
+	Latin    Strategy = "latin"
+	Mapping  Strategy = "mapping"
+	Ensemble Strategy = "ensemble"
 )
 
 // Modeled says whether a model chooses the configurations.
-func (s Strategy) Modeled() bool { return s == Mapping }
+func (s Strategy) Modeled() bool { return s == Mapping || s == Ensemble }
 
 // AutoLegacy, as a legacy dataset's name, stands for every compatible stored one.
 const AutoLegacy = "auto"
@@ -87,9 +90,9 @@ const AutoLegacy = "auto"
 type Sampling struct {
 	Strategy Strategy
 	Sampler  sampling.Sampler
-	// Legacy names stored datasets or files.
-	Legacy []string
-	Goal   Goal
+	// Legacy names stored datasets or files, and Templates stored texts or files.
+	Legacy, Templates []string
+	Goal              Goal
 }
 
 // Goal says when to stop. A zero field sets no bound.

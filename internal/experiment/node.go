@@ -166,6 +166,13 @@ func (n node) text() string {
 	return ""
 }
 
+func (n node) texts() (all []string) {
+	for _, item := range n.items() {
+		all = append(all, item.text())
+	}
+	return all
+}
+
 // parsed reads a scalar with a parser of text.
 func parsed[T any](n node, parse func(string) (T, error)) T {
 	value, err := parse(n.text())

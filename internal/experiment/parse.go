@@ -183,13 +183,10 @@ func readRepeats(n node) Repeats {
 func (e *Experiment) readSampling(n node) {
 	s := Sampling{Strategy: Grid}
 	n.read(fields{
-		"strategy": func(n node) { s.Strategy = oneOf(n, Grid, Random, Latin, Mapping) },
-		"sampler":  func(n node) { s.Sampler = oneOf(n, sampling.Variance, sampling.Bins) },
-		"legacy": func(n node) {
-			for _, item := range n.items() {
-				s.Legacy = append(s.Legacy, item.text())
-			}
-		},
+		"strategy":     func(n node) { s.Strategy = oneOf(n, Grid, Random, Latin, Mapping, Ensemble) },
+		"sampler":      func(n node) { s.Sampler = oneOf(n, sampling.Variance, sampling.Bins) },
+		"legacy":       func(n node) { s.Legacy = n.texts() },
+		"templates":    func(n node) { s.Templates = n.texts() },
 		"target_error": func(n node) { s.Goal.TargetError = n.percentage() },
 		"budget": func(n node) {
 			n.read(fields{

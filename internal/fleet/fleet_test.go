@@ -68,7 +68,9 @@ func TestWorkerRefusesOrdersThatItCannotTrust(t *testing.T) {
 	refuses := func(name, says string) {
 		t.Helper()
 		if c.await(ctx, "rack", func(living []Presence) bool {
-			return slices.ContainsFunc(living, func(p Presence) bool { return p.Name == name && p.State == Refused && strings.Contains(p.Message, says) })
+			return slices.ContainsFunc(living, func(p Presence) bool {
+				return p.Name == name && p.State == Refused && strings.Contains(p.Message, says)
+			})
 		}) != nil {
 			t.Fatalf("no refusal with %q: %+v", says, c.Workers())
 		}

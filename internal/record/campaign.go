@@ -18,6 +18,8 @@ type Submission struct {
 	// Legacy holds the legacy datasets that are files, named as in Source.
 	Legacy []dataset.Dataset `json:"legacy,omitempty"`
 	Inputs []Input           `json:"inputs,omitempty"`
+	// Templates holds the texts of templates and clues, named as in Source. The daemon adds the stored ones.
+	Templates map[string]string `json:"templates,omitempty"`
 	// Pool chooses among the pools of an experiment that names several.
 	Pool string `json:"pool,omitempty"`
 }
@@ -136,6 +138,8 @@ type Campaign struct {
 type Progress struct {
 	Configurations int `json:"configurations"`
 	Samples        int `json:"samples"`
+	// Borrowed counts the configurations that have an equivalent's value, on a clue's word. They are not among the samples.
+	Borrowed int `json:"borrowed_values,omitempty"`
 	// Imprecise counts samples that reached their most repeats short of the precision.
 	Imprecise int `json:"imprecise_samples"`
 	// Abandoned counts configurations that were given up with no accepted run.
@@ -173,4 +177,6 @@ type Model struct {
 	EstimatedError *quantity.Fraction `json:"estimated_error,omitempty"`
 	LegacyWeights  map[string]float64 `json:"legacy_weights,omitempty"`
 	Warnings       []string           `json:"warnings,omitempty"`
+	// Winners counts, for each template of an ensemble, the regions that it won.
+	Winners map[string]int `json:"regions_won,omitempty"`
 }

@@ -1,0 +1,48 @@
+package experiment
+
+import (
+	"fmt"
+
+	"harness/internal/modeling/clue"
+	"harness/internal/modeling/template"
+)
+
+// Guidance is what an analyst's templates and clues add to an experiment.
+type Guidance struct {
+	// Text is all of them, as written.
+	Text      string
+	Templates []template.Template
+	Clues     *clue.Plan
+}
+
+// Guide applies the texts that Sampling.Templates names, and drops from Configs what their clues prune.
+func (e *Experiment) Guide(texts map[string]string) (err error) {
+	if len(e.Sampling.Templates) == 0 {
+		return nil
+	}
+	g := &Guidance{}
+	var set template.Set
+	for _, name := range e.Sampling.Templates {
+		// Each is read alone first, so that an error has its own file's line.
+		_, err := e.bind(texts[name])
+		if g.Text += texts[name] + "\n"; err == nil {
+			set, err = e.bind(g.Text)
+		}
+		if err != nil {
+			return fmt.Errorf("templates %s: %w", name, err)
+		}
+	}
+	if g.Clues, err = clue.Apply(set.Clues, e.Configs); err != nil {
+		return err
+	}
+	g.Templates, e.Configs, e.Guidance = set.Templates, g.Clues.Kept, g
+	return nil
+}
+
+func (e *Experiment) bind(text string) (template.Set, error) {
+	file, err := template.Parse(text)
+	if err != nil {
+		return template.Set{}, err
+	}
+	return file.Bind(e.Space, e.Metric)
+}

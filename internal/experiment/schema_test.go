@@ -1,0 +1,87 @@
+package experiment
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/tidwall/gjson"
+)
+
+func validator(t *testing.T) func(source string) error {
+	compiler := jsonschema.NewCompiler()
+	document, err := jsonschema.UnmarshalJSON(strings.NewReader(Schema))
+	if err == nil {
+		err = compiler.AddResource("schema.json", document)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	schema := compiler.MustCompile("schema.json")
+	return func(source string) error {
+		encoded, err := yaml.YAMLToJSON([]byte(source))
+		if err != nil {
+			t.Fatal(err)
+		}
+		instance, err := jsonschema.UnmarshalJSON(bytes.NewReader(encoded))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return schema.Validate(instance)
+	}
+}
+
+func TestSchemaAcceptsEveryExample(t *testing.T) {
+	validate := validator(t)
+	files, _ := filepath.Glob("../../examples/*.yaml")
+	guests, _ := filepath.Glob("../../examples/vm/*.yaml")
+	for _, file := range slices.Concat(files, guests, []string{"../cli/starter.yaml"}) {
+		source, err := os.ReadFile(file)
+		if parse(t, string(source)); err != nil || validate(string(source)) != nil {
+			t.Errorf("%s: %v, %v", file, err, validate(string(source)))
+		}
+	}
+	for _, flaw := range []string{"measure: {duration: 30}", "sampling: {strategy: maping}", "testbed: {kind: libvirt, image: relative}", "workers: {mixed: true}"} {
+		if validate(database+oneLevel+flaw) == nil {
+			t.Errorf("the schema accepts %s", flaw)
+		}
+	}
+}
+
+// For a key that is like none, the parser lists all that it knows.
+func TestSchemaHasTheParsersKeys(t *testing.T) {
+	const odd = "qqqqqqqqqqqqqqqqqqqqqqqq: 1"
+	validate := validator(t)
+	for path, source := range map[string]string{
+		"properties":                                                                  database + oneLevel + "%s",
+		"properties.workload.else.properties":                                         "name: x\n" + oneLevel + "workload: {kind: tpcc, %s}",
+		"properties.workload.then.properties":                                         program("%s", oneLevel),
+		"properties.workload.then.properties.service.properties":                      program("service: {%s}", oneLevel),
+		"properties.workload.then.properties.metrics.additionalProperties.properties": program("metrics: {m: {%s}}", oneLevel),
+		"properties.testbed.else.properties":                                          database + oneLevel + "testbed: {%s}",
+		"properties.testbed.then.properties":                                          database + oneLevel + "testbed: {kind: libvirt, %s}",
+		"properties.testbed.then.properties.account.properties":                       database + oneLevel + "testbed: {kind: libvirt, account: {%s}}",
+		"properties.testbed.then.properties.domains.additionalProperties.properties":  database + oneLevel + "testbed: {kind: libvirt, domains: {a: {%s}}}",
+		"properties.workers.properties":                                               database + oneLevel + "workers: {%s}",
+		"properties.hooks.properties":                                                 database + oneLevel + "hooks: {%s}",
+		"definitions.hook.anyOf.1.properties":                                         database + oneLevel + "hooks: {after_trial: {%s}}",
+		"properties.measure.properties":                                               database + oneLevel + "measure: {%s}",
+		"properties.measure.properties.repeats.anyOf.1.properties":                    database + oneLevel + "measure: {repeats: {%s}}",
+		"properties.sampling.properties":                                              database + oneLevel + "sampling: {%s}",
+		"properties.sampling.properties.budget.properties":                            database + oneLevel + "sampling: {budget: {%s}}",
+	} {
+		source = strings.Replace(source, "%s", odd, 1)
+		_, err := Parse(source)
+		keys := strings.Join(slices.Sorted(maps.Keys(gjson.Get(Schema, path).Map())), ", ")
+		if !strings.HasSuffix(fmt.Sprint(err), "use one of "+keys) || validate(source) == nil {
+			t.Errorf("%s has %s, and the parser says: %v", path, keys, err)
+		}
+	}
+}
