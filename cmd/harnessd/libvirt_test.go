@@ -73,12 +73,12 @@ func TestGuestsAreLimitedAndReset(t *testing.T) {
 	hosttest.StartLibvirtd(t)
 	l := newGuestLab(t)
 	l.write("strain.sh", strain)
-	status := decode[campaign.Status](l, "run", l.experiment("guests",
-		fmt.Sprintf("testbed: {kind: libvirt, image: %[1]s/root.img, kernel: %[1]s/vmlinuz, initrd: %[1]s/initrd, cmdline: console=ttyS0 quiet}", guest),
+	l.ctl("run", l.experiment("guests",
+		fmt.Sprintf("testbed: {kind: libvirt, image: %[1]s/root.img, kernel: %[1]s/vmlinuz, initrd: %[1]s/initrd, cmdline: console=ttyS0 quiet no_timer_check}", guest),
 		command(`run: [sh, strain.sh, "{{work}}"], inputs: [strain.sh], metrics: {cpus: {regex: 'cpus (\d+)', direction: higher}, seen: {regex: '(\d+) MiB', direction: higher}}`),
 		"space: {work: [spin, move, peck, cache, die], cpu: [30%, 100%], io: [4MiB/s], iops: [60], vcpus: [1, 2], memory: [256MiB, 384MiB], cpuset: ['0-1']}",
 		`constraints: ['(work == "spin") == (cpu < 1)', '(work == "spin") == (vcpus == 2)', '(work == "move") == (memory == 384)']`, once))
-	runs := map[string]campaign.JudgedRun{}
+	status, runs := l.status("guests"), map[string]campaign.JudgedRun{}
 	for _, run := range l.runs("guests") {
 		runs[run.Config["work"].String()] = run
 	}
@@ -115,9 +115,9 @@ func TestDatabaseOnAStorageGuest(t *testing.T) {
 	source, err := os.ReadFile("../../examples/vm/two-vms.yaml")
 	hosttest.Must(t, err)
 	testbed, _, _ := strings.Cut(strings.ReplaceAll(string(source), "/var/lib/harness-guest", guest), "\nspace:")
-	status := decode[campaign.Status](l, "run", l.write("two.yaml", testbed+
+	l.ctl("run", l.write("two.yaml", testbed+
 		"\nspace: {db.cpu: [100%], storage.io: [256KiB/s], buffer_pool: [16MiB]}\nmeasure: {warmup: 2s, duration: 5s, repeats: 1}"))
-	run := l.runs(status.Name)[0]
+	status, run := l.status("two-vms"), l.runs("two-vms")[0]
 	db, storage := run.Domains["db"], run.Domains["storage"]
 	if run.Status != campaign.Accepted || run.EffectivePool.MiB() != 16 || run.TPCC.Transactions == 0 || !strings.HasPrefix(status.Environment.Server, "MariaDB") {
 		t.Fatalf("%+v, %+v", run, run.Fault)

@@ -7,9 +7,9 @@ testbed:
   xml: /var/lib/harness-guest/domain.xml
   domains:
     db:
-      cmdline: console=ttyS0 quiet panic=-1 nfs=storage
+      cmdline: console=ttyS0 quiet panic=-1 no_timer_check nfs=storage
     storage:
-      cmdline: console=ttyS0 quiet panic=-1 nfs=serve
+      cmdline: console=ttyS0 quiet panic=-1 no_timer_check nfs=serve
       # What the guest does not need itself is a read cache in front of its disk.
       memory: 160MiB
 workload: {kind: tpcc, warehouses: 1, connections: 4}

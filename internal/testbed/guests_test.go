@@ -85,7 +85,7 @@ func bareBoot(b *testing.B, guest string, emulated bool) time.Duration {
 	hosttest.Must(b, os.WriteFile(options, []byte("[mysqld]\ninnodb-buffer-pool-load-at-startup=OFF\n"), 0o600))
 	started := time.Now()
 	cmd := exec.Command("qemu-system-x86_64", "-accel", map[bool]string{true: "tcg", false: "kvm"}[emulated], "-m", "1024", "-nodefaults", "-display", "none", "-serial", "null",
-		"-kernel", guest+"/vmlinuz", "-initrd", guest+"/initrd", "-append", "console=ttyS0 quiet", "-drive", "format=raw,if=virtio,snapshot=on,file="+guest+"/root.img",
+		"-kernel", guest+"/vmlinuz", "-initrd", guest+"/initrd", "-append", "console=ttyS0 quiet no_timer_check", "-drive", "format=raw,if=virtio,snapshot=on,file="+guest+"/root.img",
 		"-netdev", fmt.Sprintf("user,id=net,restrict=on,hostfwd=tcp:%s-10.0.2.15:3306", address), "-device", "virtio-net-pci,netdev=net,romfile=",
 		"-fw_cfg", "opt/harness/server.cnf,file="+options)
 	hosttest.Must(b, cmd.Start())
