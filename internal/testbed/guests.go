@@ -161,8 +161,9 @@ func (g *Guests) Server(ctx context.Context, settings Settings) (*Client, error)
 	if err != nil {
 		return nil, err
 	}
-	// The forward takes a connection before the guest is up, and then may sit on it for seconds.
-	const greeting = 400 * time.Millisecond
+	// Until the guest's card is up, the forward takes a connection and sits on it. A server
+	// counts each one that is given up against the host, so they must not be too many.
+	const greeting = 2 * time.Second
 	err = g.await(ctx, "database", func(ctx context.Context) error {
 		short, cancel := context.WithTimeout(ctx, greeting)
 		defer cancel()
