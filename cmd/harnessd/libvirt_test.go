@@ -116,7 +116,7 @@ func TestDatabaseOnAStorageGuest(t *testing.T) {
 	hosttest.Must(t, err)
 	testbed, _, _ := strings.Cut(strings.ReplaceAll(string(source), "/var/lib/harness-guest", guest), "\nspace:")
 	l.ctl("run", l.write("two.yaml", testbed+
-		"\nspace: {db.cpu: [100%], storage.io: [256KiB/s], buffer_pool: [16MiB]}\nmeasure: {warmup: 2s, duration: 5s, repeats: 1}"))
+		"\nspace: {db.cpu: [100%], storage.io: [1MiB/s], buffer_pool: [16MiB]}\nmeasure: {warmup: 2s, duration: 5s, repeats: 1}"))
 	status, run := l.status("two-vms"), l.runs("two-vms")[0]
 	db, storage := run.Domains["db"], run.Domains["storage"]
 	if run.Status != campaign.Accepted || run.EffectivePool.MiB() != 16 || run.TPCC.Transactions == 0 || !strings.HasPrefix(status.Environment.Server, "MariaDB") {

@@ -15,6 +15,6 @@ testbed:
 workload: {kind: tpcc, warehouses: 1, connections: 4}
 space:
   db.cpu: [25%, 100%]
-  storage.io: [256KiB/s, 16MiB/s]
+  storage.io: [512KiB/s, 16MiB/s]
   buffer_pool: [32MiB]
 measure: {warmup: 10s, duration: 20s, repeats: 2}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -46,6 +47,15 @@ func TestSchemaAcceptsEveryExample(t *testing.T) {
 		source, err := os.ReadFile(file)
 		if parse(t, string(source)); err != nil || validate(string(source)) != nil {
 			t.Errorf("%s: %v, %v", file, err, validate(string(source)))
+		}
+	}
+	pages, _ := filepath.Glob("../../docs/*.md")
+	for _, page := range pages {
+		text, _ := os.ReadFile(page)
+		for _, block := range regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindAllStringSubmatch(string(text), -1) {
+			if parse(t, block[1]); validate(block[1]) != nil {
+				t.Errorf("%s: %v", page, validate(block[1]))
+			}
 		}
 	}
 	for _, flaw := range []string{"measure: {duration: 30}", "sampling: {strategy: maping}", "testbed: {kind: libvirt, image: relative}", "workers: {mixed: true}"} {
