@@ -2,6 +2,7 @@ package ensemble
 
 import (
 	"fmt"
+	"math"
 	"testing"
 
 	"harness/internal/dataset"
@@ -86,23 +87,36 @@ func BenchmarkMembers(b *testing.B) {
 	})
 }
 
-func BenchmarkStops(b *testing.B) {
+func reportStops(b *testing.B, e Ensemble, data dataset.Dataset, target quantity.Fraction, batch int) {
 	const budget = 100
+	report(b, means(b, func(seed uint64) map[string]float64 {
+		p, advice := campaign(e, data, seed, sampling.Request{TargetError: target}, batch, budget)
+		mape, _ := compare(data, p, must(e.Predict(p)))
+		stopped := advice.Stop == sampling.TargetMet
+		return map[string]float64{
+			"samples": float64(len(p.Samples)), "%error": 100 * mape,
+			"stopped": dataset.Bool(stopped).Float(), "true": dataset.Bool(stopped && mape <= float64(target)).Float(),
+		}
+	}))
+}
+
+func BenchmarkStops(b *testing.B) {
 	onTables(b, func(b *testing.B, data dataset.Dataset) {
 		for _, target := range []quantity.Fraction{0.2, 0.1} {
 			for _, batch := range []int{1, 4} {
-				b.Run(fmt.Sprintf("target=%v/batch=%d", target, batch), func(b *testing.B) {
-					report(b, means(b, func(seed uint64) map[string]float64 {
-						p, advice := campaign(Ensemble{}, data, seed, sampling.Request{TargetError: target}, batch, budget)
-						mape, _ := compare(data, p, must(Ensemble{}.Predict(p)))
-						stopped := advice.Stop == sampling.TargetMet
-						return map[string]float64{
-							"samples": float64(len(p.Samples)), "%error": 100 * mape,
-							"stopped": dataset.Bool(stopped).Float(), "true": dataset.Bool(stopped && mape <= float64(target)).Float(),
-						}
-					}))
-				})
+				b.Run(fmt.Sprintf("target=%v/batch=%d", target, batch), func(b *testing.B) { reportStops(b, Ensemble{}, data, target, batch) })
 			}
 		}
 	})
+}
+
+func BenchmarkGuidance(b *testing.B) {
+	data := measure(func(cpu, io, pool float64) float64 { return min(900*cpu, 8*io*math.Sqrt(pool)) }, 0.02, 0)
+	for _, c := range [][2]string{
+		{"none", ""},
+		{"right", "TEMPLATE t RELATION f(cpu, io, buffer_pool, y) { y = min(a * cpu, b * io * buffer_pool ^ c) }"},
+		{"wrong", "TEMPLATE t RELATION f(cpu, io, y) { y = 1 / (a / cpu + b / io) }"},
+	} {
+		b.Run("template="+c[0], func(b *testing.B) { reportStops(b, Ensemble{Templates: templates(c[1])}, data, 0.1, 1) })
+	}
 }
