@@ -18,6 +18,8 @@ type Stored struct {
 	// are empty for an imported one.
 	Space  []dataset.Config
 	Legacy []dataset.Dataset
+	// Failed is the configurations that the campaign gave up on.
+	Failed []dataset.Config
 	// Templates is the text of the campaign's templates and clues, and Ensemble says that its strategy was ensemble.
 	Templates string
 	Ensemble  bool

@@ -57,7 +57,7 @@ func TestBorrowsFromTheFirstMeasured(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	measured := []dataset.Sample{{Config: config(768, 384, 8), Mean: 5, StdErr: 1, Runs: 3}, {Config: config(768, 128, 8), Mean: 6, Runs: 3}}
+	measured := []dataset.Sample{{Config: config(768, 384, 8), Mean: 5, StdErr: 1, Runs: 3}, {Config: config(768, 128, 8), Mean: 6, Runs: 3}, {Config: config(256, 128, 2), Mean: 9}}
 	want := []dataset.Sample{{Config: config(768, 256, 8), Mean: 5, BorrowedFrom: config(768, 384, 8)}}
 	if got := p.Borrow(measured); fmt.Sprint(got) != fmt.Sprint(want) || len(p.Modeled(measured)) != 31 {
 		t.Errorf("got %v, want %v", got, want)

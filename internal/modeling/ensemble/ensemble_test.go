@@ -150,7 +150,7 @@ func TestRelationsRecoverTheirCoefficients(t *testing.T) {
 		{"Inverse_Exponential(io, y) {}", func(_, io, _ float64) float64 { return 7 / math.Sqrt(io) }, "alpha=7 beta(io)=0.5"},
 		{"Exponential(cpu, y) {}", func(cpu, _, _ float64) float64 { return 7 / math.Exp(2*cpu) }, "alpha=7 beta(cpu)=2"},
 		{"Linear(cpu, io, y) {}", func(cpu, io, _ float64) float64 { return 3*cpu + 2*io - 9 }, "intercept=-9 slope(cpu)=3 slope(io)=2"},
-		{"Mem_Latency_Pred(buffer_pool, io, y) {}", func(_, io, pool float64) float64 { return 1 / (2 + 90/(1+math.Pow(pool/50, 3))/io) }, "hit=2 disk=90 half=50 steepness=3"},
+		{"Mem_Latency_Pred(buffer_pool, io, y) {}", func(_, io, pool float64) float64 { return 1 / (2 + 90/(1+math.Pow(pool/50, 2.5))/io) }, "hit=2 disk=90 half=50 steepness=2.5"},
 		{"f(cpu, io, y) { y = min(a * cpu, b * io) }", func(cpu, io, _ float64) float64 { return min(4e6*cpu, 3e5*io) }, "a=4e+06 b=3e+05"},
 		{"f(buffer_pool, y) { y = a + b * exp(-buffer_pool / c) }", func(_, _, pool float64) float64 { return 1e-4 + 2e-3*math.Exp(-pool/70) }, "a=0.0001 b=0.002 c=70"},
 		{"f(cpu, y) { y = a * cpu } CONTEXT (io) {}", func(cpu, io, _ float64) float64 { return cpu * io }, "by level of io"},
@@ -166,14 +166,14 @@ func TestRelationsRecoverTheirCoefficients(t *testing.T) {
 func TestOnlyTheLargerOfTwoCachesReachesTheDisk(t *testing.T) {
 	space := resources()
 	space[0] = levels("page_cache", 16, 32, 64, 128, 256, 512)
-	missRatio := func(size float64) float64 { return 1 / (1 + math.Pow(size/100, 2)) }
+	missRatio := func(size float64) float64 { return 1 / (1 + math.Pow(size/100, 1.8)) }
 	data := dataset.Dataset{Params: space.Names()}
 	for _, c := range space.Configs() {
 		pool, both := missRatio(c["buffer_pool"].Float()), missRatio(max(c["buffer_pool"].Float(), c["page_cache"].Float()))
 		data.Samples = append(data.Samples, dataset.Sample{Config: c, Mean: 1 + 5*(pool-both) + 80*both/c["io"].Float()})
 	}
 	r := must(Ensemble{Members: quick()[1:], Divisions: 1}.Regions(draw(data, 40, 4)))[0]
-	if want := "hit=1 disk=80 half=100 steepness=2 net=5"; r.Winner != "A-STOR" || r.Ranking[0].Fitted != want {
+	if want := "hit=1 disk=80 half=100 steepness=1.8 net=5"; r.Winner != "A-STOR" || r.Ranking[0].Fitted != want {
 		t.Errorf("%s won with %s, want A-STOR with %s", r.Winner, r.Ranking[0].Fitted, want)
 	}
 }
