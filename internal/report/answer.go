@@ -89,7 +89,7 @@ func (s *surface) summary() string {
 	}
 	switch s.tally[measured] {
 	case 0:
-		return subject + ". Nothing has been measured yet."
+		return subject + ". There is no sample yet."
 	case len(s.cells):
 		return subject + ", all measured."
 	}
@@ -134,7 +134,7 @@ func (s *surface) errorTile(e errorStudy) tile {
 
 func (s *surface) samplesTile() tile {
 	t := tile{Label: "Samples", Value: whole(s.tally[measured]) + " of " + whole(len(s.cells))}
-	if t.Note = "the full grid"; s.tally[measured] < len(s.cells) {
+	if t.Note = "every configuration"; s.tally[measured] < len(s.cells) {
 		t.Note = chart.Percent(float64(s.tally[measured])/float64(len(s.cells))) + " of the full grid"
 	}
 	if s.tally[borrowed] > 0 {

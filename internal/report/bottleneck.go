@@ -44,7 +44,7 @@ func lookOf(b record.Bottleneck) look {
 		experiment.IOWrite:  {"write", "write limit", chart.Vermillion},
 		experiment.IOPS:     {"iops", "iops limit", chart.Pink},
 		experiment.Memory:   {"mem", "memory limit", chart.Green},
-		"vcpus":             {"vcpus", "virtual CPUs", chart.Sky},
+		experiment.VCPUs:    {"vcpus", "virtual CPUs", chart.Sky},
 		record.HostCPU:      {"host", "host's CPU", chart.Ink},
 		record.NoBottleneck: {"none", "none", chart.Grey},
 	}[b], look{string(b), string(b), chart.Soft})

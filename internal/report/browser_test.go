@@ -184,7 +184,11 @@ func checkACampaign(r reader) {
 	if math.Abs(drawn.First-drawn.Limit) > 0.2 || math.Abs(height-0.25) > 0.01 || math.Abs(turn-0.25) > 0.01 {
 		r.Errorf("the CPU trace is drawn as %+v", drawn)
 	}
-	r.saved()
+	for _, file := range r.saved() {
+		if !strings.Contains(file, "EMULATED") {
+			r.Errorf("a saved chart does not say that its runs were emulated: %.300s", file)
+		}
+	}
 	r.fitsAPhone("campaign")
 }
 

@@ -39,6 +39,8 @@ type view struct {
 	Title   string `json:"title"`
 	Caption string `json:"caption"`
 	Key     int    `json:"key"`
+	// Outlined views have a border between neighbours with different labels.
+	Outlined bool `json:"outlined"`
 	// Marked views show which cells were measured.
 	Marked bool           `json:"marked"`
 	Fills  []chart.Colour `json:"fills"`
@@ -139,7 +141,7 @@ func (s *surface) about(c *cell) string {
 	case predicted:
 		text += "; 90% interval " + interval(c.belief.Low, c.belief.High)
 	case failed:
-		return "no run was accepted"
+		return "unknown, as no run was accepted"
 	case unknown:
 		return "not measured"
 	}
@@ -208,8 +210,8 @@ func (s *surface) doubtView(p *page, frame chart.Frame) *view {
 		}
 	}
 	return s.scaled(p, frame, v, chart.Axis{Label: "± share of the value", Suffix: "%", FromZero: true, Max: top}, doubt, func(percent float64) string {
-		if percent > 999 {
-			return ">999%"
+		if percent >= 999.5 {
+			return "≥10×"
 		} else if percent < 1 {
 			return "<1%"
 		}

@@ -44,8 +44,10 @@ type page struct {
 	// Layers and Data are for page.js.
 	Layers []template.HTML
 	Data   struct {
-		Maps *mapData `json:"maps,omitempty"`
-		Runs *runData `json:"runs,omitempty"`
+		// Stamp goes on every chart, so that it stays with one that is saved.
+		Stamp string   `json:"stamp,omitempty"`
+		Maps  *mapData `json:"maps,omitempty"`
+		Runs  *runData `json:"runs,omitempty"`
 	}
 }
 

@@ -27,7 +27,10 @@ function picker(label, options, chosen, choose) {
   return html("label", {}, label, select);
 }
 
-function offerSaving(figure) {
+function finish(figure) {
+  if (data.stamp) {
+    figure.querySelector("svg").append(svg("text", { x: blank.viewBox.baseVal.width - 8, y: 15, "font-size": 11, "font-weight": "bold", "text-anchor": "end", fill: "#b23c00" }, data.stamp));
+  }
   const save = () => {
     const chart = figure.querySelector("svg").cloneNode(true);
     const { width, height } = chart.viewBox.baseVal;
@@ -48,7 +51,7 @@ function compose({ frame, title, subtitle, caption, indexes, marks }) {
     svg("text", { x: 2, y: 34, "font-size": 11 * Math.min(1, room / subtitle.length), fill: soft }, plain(subtitle)),
     marks,
   ]);
-  return offerSaving(html("figure", {}, chart, html("figcaption", {}, caption)));
+  return finish(html("figure", {}, chart, html("figcaption", {}, caption)));
 }
 
 function mark(basis, x, y, r, colour) {
@@ -87,7 +90,7 @@ function heatMaps({ frame, axes, across, up, opening, levels, bases, about, view
   function drawView(view, cells) {
     const width = (frame.right - frame.left) / axes[across].settings.length;
     const height = (frame.bottom - frame.top) / (up < 0 ? 1 : axes[up].settings.length);
-    const longest = cells.reduce((most, cell) => Math.max(most, view.labels[cell].length), 1);
+    const longest = cells.reduce((most, cell) => Math.max(most, view.labels[cell].replace("%", "00").length), 1);
     const size = Math.min(13, (width - 4) / (0.6 * longest), height - 4), gap = Math.min(0.6, width / 20, height / 20);
     const r = Math.min(3.2, width / 4, height / 4, Math.max(2.2, Math.min(width, height) / 12));
     const marks = cells.map((cell) => {
@@ -99,6 +102,16 @@ function heatMaps({ frame, axes, across, up, opening, levels, bases, about, view
         labelled ? svg("text", { x: x + width / 2, y: y + height / 2 + 0.35 * size, "font-size": size, "text-anchor": "middle", fill: colour }, plain(view.labels[cell])) : [],
         view.marked ? mark(bases[cell], labelled ? x + width - r - 3 : x + width / 2, labelled ? y + r + 3 : y + height / 2, r, colour) : []);
     });
+    if (view.outlined) {
+      const place = (cell, right, above) => [levels[cell][across] + right, (levels[cell][up] ?? 0) + above];
+      const labels = new Map(cells.map((cell) => [`${place(cell, 0, 0)}`, view.labels[cell]]));
+      const differs = (cell, ...step) => (labels.get(`${place(cell, ...step)}`) ?? view.labels[cell]) !== view.labels[cell];
+      const borders = cells.map((cell) => {
+        const [column, row] = place(cell, 1, 1), corner = `M${frame.left + width * column},${frame.bottom - height * row}`;
+        return (differs(cell, 1, 0) ? `${corner}v${height}` : "") + (differs(cell, 0, 1) ? `${corner}h${-width}` : "");
+      });
+      marks.push(svg("path", { d: borders.join(""), stroke: "#fff", "stroke-width": 5, fill: "none" }));
+    }
     const subtitle = others().map((a) => axes[a].settings[held[a]]).join(", ");
     const indexes = [view.key, axes[across].across, ...(up < 0 ? [] : [axes[up].up])];
     return compose({ frame, title: view.title, subtitle: subtitle && `at ${subtitle}`, caption: view.caption, indexes, marks });
@@ -190,7 +203,7 @@ function traces({ metric, frame, texts, plots, configs, opening }) {
   show(opening);
 }
 
-document.querySelectorAll("figure").forEach(offerSaving);
+document.querySelectorAll("figure").forEach(finish);
 // In a frame without a URL of its own, following a link would leave the report.
 for (const link of document.querySelectorAll("nav a")) {
   link.addEventListener("click", (event) => {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"harness/internal/dataset"
 	"harness/internal/experiment"
@@ -53,17 +54,23 @@ func (s *surface) describeCampaign(out *section) {
 		fact{"Strategy", fmt.Sprintf("%s, seed %d", status.Strategy, status.Seed)},
 		fact{"State", strings.TrimSuffix(fmt.Sprintf("%s: %s", status.State, status.Message), ": ")})
 	if len(runs) > 0 {
-		last, byHost := runs[len(runs)-1], map[string]int{}
-		out.Facts = append(out.Facts, fact{"Measured", moment(runs[0].Started) + " to " + moment(last.Started.Add(last.Elapsed)) + " UTC"})
+		// On a pool, runs are numbered as they end.
+		var times []time.Time
+		byHost := map[string]int{}
 		for _, run := range runs {
-			byHost[run.Host]++
+			if byHost[run.Host]++; !run.Started.IsZero() {
+				times = append(times, run.Started, run.Started.Add(run.Elapsed))
+			}
+		}
+		if slices.SortFunc(times, time.Time.Compare); len(times) > 0 {
+			out.Facts = append(out.Facts, fact{"Measured", moment(times[0]) + " to " + moment(times[len(times)-1]) + " UTC"})
 		}
 		delete(byHost, "")
 		var hosts []string
 		for _, host := range slices.Sorted(maps.Keys(byHost)) {
 			hosts = append(hosts, fmt.Sprintf("%s (%s)", host, count(byHost[host], "run")))
 		}
-		out.Facts = append(out.Facts, fact{"Runs made on", list(hosts)})
+		out.Facts = append(out.Facts, fact{"Pool", status.Pool}, fact{"Runs made on", list(hosts)})
 	}
 	if emulated := s.emulated(); emulated > 0 {
 		out.Facts = append(out.Facts, fact{"Emulated", count(emulated, "run") + ", without hardware virtualisation"})
@@ -75,7 +82,7 @@ func (s *surface) describeCampaign(out *section) {
 	out.Facts = append(out.Facts,
 		fact{"Host", fmt.Sprintf("%s: %s of %s (%s), %v", v.Host.Name, count(v.Host.Cores, "core"), v.Host.CPUModel, v.Host.Arch, v.Host.Memory)},
 		fact{"System", fmt.Sprintf("%s, Linux %s, cgroup v%d", v.Host.OS, v.Host.Kernel, v.CgroupVersion)},
-		fact{"Disk", v.Disk}, fact{"Server", v.Server}, fact{"Measured by", "harness " + v.HarnessVersion})
+		fact{"Disk", strings.TrimSpace(v.Disk + " " + v.DiskModel)}, fact{"Hypervisor", v.Hypervisor}, fact{"Server", v.Server}, fact{"Measured by", "harness " + v.HarnessVersion})
 	if len(v.Settings) > 0 {
 		t := table{Title: "Server variables in the first configuration", Folded: true, Columns: []column{{Name: "variable"}, {"value", "prose"}}}
 		for _, name := range slices.Sorted(maps.Keys(v.Settings)) {

@@ -22,7 +22,7 @@ func (s *surface) regionView(p *page, frame chart.Frame) *view {
 	if len(s.regions) == 0 {
 		return nil
 	}
-	v := view{Title: "The ensemble's regions", Marked: true, Caption: "Each cell has its region's number, and the colour of the template that won there."}
+	v := view{Title: "The ensemble's regions", Marked: true, Outlined: true, Caption: "Each cell has its region's number, and the colour of the template that won there."}
 	winners := s.winners()
 	var legend []chart.Series
 	for i, name := range winners {
@@ -61,7 +61,7 @@ func (s *surface) regionTable() *section {
 	return &section{
 		ID: "regions", Title: "Regions", Tables: []table{withoutEmptyColumns(t)},
 		Lead:  "The ensemble divides the space, and ranks its templates in each part by cross-validation. The surface above has a map of the parts.",
-		Notes: []string{"A region's errors rest on its few samples, so the ranking does not go by them alone."},
+		Notes: []string{"A region has few samples, so its ranking also weighs how each template did over the whole space."},
 	}
 }
 

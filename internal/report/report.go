@@ -24,6 +24,9 @@ func Write(ctx context.Context, w io.Writer, in Input) error {
 		return err
 	}
 	p := &page{Name: in.Dataset.Name, Answer: s.answer(errors)}
+	if s.emulated() > 0 {
+		p.Data.Stamp = "EMULATED"
+	}
 	p.Sections = slices.DeleteFunc([]*section{
 		s.maps(p), s.effects(), s.transfer(), s.learning(errors), s.regionTable(), packed, s.runs(p), s.samples(), s.provenance(),
 	}, func(each *section) bool { return each == nil })

@@ -52,7 +52,7 @@ func TestTheAnswer(t *testing.T) {
 	status.State = record.Running
 	says(t, in, "target 8%: not yet", "The full grid 3 d 8 h", "not its final result")
 	in.Dataset.Samples, in.Campaign.Runs = nil, nil
-	says(t, in, "Nothing has been measured yet", "Estimated error unknown")
+	says(t, in, "There is no sample yet", "Estimated error unknown")
 }
 
 func TestTheErrorIsTheOneThatNextGives(t *testing.T) {
