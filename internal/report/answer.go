@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"harness/internal/experiment"
+	"harness/internal/dataset"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/report/chart"
@@ -35,10 +35,7 @@ func (s *surface) answer(e errorStudy) answer {
 	a := answer{Summary: s.summary(), Tiles: []tile{s.errorTile(e), s.samplesTile()}}
 	a.Tiles = append(a.Tiles, s.timeTiles()...)
 	if best := s.best(); best != nil {
-		label := "Highest "
-		if s.Direction == experiment.Lower {
-			label = "Lowest "
-		}
+		label := strings.ToUpper(s.extreme()[:1]) + s.extreme()[1:] + " "
 		note := fmt.Sprintf("%s at %s", best.basis, s.name(best))
 		if best.basis == predicted {
 			note += "; 90% interval " + interval(best.belief.Low, best.belief.High)
@@ -115,6 +112,9 @@ func (s *surface) errorTile(e errorStudy) tile {
 	switch {
 	case e.estimate != nil && s.tally[predicted] == 0:
 		t.Value, t.Note = chart.Percent(float64(*e.estimate)), "the noise of the measurements, as nothing is predicted"
+		if !slices.ContainsFunc(s.problem.Samples, func(sample dataset.Sample) bool { return sample.StdErr > 0 }) {
+			t.Note = "the model's guess at the noise, as no sample has a spread of its own"
+		}
 	case e.estimate != nil:
 		t.Value, t.Note = chart.Percent(float64(*e.estimate)), "a mean over all configurations, and no guarantee"
 	case s.Model.Estimate == nil && len(e.heldOut) > 0:

@@ -143,6 +143,16 @@ func checkMapsAgainstTheTable(r reader) {
 		r.counts("#maps figure:first-child .cell .measured", slice.cells)
 		r.sees("#maps figure:first-child", withUnit(slice.across), withUnit(slice.up), "log scale")
 	}
+	// With buffer_pool free, a place shows the highest of its cells.
+	r.pick("Held at", "any buffer_pool")
+	highest := 0.0
+	for _, sample := range truth.Samples {
+		if sample.Config["io"].Float() == 1 && sample.Config["cpu"].Float() == 0.1 {
+			highest = max(highest, sample.Mean)
+		}
+	}
+	r.counts("#maps figure:first-child .cell", 35)
+	r.sees("#maps figure:first-child .cell title", "io 1 MiB/s: tpmC "+chart.Number(highest)+",")
 	r.sees("#sensitivity svg", "What moves tpmC", "buffer_pool (MiB), log scale")
 	r.sees("#legacy svg", "The map from platform1", "90% band")
 	r.sees("#error svg", "held out")

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"harness/internal/dataset"
 	"harness/internal/modeling/sensitivity"
 	"harness/internal/report/chart"
@@ -23,7 +25,7 @@ func (s *surface) effects() *section {
 	if len(s.axes) > 1 {
 		if effects, ok := s.rank(); ok {
 			out.Figures, order = append(out.Figures, s.ranking(effects)), nil
-			out.Finding = s.leading(effects[0])
+			out.Finding = s.finding(s.leading(effects[0]))
 			for _, e := range effects {
 				order = append(order, e.Parameter)
 			}
@@ -32,9 +34,12 @@ func (s *surface) effects() *section {
 		}
 	}
 	for _, name := range order[:min(len(order), mostProfiles)] {
-		if f, ok := s.profile(slices.Index(s.axes.Names(), name), best); ok {
-			out.Figures = append(out.Figures, f)
+		axis := slices.Index(s.axes.Names(), name)
+		f, ok := s.profile(axis, best)
+		if !ok {
+			f = s.spread(axis)
 		}
+		out.Figures = append(out.Figures, f)
 	}
 	return out
 }
@@ -53,7 +58,7 @@ func (s *surface) leading(e sensitivity.Effect) string {
 	if e.Change < 0 {
 		verb = "lowers"
 	}
-	return fmt.Sprintf("%s matters most: going from %v to %s %s %s by %s, on average over the corners of the space.",
+	return fmt.Sprintf("%s matters most: going from %v to %s %s %s by %s on average",
 		e.Parameter, e.Low, amount(e.Parameter, e.High), verb, s.Dataset.Metric, chart.Number(math.Abs(e.Change)))
 }
 
@@ -95,14 +100,39 @@ func (s *surface) profile(axis int, through *cell) (figure, bool) {
 	if others := slices.Delete(s.axes.Names(), axis, axis+1); len(others) > 0 {
 		caption = "At " + describe(others, through.config) + "."
 	}
-	return figure{chart.XY{
-		Title: s.Dataset.Metric + " against " + param.Name, Height: chart.Short + 30,
-		X: x, Y: chart.Axis{Label: withUnit(s.Dataset.Metric), FromZero: true},
-		Series: append(series,
-			chart.Series{Name: string(predicted), Mark: chart.Dots, Colour: chart.Sky, Points: points[predicted]},
-			chart.Series{Name: string(borrowed), Mark: chart.Rings, Colour: chart.Ink, Points: points[borrowed]},
-			chart.Series{Name: string(measured), Mark: chart.Dots, Colour: chart.Ink, Points: points[measured]}),
-	}.Draw(), caption}, len(line) > 1
+	series = append(series,
+		chart.Series{Name: string(predicted), Mark: chart.Dots, Colour: chart.Sky, Points: points[predicted]},
+		chart.Series{Name: string(borrowed), Mark: chart.Rings, Colour: chart.Ink, Points: points[borrowed]},
+		chart.Series{Name: string(measured), Mark: chart.Dots, Colour: chart.Ink, Points: points[measured]})
+	return figure{s.against(param, x, series...), caption}, len(line) > 1
+}
+
+// spread stands in for a profile where the space has no line of configurations along a parameter.
+func (s *surface) spread(axis int) figure {
+	param := s.axes[axis]
+	x, place := levelAxis(param)
+	values := make([][]float64, len(param.Levels))
+	for _, c := range s.where((*cell).hasValue) {
+		values[c.levels[axis]] = append(values[c.levels[axis]], c.value)
+	}
+	var points []chart.Point
+	for level, each := range values {
+		if len(each) > 0 {
+			points = append(points, chart.Point{X: place(level), Y: stat.Mean(each, nil), Low: slices.Min(each), High: slices.Max(each)})
+		}
+	}
+	points = thin(points, mostSpecks)
+	return figure{s.against(param, x,
+		chart.Series{Name: "least to greatest", Mark: chart.Whiskers, Colour: chart.Sky, Points: points},
+		chart.Series{Name: "mean", Mark: chart.Dots, Colour: chart.Blue, Points: points},
+	), "Over all the configurations at each level, measured or not. They differ in other parameters too."}
+}
+
+func (s *surface) against(param dataset.Parameter, x chart.Axis, series ...chart.Series) chart.Figure {
+	return chart.XY{
+		Title: s.Dataset.Metric + " against " + param.Name, Height: chart.Short,
+		X: x, Y: chart.Axis{Label: withUnit(s.Dataset.Metric), FromZero: true}, Series: series,
+	}.Draw()
 }
 
 func unordered(param dataset.Parameter) bool {
@@ -118,6 +148,9 @@ func levelAxis(param dataset.Parameter) (chart.Axis, func(level int) float64) {
 	var values []float64
 	for _, level := range param.Levels {
 		values, axis.Ticks = append(values, level.Float()), append(axis.Ticks, chart.Tick{Value: level.Float(), Label: level.String()})
+	}
+	if len(values) > 16 {
+		axis.Ticks = nil
 	}
 	// Levels that grow by a factor have their middle one nearer the geometric mean of the ends than the plain one.
 	if first, last := values[0], values[len(values)-1]; len(values) > 2 && chart.Spans(values, 4) {

@@ -9,6 +9,7 @@ import (
 	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
+	"harness/internal/modeling/template"
 	"harness/internal/quantity"
 	"harness/internal/sketch"
 )
@@ -86,6 +87,11 @@ func Read(manager *campaign.Manager, name string) (Input, error) {
 	if c.Status, err = manager.Status(name); err != nil {
 		return in, err
 	}
+	if c.Status.Strategy == experiment.Ensemble {
+		if in.Model, err = ensembleOf(stored); err != nil {
+			return in, err
+		}
+	}
 	columns, runs, err := manager.Runs(name, false)
 	if err != nil {
 		return in, err
@@ -99,4 +105,13 @@ func Read(manager *campaign.Manager, name string) (Input, error) {
 	in.Campaign, in.Seed, c.Metrics = c, c.Status.Seed, columns.Metrics
 	c.Sketches, err = manager.Sketches(name)
 	return in, err
+}
+
+func ensembleOf(stored campaign.Stored) (Model, error) {
+	file, err := template.Parse(stored.Templates)
+	if err != nil {
+		return Model{}, err
+	}
+	set, err := file.Bind(dataset.SpaceOf(stored.Dataset.Params, stored.Space), stored.Dataset.Metric)
+	return EnsembleModel(ensemble.Ensemble{Templates: set.Templates}), err
 }

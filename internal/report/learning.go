@@ -19,6 +19,8 @@ const (
 	mostBudget = 40
 	// mostStudied bounds the samples that are drawn from and scored on.
 	mostStudied = 128
+	// Beyond heavyLegacy samples of legacy data each fit is slow, so only the last point of each curve is found.
+	heavyLegacy = 5000
 	// mostEstimates is how many earlier estimates are made again.
 	mostEstimates = 5
 )
@@ -52,6 +54,14 @@ func (s *surface) errors(ctx context.Context) (e errorStudy, err error) {
 	return e, ctx.Err()
 }
 
+func (s *surface) heavy() bool {
+	samples := 0
+	for _, legacy := range s.Legacy {
+		samples += len(legacy.Samples)
+	}
+	return samples > heavyLegacy
+}
+
 // estimate is from the first so many samples, over the configurations that do not borrow.
 func (s *surface) estimate(count int) (*quantity.Fraction, error) {
 	p := s.problem
@@ -65,7 +75,7 @@ func (s *surface) earlierEstimates(ctx context.Context, last quantity.Fraction) 
 	total := len(s.problem.Samples)
 	points := []chart.Point{{X: float64(total), Y: last.Percent()}}
 	step := max(1, (total-5)/mostEstimates)
-	for count := total - step; count > 0 && len(points) <= mostEstimates && ctx.Err() == nil; count -= step {
+	for count := total - step; count > 0 && !s.heavy() && len(points) <= mostEstimates && ctx.Err() == nil; count -= step {
 		estimate, err := s.estimate(count)
 		if err != nil || estimate == nil {
 			return points, err
@@ -84,6 +94,9 @@ func (s *surface) heldOut(ctx context.Context) ([]chart.Point, error) {
 		return nil, nil
 	}
 	budgets := append(slices.DeleteFunc([]int{fewest, 5, 10, 20}, func(b int) bool { return 5*b > 4*largest }), largest)
+	if s.heavy() {
+		budgets = []int{largest}
+	}
 	target := s.Dataset
 	target.Samples = slices.Clone(s.problem.Samples)
 	if total > mostStudied {

@@ -17,8 +17,11 @@ type mapData struct {
 	// Across and Up are the axes that the page opens with. Up is -1 if there is only one.
 	Across int `json:"across"`
 	Up     int `json:"up"`
-	// Opening is a cell of the slice that the page opens with.
-	Opening int `json:"opening"`
+	// Held is the level of each axis that the page opens with. At -1, each place shows the best of its cells.
+	Held []int `json:"held"`
+	// Extreme is the word for the best, and Ranks is each cell's place in that order.
+	Extreme string `json:"extreme"`
+	Ranks   []int  `json:"ranks"`
 	// These, and the lists in a view, have an entry for each cell.
 	Levels [][]int  `json:"levels"`
 	Bases  []basis  `json:"bases"`
@@ -58,7 +61,7 @@ func (s *surface) maps(p *page) *section {
 	if s.best() == nil {
 		return nil
 	}
-	data := &mapData{}
+	data := &mapData{Extreme: s.extreme()}
 	var axes []chart.Axis
 	for _, param := range s.axes {
 		axes = append(axes, slots(param))
@@ -71,8 +74,13 @@ func (s *surface) maps(p *page) *section {
 		}
 		data.Axes = append(data.Axes, axis)
 	}
-	data.Across, data.Up, data.Opening = s.opening()
+	data.Across, data.Up, data.Held = s.opening()
+	ranks := map[*cell]int{}
+	for rank, c := range slices.SortedStableFunc(slices.Values(s.where((*cell).hasValue)), s.bestFirst) {
+		ranks[c] = rank + 1
+	}
 	for _, c := range s.cells {
+		data.Ranks = append(data.Ranks, cmp.Or(ranks[c], len(s.cells)+1))
 		data.Levels, data.Bases, data.About = append(data.Levels, c.levels), append(data.Bases, c.basis), append(data.About, s.about(c))
 	}
 	for _, draw := range []func(*page, chart.Frame) *view{s.valueView, s.doubtView, s.regionView, s.bottleneckView} {
@@ -84,7 +92,7 @@ func (s *surface) maps(p *page) *section {
 		}
 	}
 	p.Data.Maps = data
-	out := &section{ID: "surface", Title: "Surface", Lead: "Every configuration, two parameters at a time."}
+	out := &section{ID: "surface", Title: "Surface", Lead: "Every configuration, with its value and how well that is known."}
 	if f, ok := s.bottlenecks(); ok {
 		out.Figures = append(out.Figures, f)
 	}
@@ -100,25 +108,29 @@ func slots(param dataset.Parameter) chart.Axis {
 	return chart.Slots(withUnit(param.Name), labels, !param.Categorical())
 }
 
-// opening takes the two parameters with the most levels, and their slice with the most measurements.
-func (s *surface) opening() (across, up, opening int) {
+// opening takes the two parameters with the most levels, and their slice with the most
+// measurements. A space that is mostly gaps has nearly empty slices, so it is shown whole.
+func (s *surface) opening() (across, up int, opening []int) {
 	order := make([]int, len(s.axes))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(s.axes[b].Levels), len(s.axes[a].Levels)) })
 	if len(order) == 1 {
-		return 0, -1, 0
+		return 0, -1, []int{0}
 	}
 	across, up = order[0], order[1]
+	if s.axes.Size() > 2*len(s.cells) {
+		return across, up, slices.Repeat([]int{-1}, len(s.axes))
+	}
 	counts, most := map[string]int{}, 0
-	for i, c := range s.cells {
+	for _, c := range s.cells {
 		if c.basis == measured {
 			held := slices.Clone(c.levels)
 			held[across], held[up] = 0, 0
 			slice := fmt.Sprint(held)
 			if counts[slice]++; counts[slice] >= most {
-				most, opening = counts[slice], i
+				most, opening = counts[slice], c.levels
 			}
 		}
 	}

@@ -63,11 +63,11 @@ function mark(basis, x, y, r, colour) {
   }
 }
 
-function heatMaps({ frame, axes, across, up, opening, levels, bases, about, views }, runs) {
-  let held = [...levels[opening]], chosen = -1;
+function heatMaps({ frame, axes, across, up, held, extreme, ranks, levels, bases, about, views }, runs) {
+  let chosen = -1;
   const others = () => [...axes.keys()].filter((a) => a !== across && a !== up);
   const describe = (cell) => `${axes.map((axis, a) => axis.settings[levels[cell][a]]).join(", ")}: ${views[0].title} ${about[cell]}`;
-  const matching = (fixed) => [...levels.keys()].filter((cell) => fixed.every((a) => levels[cell][a] === held[a]));
+  const matching = (fixed) => [...levels.keys()].filter((cell) => fixed.every((a) => held[a] < 0 || levels[cell][a] === held[a]));
 
   function drawControls() {
     const names = axes.map((axis, a) => [a, axis.name]);
@@ -79,7 +79,7 @@ function heatMaps({ frame, axes, across, up, opening, levels, bases, about, view
       const counts = axes[a].settings.map(() => 0);
       for (const cell of matching(others().filter((b) => b !== a))) counts[levels[cell][a]] += bases[cell] === "measured";
       const options = axes[a].settings.map((setting, level) => [level, `${setting} (${counts[level]} measured)`]);
-      pickers.push(picker("Held at", options, held[a], (level) => { held[a] = level; draw(); }));
+      pickers.push(picker("Held at", [...options, [-1, `any ${axes[a].name} (the ${extreme})`]], held[a], (level) => { held[a] = level; draw(); }));
     }
     // The picker in use keeps the focus, so that the arrow keys step through slices.
     const focused = [...byId("slice").querySelectorAll("select")].indexOf(document.activeElement);
@@ -92,13 +92,16 @@ function heatMaps({ frame, axes, across, up, opening, levels, bases, about, view
     const height = (frame.bottom - frame.top) / (up < 0 ? 1 : axes[up].settings.length);
     const longest = cells.reduce((most, cell) => Math.max(most, view.labels[cell].replace("%", "00").length), 1);
     const size = Math.min(13, (width - 4) / (0.6 * longest), height - 4), gap = Math.min(0.6, width / 20, height / 20);
-    const r = Math.min(3.2, width / 4, height / 4, Math.max(2.2, Math.min(width, height) / 12));
+    const r = Math.min(3.2, wide / 4, high / 4, Math.max(2.2, Math.min(width, height) / 12));
+    // Scattered cells of a fine grid are drawn large enough to see.
+    const scattered = cells.length * width * height < 0.1 * (frame.right - frame.left) * (frame.bottom - frame.top);
+    const [wide, high] = [width, height].map((side) => Math.max(side - 2 * gap, scattered ? 8 : 0));
     const marks = cells.map((cell) => {
       const x = frame.left + width * levels[cell][across], y = frame.bottom - height * (1 + (levels[cell][up] ?? 0));
       const shade = view.shades[cell], colour = view.inks[shade] ?? ink, labelled = size >= 7;
       return svg("g", { class: "cell", "data-cell": cell, click: () => choose(cell) },
         svg("title", {}, plain(describe(cell))),
-        svg("rect", { x: x + gap, y: y + gap, width: width - 2 * gap, height: height - 2 * gap, fill: view.fills[shade] ?? empty }),
+        svg("rect", { x: x + (width - wide) / 2, y: y + (height - high) / 2, width: wide, height: high, fill: view.fills[shade] ?? empty }),
         labelled ? svg("text", { x: x + width / 2, y: y + height / 2 + 0.35 * size, "font-size": size, "text-anchor": "middle", fill: colour }, plain(view.labels[cell])) : [],
         view.marked ? mark(bases[cell], labelled ? x + width - r - 3 : x + width / 2, labelled ? y + r + 3 : y + height / 2, r, colour) : []);
     });
@@ -112,7 +115,10 @@ function heatMaps({ frame, axes, across, up, opening, levels, bases, about, view
       });
       marks.push(svg("path", { d: borders.join(""), stroke: "#fff", "stroke-width": 5, fill: "none" }));
     }
-    const subtitle = others().map((a) => axes[a].settings[held[a]]).join(", ");
+    const subtitle = [
+      ...others().filter((a) => held[a] >= 0).map((a) => axes[a].settings[held[a]]),
+      ...(others().some((a) => held[a] < 0) ? [`the ${extreme} ${views[0].title} over the other parameters`] : []),
+    ].join(", ");
     const indexes = [view.key, axes[across].across, ...(up < 0 ? [] : [axes[up].up])];
     return compose({ frame, title: view.title, subtitle: subtitle && `at ${subtitle}`, caption: view.caption, indexes, marks });
   }
@@ -127,7 +133,9 @@ function heatMaps({ frame, axes, across, up, opening, levels, bases, about, view
 
   function draw() {
     drawControls();
-    const cells = matching(others());
+    const best = new Map();
+    for (const cell of matching(others()).sort((a, b) => ranks[b] - ranks[a])) best.set(`${levels[cell][across]} ${levels[cell][up]}`, cell);
+    const cells = [...best.values()].sort((a, b) => a - b);
     byId("maps").replaceChildren(...views.map((view) => drawView(view, cells)));
     choose(cells.includes(chosen) ? chosen : -1);
     if (cells.length === 0) byId("chosen").replaceChildren("The space has no configuration in this slice.");

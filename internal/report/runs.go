@@ -166,7 +166,7 @@ func (s *surface) drift(all []*campaign.JudgedRun) (figure, bool) {
 		caption += fmt.Sprintf(" At most %s runs of each kind are drawn, evenly spread.", whole(most))
 	}
 	return figure{chart.XY{
-		Title: "Each run against its configuration's mean", Height: chart.Short + 30,
+		Title: "Each run against its configuration's mean", Height: chart.Short,
 		X: chart.Axis{Label: "run", FromZero: true, Whole: true}, Y: chart.Axis{Label: "difference in " + s.Dataset.Metric, Suffix: "%"},
 		Series: []chart.Series{
 			{Mark: chart.Dashes, Colour: chart.Soft, Points: []chart.Point{{}, {X: float64(all[len(all)-1].Number)}}},

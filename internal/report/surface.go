@@ -143,14 +143,33 @@ func (s *surface) where(keep func(*cell) bool) []*cell {
 
 // best has the highest value, or the lowest where that is better. It is nil when no cell has one.
 func (s *surface) best() *cell {
-	cells, byValue := s.where((*cell).modeled), func(a, b *cell) int { return cmp.Compare(a.value, b.value) }
-	switch {
-	case len(cells) == 0:
-		return nil
-	case s.Direction == experiment.Lower:
-		return slices.MinFunc(cells, byValue)
+	if cells := s.where((*cell).modeled); len(cells) > 0 {
+		return slices.MinFunc(cells, s.bestFirst)
 	}
-	return slices.MaxFunc(cells, byValue)
+	return nil
+}
+
+func (s *surface) bestFirst(a, b *cell) int {
+	if s.Direction == experiment.Lower {
+		return cmp.Compare(a.value, b.value)
+	}
+	return cmp.Compare(b.value, a.value)
+}
+
+// extreme is the word for the best value, which is only the highest where the direction is unknown.
+func (s *surface) extreme() string {
+	if s.Direction == experiment.Lower {
+		return "lowest"
+	}
+	return "highest"
+}
+
+// finding says so when a conclusion rests on predictions.
+func (s *surface) finding(sentence string) string {
+	if s.tally[predicted] > 0 {
+		return sentence + ", by the model."
+	}
+	return sentence + "."
 }
 
 // name describes a configuration by the parameters that vary.

@@ -45,7 +45,7 @@ func (s *surface) transfer() *section {
 		if f, median, ok := s.ratioFigure(legacy, points); ok {
 			out.Figures = append(out.Figures, f)
 			if i == closest {
-				out.Finding = fmt.Sprintf("In the median configuration, %s is %s times that of %s.", s.Dataset.Metric, chart.Number(median), legacy.Name)
+				out.Finding = s.finding(fmt.Sprintf("In the median configuration, %s is %s times that of %s", s.Dataset.Metric, chart.Number(median), legacy.Name))
 			}
 		}
 	}

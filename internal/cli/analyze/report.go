@@ -116,6 +116,7 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 		if out.Campaign, err = r.campaign(cmd.Context(), stored.Dataset, in.params); err != nil {
 			return out, err
 		}
+		in.byEnsemble = out.Campaign.Status.Strategy == experiment.Ensemble
 		if !cmd.Flags().Changed("seed") {
 			out.Seed = out.Campaign.Status.Seed
 		}

@@ -135,8 +135,8 @@ func Margin(axes ...Axis) float64 {
 	return math.Ceil(width) + 32
 }
 
-// dress sets up one of a plot's axes, with as many labels as its length has room for.
-func (a Axis) dress(axis *plot.Axis, length float64, horizontal bool) {
+// dress sets up one of a plot's axes, with as many labels as have room in its length and a little beyond.
+func (a Axis) dress(axis *plot.Axis, length, beyond float64, horizontal bool) {
 	axis.Min, axis.Max, axis.Padding = a.Min, a.Max, 0
 	label := a.Label
 	if a.Log {
@@ -157,7 +157,7 @@ func (a Axis) dress(axis *plot.Axis, length float64, horizontal bool) {
 		if tick.Label = fit(tick.Label, smallSize, room); horizontal {
 			extent = widthOf(tick.Label, smallSize) + 4
 		}
-		if at := length * a.share(tick.Value); at-extent/2 >= taken {
+		if at := length * a.share(tick.Value); tick.Value == a.clamp(tick.Value) && at-extent/2 >= taken && at+extent/2 <= length+beyond {
 			shown, taken = append(shown, tick), at+extent/2
 		}
 	}
@@ -172,12 +172,12 @@ func (s sheet) axes(area Area, x, y Axis, plotters ...plot.Plotter) {
 	if x.Min == x.Max {
 		p.HideX()
 	} else {
-		x.dress(&p.X, area.Right-area.Left, true)
+		x.dress(&p.X, area.Right-area.Left, Width-area.Right+2, true)
 	}
 	if y.Min == y.Max {
 		p.HideY()
 	} else {
-		y.dress(&p.Y, area.Bottom-area.Top, false)
+		y.dress(&p.Y, area.Bottom-area.Top, area.Top, false)
 	}
 	s.place(p, area)
 }

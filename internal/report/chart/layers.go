@@ -26,7 +26,7 @@ func MapFrame(margin float64) Frame {
 
 // TraceFrame has room for a subtitle and a legend above the data.
 func TraceFrame() Frame {
-	return Frame{Short + 16, Area{Left: 68, Top: headroom + 16, Right: Width - 14, Bottom: Short + 16 - footroom}}
+	return Frame{Short, Area{Left: 68, Top: headroom + 16, Right: Width - 14, Bottom: Short - footroom}}
 }
 
 // Across draws the horizontal axis.

@@ -21,7 +21,7 @@ import (
 const (
 	Width = 480
 	// Tall and Short are the heights of figures.
-	Tall, Short = 350, 230
+	Tall, Short = 350, 260
 
 	titleSize, textSize, smallSize = 15.5, 12.5, 12
 	// headroom holds the title, and a line for a subtitle or a legend.
