@@ -100,6 +100,7 @@ func (r reader) fitsAPhone(name string) {
 }
 
 func TestInChromium(t *testing.T) {
+	t.Parallel()
 	page := browsertest.Open(t, "about:blank")
 	for _, check := range []func(reader){checkMapsAgainstTheTable, checkACampaign, checkRegionsAndPacking, checkMarkupStaysText} {
 		check(reader{t, page})

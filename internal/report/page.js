@@ -92,10 +92,10 @@ function heatMaps({ frame, axes, across, up, held, extreme, ranks, levels, bases
     const height = (frame.bottom - frame.top) / (up < 0 ? 1 : axes[up].settings.length);
     const longest = cells.reduce((most, cell) => Math.max(most, view.labels[cell].replace("%", "00").length), 1);
     const size = Math.min(13, (width - 4) / (0.6 * longest), height - 4), gap = Math.min(0.6, width / 20, height / 20);
-    const r = Math.min(3.2, wide / 4, high / 4, Math.max(2.2, Math.min(width, height) / 12));
     // Scattered cells of a fine grid are drawn large enough to see.
     const scattered = cells.length * width * height < 0.1 * (frame.right - frame.left) * (frame.bottom - frame.top);
     const [wide, high] = [width, height].map((side) => Math.max(side - 2 * gap, scattered ? 8 : 0));
+    const r = Math.min(3.2, wide / 4, high / 4, Math.max(2.2, Math.min(width, height) / 12));
     const marks = cells.map((cell) => {
       const x = frame.left + width * levels[cell][across], y = frame.bottom - height * (1 + (levels[cell][up] ?? 0));
       const shade = view.shades[cell], colour = view.inks[shade] ?? ink, labelled = size >= 7;

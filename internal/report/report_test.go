@@ -37,6 +37,7 @@ func says(t *testing.T, in Input, wants ...string) {
 }
 
 func TestTheAnswer(t *testing.T) {
+	t.Parallel()
 	in := troubled(t)
 	in.Brief = true
 	in.Model.Estimate = func(modeling.Problem, quantity.Fraction) (*quantity.Fraction, error) {
@@ -56,6 +57,7 @@ func TestTheAnswer(t *testing.T) {
 }
 
 func TestTheErrorIsTheOneThatNextGives(t *testing.T) {
+	t.Parallel()
 	in := Input{Dataset: published(t, "live/fio-mapped"), Legacy: []dataset.Dataset{published(t, "live/fio-legacy")}, Model: DefaultModel(), Seed: 3, Brief: true}
 	in.Space = in.Legacy[0].Configs()
 	advice, err := sampling.Next(modeling.Problem{Params: in.Dataset.Params, Space: in.Space, Legacy: in.Legacy, Samples: in.Dataset.Samples, Seed: 3}, sampling.Request{})
@@ -64,6 +66,7 @@ func TestTheErrorIsTheOneThatNextGives(t *testing.T) {
 }
 
 func TestAModelSeesOnlyMeasurements(t *testing.T) {
+	t.Parallel()
 	in := troubled(t)
 	in.Model.Predict = func(p modeling.Problem) (modeling.Surface, error) {
 		if slices.ContainsFunc(p.Samples, func(s dataset.Sample) bool { return s.BorrowedFrom != nil }) {
@@ -86,6 +89,7 @@ func TestAnInterruptedReportIsNotWritten(t *testing.T) {
 }
 
 func TestALongCampaignFitsInTenMegabytes(t *testing.T) {
+	t.Parallel()
 	in := Input{Dataset: published(t, "tables/platform3"), Legacy: []dataset.Dataset{published(t, "tables/platform1")}, Model: straight()}
 	in.Campaign = pretend(in.Dataset, 30)
 	for i := 0; i < len(in.Campaign.Runs); i += 29 {
@@ -102,6 +106,7 @@ func TestALongCampaignFitsInTenMegabytes(t *testing.T) {
 }
 
 func TestOddDataIsDrawn(t *testing.T) {
+	t.Parallel()
 	echo := Model{Predict: func(p modeling.Problem) (s modeling.Surface, _ error) {
 		for i := range p.Space {
 			value := p.Samples[i%len(p.Samples)].Mean
