@@ -1,11 +1,20 @@
 package main
 
 import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"harness/internal/browsertest"
+	"harness/internal/campaign"
+	"harness/internal/hosttest"
 )
 
 func TestTheReportOfARealCampaign(t *testing.T) {
@@ -37,4 +46,30 @@ dd if=/dev/zero of=out bs=64K count=16 oflag=direct`)
 	page.Visit("file://" + path)
 	sees("header", "where io=4", "1 measured and 1 failed", "2 runs, 1 rejected", "Lowest cpu_seconds")
 	sees("#configuration", "mode fine")
+}
+
+func TestBothReportsOfAGuidedCampaignAgreeWithItsStatus(t *testing.T) {
+	l := newLab(t)
+	l.write("caches.templates", clues)
+	status := decode[campaign.Status](l, "run", l.experiment("guided",
+		command(`run: [sh, -c, 'echo $((20 + {{upper}}))'], metrics: {speed: {regex: '(\d+)', direction: higher}}`), "metric: speed",
+		"space: {threads: [2], upper: [4, 8, 16], lower: [1, 2]}", once, "sampling: {strategy: ensemble, templates: caches.templates, budget: {samples: 6}}"))
+	path := filepath.Join(l.dir, "report.html")
+	l.ctl("report", "guided", "--output", path)
+	written, err := os.ReadFile(path)
+	hosttest.Must(t, err)
+	dial := func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", l.socket()) }
+	reply, err := (&http.Client{Transport: &http.Transport{DialContext: dial}}).Get("http://harnessd/v1/campaigns/guided/report")
+	hosttest.Must(t, err)
+	defer reply.Body.Close()
+	served, err := io.ReadAll(reply.Body)
+	hosttest.Must(t, err)
+	estimate := fmt.Sprintf("<dd>%.1f%%</dd>", status.Model.EstimatedError.Percent())
+	for from, document := range map[string][]byte{"harnessctl": written, "harnessd": served} {
+		for _, want := range []string{"5 measured and 1 borrowed", "borrowed from upper 16", `id="regions"`, estimate} {
+			if !bytes.Contains(document, []byte(want)) {
+				t.Errorf("the report of %s lacks %q", from, want)
+			}
+		}
+	}
 }

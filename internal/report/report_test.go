@@ -74,7 +74,7 @@ func TestAModelSeesOnlyMeasurements(t *testing.T) {
 		}
 		return straight().Predict(p)
 	}
-	if render(t, in) != render(t, in) {
+	if first, second := render(t, in), render(t, in); first != second {
 		t.Error("the same input gave two reports")
 	}
 }
