@@ -2,11 +2,14 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"strings"
 	"syscall"
 	"testing"
 
 	"harness/internal/browsertest"
+	"harness/internal/hosttest"
 )
 
 // withPassword is a URL that answers the browser's prompt by itself.
@@ -40,8 +43,10 @@ func TestTheLivePageFollowsACampaign(t *testing.T) {
 	if moving := browsertest.Eval[int](page, `document.getAnimations().length + document.querySelectorAll("progress:indeterminate").length`); moving > 0 {
 		t.Errorf("%d things are animated", moving)
 	}
+	// A frame is painted only while it is in the window.
+	page.Resize(1280, 2400)
 	page.Screenshot("live-wide")
-	page.Resize(390, 800)
+	page.Resize(390, 2400)
 	page.Wait("document.documentElement.scrollWidth <= 390")
 	page.Screenshot("live-narrow")
 
@@ -53,11 +58,13 @@ func TestTheLivePageFollowsACampaign(t *testing.T) {
 	page.Wait(`document.querySelector("svg") && ` + shows("body", "tpmC"))
 }
 
-func TestTheLivePageKeepsMarkupAsTextAndReconnects(t *testing.T) {
+func TestTheLivePageShowsAPoolKeepsMarkupAsTextAndReconnects(t *testing.T) {
 	const markup = `<img src=x onerror=alert(1)></script><b>`
-	l := unstarted(t)
-	url := l.listen("127.0.0.1:0")
+	r := unstartedRack(t)
+	r.flags = append(r.flags, "--broker-listen", r.broker)
+	url := r.listen("127.0.0.1:0")
 	page := browsertest.Open(t, withPassword(url))
+	page.Wait(shows("#connection", "live"))
 	safe := func(selector string) {
 		t.Helper()
 		page.Wait(shows(selector, markup))
@@ -65,11 +72,22 @@ func TestTheLivePageKeepsMarkupAsTextAndReconnects(t *testing.T) {
 			t.Errorf("markup in %s became elements", selector)
 		}
 	}
+	r.join("rack", "spare")
 	space := fmt.Sprintf("space: {label: [%q]}", markup)
-	l.ctl("run", "--detach", l.experiment("slow", command(`run: [sh, -c, "sleep 600", "{{label}}"]`), space))
+	r.ctl("run", "--detach", r.experiment("slow", "workers: {pool: rack}", command(`run: [sh, -c, "sleep 600", "{{label}}"]`), space))
 	safe("#trials")
-	l.ctl("cancel", "slow")
-	l.try("run", l.experiment("noisy", command(`run: [sh, -c, 'echo "$0"; exit 1', "{{label}}"]`), space))
+	page.Wait(shows("#workers", "sparebusyslow: measuring"))
+	response, err := http.Get(withPassword(url) + "/metrics")
+	hosttest.Must(t, err)
+	defer response.Body.Close()
+	metrics, _ := io.ReadAll(response.Body)
+	for _, want := range []string{`harness_worker_state{pool="rack",state="busy",worker="spare"} 1`, `harness_trial_phase{campaign="slow",phase="measuring",worker="spare"} 1`} {
+		if !strings.Contains(string(metrics), want) {
+			t.Errorf("the metrics lack %s", want)
+		}
+	}
+	r.ctl("cancel", "slow")
+	r.try("run", r.experiment("noisy", command(`run: [sh, -c, 'echo "$0"; exit 1', "{{label}}"]`), space))
 	safe("#campaign pre")
 	safe("#runs")
 	page.Wait(reportShown)
@@ -77,14 +95,16 @@ func TestTheLivePageKeepsMarkupAsTextAndReconnects(t *testing.T) {
 		t.Error(problem)
 	}
 
-	l.stop(syscall.SIGTERM)
+	r.stop(syscall.SIGTERM)
 	page.Wait(shows("#connection", "disconnected"))
-	l.listen(strings.TrimPrefix(url, "http://"))
-	l.ctl("delete", "slow", "--yes")
+	r.listen(strings.TrimPrefix(url, "http://"))
+	r.ctl("delete", "slow", "--yes")
 	page.Wait(shows("#connection", "live") + " && !" + shows("#queue", "slow"))
 	for _, problem := range page.Problems() {
 		if !strings.Contains(problem, "ERR_CONNECTION_REFUSED") {
 			t.Error(problem)
 		}
 	}
+	page.Visit(browsertest.Eval[string](page, reportShown+".src"))
+	safe("body")
 }

@@ -124,6 +124,7 @@ func requestFor(pattern, name string) string {
 }
 
 func TestStatusesAndErrors(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.start(naps("done", "0", 2), completed)
 	for _, c := range []struct {

@@ -23,6 +23,7 @@ func asPassword(token string) string {
 }
 
 func TestEveryRouteNeedsAToken(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	if !slices.Contains(s.routes, backupRoute) || !slices.Contains(s.routes, "/") {
 		t.Fatalf("the router lists only %q", s.routes)
@@ -62,6 +63,7 @@ func (s *site) state() string {
 }
 
 func TestOnlyTheFullTokenChangesAnything(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.start(naps("done", "0", 1), completed)
 	s.start(naps("paused", "600", 1), measuring)

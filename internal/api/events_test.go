@@ -11,6 +11,7 @@ import (
 )
 
 func TestEventsFollowTheQueue(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.start(naps("old", "0", 1), completed)
 	lines := bufio.NewScanner(s.open(asReader, "GET /v1/events", "").Body)
@@ -39,6 +40,7 @@ func TestEventsFollowTheQueue(t *testing.T) {
 }
 
 func TestMetricsFollowTheQueue(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.start(naps("old", "0", 2), completed)
 	s.start(naps("new", "600", 3), measuring)

@@ -111,6 +111,7 @@ func (s *site) dial(text string) *net.TCPConn {
 }
 
 func TestOversizedRequestsAreRefusedUnread(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	for text, status := range map[string]int{
 		head("POST /v1/datasets", maxBody+1):                                     http.StatusUnprocessableEntity,
@@ -126,6 +127,7 @@ func TestOversizedRequestsAreRefusedUnread(t *testing.T) {
 }
 
 func TestSlowClientsDoNotStallACampaign(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	// A level this long fills any buffer within a few events.
 	source := strings.Replace(naps("busy", "0.02", 30), "space: {", "space: {padding: ["+strings.Repeat("x", 60_000)+"], ", 1)

@@ -1,6 +1,6 @@
 // The state, the event stream that feeds it, and when to draw.
 
-const renderSpacing = 1000, reconnectDelay = 3000, throughputSpan = 300_000, runsKept = 200;
+const renderSpacing = 1000, reconnectDelay = 2000, throughputSpan = 300_000, runsKept = 200;
 
 // Sightings is what the page has seen of one campaign, and the daemon does not repeat.
 class Sightings {
@@ -28,8 +28,8 @@ class Sightings {
     const measuring = phase === "measuring", stroke = this.strokes.findLast(s => s.host === host && s.started === started);
     const last = stroke?.points.at(-1);
     if (stroke?.measuring !== measuring) this.strokes.push({host, started, measuring, series: this.seriesOf(host), points: last ? [last, point] : [point]});
-    // A change elsewhere in the status repeats the rate.
-    else if (point.tpmC !== last.tpmC || point.time - last.time > 900) stroke.points.push(point);
+    // A change elsewhere in the status repeats the rate, and only a stall gives the same one twice.
+    else if (point.tpmC !== last.tpmC || point.tpmC === 0 && point.time - last.time > 900) stroke.points.push(point);
   }
 }
 

@@ -1,6 +1,6 @@
 // The report is a document of its own, in a sandboxed frame. A newer one loads out of sight, behind it.
 
-// While a campaign runs, a report is kept this long, because showing one is this page's only real work.
+// While a campaign runs, a report is kept this long or until the runs have doubled, because showing one is this page's only real work.
 const reportLifetime = 60_000;
 
 // A URL that holds a password cannot be the base of a request.
@@ -11,8 +11,8 @@ const reportPanel = {
   frames: document.getElementById("frames"),
   note: document.getElementById("report-note"),
   newer: document.getElementById("newer"),
-  // subject is the campaign shown; edition is what it had reached when its report was asked for.
-  subject: "", edition: "", arrived: -Infinity, loading: false,
+  // subject is the campaign shown; edition and runs are what it had reached when its report was asked for.
+  subject: "", edition: "", runs: 0, arrived: -Infinity, loading: false,
 
   follow(c) {
     const subject = c?.runs > 0 ? `${c.name} ${c.created}` : "", edition = `${c?.state} ${c?.runs}`;
@@ -22,13 +22,13 @@ const reportPanel = {
       Object.assign(this, {subject, edition: "", arrived: -Infinity});
       this.panel.hidden = !subject;
     }
-    const due = c?.state !== "running" || Date.now() - this.arrived > reportLifetime;
+    const due = c?.state !== "running" || Date.now() - this.arrived > reportLifetime || c.runs > 2 * this.runs;
     if (subject && edition !== this.edition && due && !this.loading) this.load(c, edition);
   },
 
   load(c, edition) {
     this.abandon();
-    Object.assign(this, {edition, loading: true});
+    Object.assign(this, {edition, runs: c.runs, loading: true});
     const src = route(`campaigns/${encodeURIComponent(c.name)}/report`);
     const frame = html("iframe", {src, class: "waiting", title: `The report on ${c.name}`, sandbox: "allow-scripts allow-downloads"});
     frame.addEventListener("load", () => this.arrive());
