@@ -16,7 +16,7 @@ import (
 
 const (
 	// surveySamples are chosen for the whole space first, as the contenders mean little before.
-	surveySamples = 3
+	surveySamples = 2
 	// imaginedSurfaces are drawn from the model, and each is packed to find a contender.
 	imaginedSurfaces = 24
 	// They cover maxImagined random members, with the variation that factorRank of those explain.
