@@ -18,11 +18,16 @@ func Decisions(daemon Daemon) []*cobra.Command {
 	return []*cobra.Command{packCommand(daemon), recommendCommand(daemon)}
 }
 
+// enoughAlone is how many samples make recommendations hold nine times in ten with no legacy data.
+const enoughAlone = 10
+
 // menu is what a decision chooses from, for one workload.
 type menu struct {
 	params  []string
 	metric  string
 	options []modeling.Option
+	// unguided says that few samples and no legacy data are behind the predictions.
+	unguided bool
 }
 
 // loadMenu reads a workload's data, and models it unless all of it is measured.
@@ -56,7 +61,7 @@ func loadMenu(cmd *cobra.Command, data *dataFlags, models *modelFlags, req reque
 		return menu{}, err
 	}
 	problem.Samples = slices.Concat(problem.Samples, plan.Borrow(problem.Samples))
-	m := menu{in.params, in.target.Metric, modeling.Options(problem, surface)}
+	m := menu{in.params, in.target.Metric, modeling.Options(problem, surface), len(in.legacy) == 0 && len(in.target.Samples) < enoughAlone}
 	if req.list != "" {
 		listed := make(map[string]bool, len(wanted))
 		for _, config := range wanted {

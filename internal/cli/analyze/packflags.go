@@ -48,7 +48,7 @@ func (f *hostFlags) pack(cmd *cobra.Command, metric string, problem modeling.Pro
 	if err := f.checkTenants(); err != nil {
 		return packing.Packing{}, err
 	}
-	m := menu{problem.Params, metric, modeling.Options(problem, surface)}
+	m := menu{params: problem.Params, metric: metric, options: modeling.Options(problem, surface)}
 	return f.solve(cmd, []menu{m}, packing.Problem{Tenants: packing.Alike(f.tenants, m.options), Seed: problem.Seed})
 }
 

@@ -74,6 +74,9 @@ DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 			chosen = append(chosen, choice.Option)
 		}
 		warnOfBareValues(cmd, chosen)
+		if m.unguided && slices.ContainsFunc(chosen, func(o modeling.Option) bool { return o.Basis == modeling.Predicted }) {
+			output.Warn(cmd, fmt.Sprintf("with no legacy data and fewer than %d samples, a predicted row may well miss the service level; measure it, or more of the space", enoughAlone))
+		}
 		return writeChoices(cmd.OutOrStdout(), *format, m.params, choices)
 	}
 	return cmd
