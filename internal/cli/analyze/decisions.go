@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,7 +16,27 @@ import (
 
 // Decisions returns the commands that turn a model into a choice.
 func Decisions(daemon Daemon) []*cobra.Command {
+	daemon = withoutFailed(daemon)
 	return []*cobra.Command{packCommand(daemon), recommendCommand(daemon)}
+}
+
+// withoutFailed takes out of a campaign's space what it gave up on. A model would
+// predict those like any other, though the workload may not even run there.
+func withoutFailed(daemon Daemon) Daemon {
+	fetch := daemon.Fetch
+	if fetch == nil {
+		return daemon
+	}
+	daemon.Fetch = func(ctx context.Context, name, metric string) (Stored, error) {
+		stored, err := fetch(ctx, name, metric)
+		failed := make(map[string]bool, len(stored.Failed))
+		for _, config := range stored.Failed {
+			failed[config.Key()] = true
+		}
+		stored.Space = slices.DeleteFunc(slices.Clone(stored.Space), func(c dataset.Config) bool { return failed[c.Key()] })
+		return stored, err
+	}
+	return daemon
 }
 
 // enoughAlone is how many samples make recommendations hold nine times in ten with no legacy data.

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
 
+	"harness/internal/dataset"
 	"harness/internal/modeling"
 )
 
@@ -37,6 +39,28 @@ func TestDecisions(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"harnessctl": run},
 	})
+}
+
+func TestAFailedConfigurationIsNotRecommended(t *testing.T) {
+	stored := Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"memory"}, Metric: "tpmC"}}
+	for _, mib := range []float64{64, 128, 256, 512} {
+		stored.Space = append(stored.Space, dataset.Config{"memory": dataset.Number(mib)})
+	}
+	for i, config := range stored.Space[1:] {
+		stored.Dataset.Samples = append(stored.Dataset.Samples, dataset.Sample{Config: config, Mean: 100 + float64(i)})
+	}
+	for want, failed := range map[string][]dataset.Config{"\n64,": nil, "\n128,": stored.Space[:1]} {
+		stored.Failed = failed
+		var out, warnings strings.Builder
+		root := &cobra.Command{}
+		root.AddCommand(Decisions(Daemon{Fetch: func(context.Context, string, string) (Stored, error) { return stored, nil }})...)
+		root.SetArgs([]string{"recommend", "--samples", "host", "--at-least", "10", "--format", "csv"})
+		root.SetOut(&out)
+		root.SetErr(&warnings)
+		if err := root.Execute(); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("with %v failed: got %q, %v", failed, &out, err)
+		}
+	}
 }
 
 func TestDirectionOf(t *testing.T) {
