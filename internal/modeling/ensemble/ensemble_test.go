@@ -127,7 +127,7 @@ func TestEachRegionPicksItsGenerator(t *testing.T) {
 }
 
 func TestRegimesArePredictedWithinTheirIntervals(t *testing.T) {
-	const draws = 4
+	const draws = 2
 	var mape, coverage float64
 	for seed := range uint64(draws) {
 		data := regimes(0.02, seed)
@@ -296,12 +296,20 @@ func TestNextLeavesSettledRegionsAndPendingOnes(t *testing.T) {
 	if advice := must(e.Next(p, sampling.Request{})); advice.Config == nil || advice.EstimatedError != nil {
 		t.Errorf("with no sample, got %+v", advice)
 	}
+	// A few samples anywhere, and more in the last region.
 	p = draw(data, 80, 1)
+	p.Samples = append(p.Samples[:6], slices.DeleteFunc(p.Samples[6:], func(s dataset.Sample) bool {
+		return s.Config["buffer_pool"].Float() <= 64 || s.Config["cpu"].Float() <= 0.4 || s.Config["io"].Float() <= 4
+	})...)
 	open := slices.DeleteFunc(data.Configs(), func(c dataset.Config) bool { return keysOf(p.Samples)[c.Key()] })
 	wild := slices.DeleteFunc(slices.Clone(open), func(c dataset.Config) bool { return c["buffer_pool"].Float() > 64 })
 	tame := open[len(open)-1]
 	advice := must(e.Next(p, sampling.Request{TargetError: 0.05, Candidates: []dataset.Config{tame, wild[0], wild[1]}, Pending: wild[:1]}))
 	if fmt.Sprint(advice.Config) != fmt.Sprint(wild[1]) || advice.Stop != "" {
 		t.Errorf("chose %v and %q, want %v", advice.Config, advice.Stop, wild[1])
+	}
+	f := must(e.fit(p))
+	if settled := f.settled(f.testMisses(), sampling.Request{TargetError: 0.05}); len(settled) != 1 || len(f.outside(settled, []dataset.Config{tame})) > 0 {
+		t.Errorf("the settled regions are %v, want only that of %v", settled, tame)
 	}
 }

@@ -42,10 +42,7 @@ func (e Ensemble) Next(p modeling.Problem, r sampling.Request) (Advice, error) {
 	if err != nil {
 		return Advice{}, err
 	}
-	misses := make([]float64, len(f.points))
-	for i, each := range f.points {
-		misses[i] = f.scale.miss(f.tests[i], each.value)
-	}
+	misses := f.testMisses()
 	settled := f.settled(misses, r)
 	rest, ask := p, r
 	rest.Space, ask.Candidates, ask.Pending, ask.TargetError = f.outside(settled, p.Space), f.outside(settled, r.Candidates), f.outside(settled, r.Pending), 0
@@ -64,6 +61,15 @@ func (e Ensemble) Next(p modeling.Problem, r sampling.Request) (Advice, error) {
 		advice.Warnings = append(advice.Warnings, fmt.Sprintf("the target of %v is not met: allow more candidates, or repeat each configuration more often", r.TargetError))
 	}
 	return Advice{advice, f.regions()}, nil
+}
+
+// testMisses is the ensemble's held-out error at each point.
+func (f *fit) testMisses() []float64 {
+	misses := make([]float64, len(f.points))
+	for i, each := range f.points {
+		misses[i] = f.scale.miss(f.tests[i], each.value)
+	}
+	return misses
 }
 
 // bound is an upper confidence limit on the mean of some errors.
