@@ -34,6 +34,7 @@ func TestFleet(t *testing.T) {
 	for name, part := range map[string]func(*testing.T){
 		"a worker is killed mid-trial": killedWorker, "the coordinator restarts": restartedCoordinator, "the broker is cut off": cutOffBroker,
 		"a trial kills its workers": lethalTrial, "pause, cancel and budgets": haltedPool, "hosts differ": differentHosts, "joining needs trust": trustedPool,
+		"a worker is unfit for a while": unfitWorker, "a campaign ends unheard": unheardCancel,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -115,6 +116,42 @@ func cutOffBroker(t *testing.T) {
 		}
 	}
 	r.requireExactly("grid", 14)
+}
+
+func unfitWorker(t *testing.T) {
+	r := newRack(t)
+	w := r.worker("rack", "a")
+	hosttest.Must(t, os.Mkdir(w.data(), 0o755))
+	hosttest.Must(t, syscall.Mount("tmpfs", w.data(), "tmpfs", 0, "size=300m"))
+	defer func() { w.stop(syscall.SIGTERM); hosttest.Must(t, syscall.Unmount(w.data(), 0)) }()
+	w.launch(w.command())
+	r.awaitWorker("a", "to join", func(campaign.Worker) bool { return true })
+	r.ctl("run", "--detach", r.sleeps("grid", 4, 0.5))
+	r.awaitWorker("a", "to measure", measuring)
+	hosttest.Must(t, syscall.Mount("", w.data(), "", syscall.MS_REMOUNT, "size=4m"))
+	r.awaitWorker("a", "to refuse", func(w campaign.Worker) bool {
+		return w.State == fleet.Refused && strings.Contains(w.Message, "free some space")
+	})
+	hosttest.Must(t, syscall.Mount("", w.data(), "", syscall.MS_REMOUNT, "size=300m"))
+	r.requireExactly("grid", 4)
+}
+
+func unheardCancel(t *testing.T) {
+	r := newRack(t)
+	worker := r.join("rack", "a")
+	r.ctl("run", "--detach", r.sleeps("long", 1, 3600))
+	r.awaitWorker("a", "to measure", measuring)
+	r.stop(syscall.SIGKILL)
+	// Without its broker, the daemon fails the campaign and can tell nobody.
+	flags := r.flags
+	r.flags = nil
+	r.start()
+	r.refused([]string{"watch", "long"}, "coordinates none")
+	r.stop(syscall.SIGTERM)
+	r.flags = flags
+	r.start()
+	r.awaitWorker("a", "to be freed", func(w campaign.Worker) bool { return w.State == fleet.Idle && w.Campaign == "" })
+	worker.requireClean()
 }
 
 func lethalTrial(t *testing.T) {
@@ -222,7 +259,7 @@ func trustedPool(t *testing.T) {
 		"certificate":              r.worker("rack", "w", "--broker", "tls://"+r.broker),
 		"needs TLS; write":         r.worker("rack", "w", "--broker", "nats://0.0.0.0:"+port),
 		"needs --pool-secret-file": r.worker("rack", "w", "--pool-secret-file", ""),
-		"chmod 600":                r.worker("rack", "w", "--pool-secret-file", r.write("open", "a-secret-that-all-can-read")),
+		"chmod o-rw":               r.worker("rack", "w", "--pool-secret-file", r.write("open", "a-secret-that-all-can-read")),
 		"needs TLS; give":          member(t, "--broker-listen", ":"+port, "--pool-secret-file", r.secret),
 		"the broker cannot start":  member(t, "--broker-listen", r.broker, "--pool-secret-file", r.secret),
 	} {

@@ -157,6 +157,9 @@ func TestLibvirtTroubleLeavesNothing(t *testing.T) {
 		t.Errorf("%+v", runs)
 	}
 	l.requireClean()
+	l.write("silent.img", strings.Repeat("\x01", 1<<20))
+	l.ctl("resume", "silent")
+	l.refused([]string{"watch", "silent"}, "has changed since the campaign began")
 
 	boot(neighbour, "other")
 	boot(l, "killed")

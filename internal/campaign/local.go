@@ -36,6 +36,9 @@ func (m *Manager) executeHere(ctx context.Context, x *execution, e *experiment.E
 	if then := setup.Environment.System(); then != now.System() {
 		return "", fmt.Errorf("its runs were made on %s, and this is %s; measure under a new name, with this dataset as its legacy", then, now.System())
 	}
+	if setup.Environment.GuestStamp != now.GuestStamp {
+		return "", testbed.ErrChanged
+	}
 	return m.measureAll(ctx, x, e, setup, &ownMachine{manager: m, execution: x, bench: bench}, nil)
 }
 

@@ -28,7 +28,33 @@ func (m *Manager) Coordinate(ctx context.Context, broker fleet.Address, lease ti
 	if err != nil {
 		return nil, err
 	}
-	return m.coordinator.Close, nil
+	ctx, stop := context.WithCancel(ctx)
+	go m.revokeStaleOrders(ctx, lease)
+	return func() { stop(); m.coordinator.Close() }, nil
+}
+
+func orderID(c record.Campaign) string { return strconv.FormatInt(c.Created.UnixNano(), 36) }
+
+// revokeStaleOrders frees workers from a campaign that stopped while the broker, or this daemon, was down.
+func (m *Manager) revokeStaleOrders(ctx context.Context, every time.Duration) {
+	stale := func(order fleet.Order) bool {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		c, known := m.campaigns[order.Campaign]
+		return known && orderID(c) == order.ID && c.State != record.Queued && m.executing(c) == nil
+	}
+	for tick := time.Tick(every); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		for _, p := range m.coordinator.Workers() {
+			if p.State != fleet.Lost && stale(fleet.Order{ID: p.Order, Campaign: p.Campaign}) {
+				_ = m.coordinator.Revoke(ctx, p.Pool, stale) // It is tried again.
+			}
+		}
+	}
 }
 
 // poolNeeds stands in for a check of the machine, which each worker makes for itself when the campaign starts.
@@ -52,8 +78,8 @@ func (m *Manager) executeOnPool(ctx context.Context, x *execution, e *experiment
 		return "", errNoBroker
 	}
 	order := fleet.Order{
-		ID: strconv.FormatInt(m.campaign(x.name).Created.UnixNano(), 36), Campaign: x.name, Pool: e.Pool(),
-		Source: submission.Source, Inputs: submission.Inputs, Mixed: e.Workers.Mixed,
+		ID: orderID(m.campaign(x.name)), Campaign: x.name, Pool: e.Pool(),
+		Source: submission.Source, Templates: submission.Templates, Inputs: submission.Inputs, Mixed: e.Workers.Mixed,
 	}
 	setup, err := m.store.Setup(e.Name)
 	if err == nil {
@@ -129,6 +155,7 @@ func (m *Manager) Workers() []Worker {
 // addPool completes the status of a campaign that is running on a pool, and counts the workers that serve it.
 func (m *Manager) addPool(s *Status) (serving int) {
 	var lost []string
+	names := map[string]int{}
 	for _, w := range slices.DeleteFunc(m.Workers(), func(w Worker) bool { return w.Pool != s.Pool }) {
 		switch {
 		case w.State == fleet.Lost:
@@ -136,6 +163,9 @@ func (m *Manager) addPool(s *Status) (serving int) {
 		case w.State == fleet.Refused:
 			s.Warnings = append(s.Warnings, fmt.Sprintf("worker %s takes no trials: %s", w.Name, w.Message))
 		default:
+			if names[w.Name]++; names[w.Name] == 2 {
+				s.Warnings = append(s.Warnings, fmt.Sprintf("several workers are named %s, so their runs cannot be told apart; give each its own --worker-name", w.Name))
+			}
 			if serving++; w.Current != nil && w.Campaign == s.Name {
 				s.Trials = append(s.Trials, *w.Current)
 			}

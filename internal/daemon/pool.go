@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"harness/internal/api"
 	"harness/internal/campaign"
 	"harness/internal/experiment"
 	"harness/internal/fleet"
@@ -74,8 +75,12 @@ func (o PoolOptions) resolve() (address fleet.Address, err error) {
 	case o.secretFile == "":
 		return address, errors.New("whoever can send a worker a trial can run programs on it, so a pool needs --pool-secret-file")
 	}
-	address.Secret, err = fleet.ReadSecret(o.secretFile)
-	return address, err
+	secret, err := api.LoadToken(o.secretFile, "")
+	if err != nil {
+		return address, err
+	}
+	address.Secret = fleet.Secret(secret)
+	return address, requirePrivate(o.secretFile)
 }
 
 // runWorker serves a pool until the context ends.

@@ -78,15 +78,23 @@ func (o TCPOptions) tokens() (tokens api.Tokens, err error) {
 	if tokens.ReadOnly, err = api.LoadToken(o.ReadTokenFile, api.ReadTokenVariable); err != nil {
 		return tokens, err
 	}
-	switch info, _ := os.Stat(o.TokenFile); {
+	switch {
 	case tokens == api.Tokens{}:
 		err = fmt.Errorf("--listen needs a token; give --read-token-file or --token-file, or set %s or %s", api.ReadTokenVariable, api.TokenVariable)
 	case tokens.Full == tokens.ReadOnly:
 		err = errors.New("the read-only token is the same as the full one; give viewers another")
-	case info != nil && info.Mode().Perm()&0o006 != 0:
-		err = fmt.Errorf("%s is open to every user, workloads too, and its token runs programs as root; run `chmod o-rw` on it", o.TokenFile)
+	default:
+		err = requirePrivate(o.TokenFile)
 	}
 	return tokens, err
+}
+
+// requirePrivate is for a file, if there is one, whose contents are as good as root.
+func requirePrivate(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o006 != 0 {
+		return fmt.Errorf("%s is open to every user, workloads too, and its token runs programs as root; run `chmod o-rw` on it", path)
+	}
+	return nil
 }
 
 // tls is nil without a certificate.

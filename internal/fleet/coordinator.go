@@ -105,6 +105,10 @@ func (c *Coordinator) hear(message *nats.Msg) {
 		if !known && len(c.roster) >= maxWorkers {
 			return false
 		}
+		// A host that was rebooted comes back under a new identity.
+		maps.DeleteFunc(c.roster, func(id string, other Presence) bool {
+			return id != p.ID && other.State == Lost && other.Pool == p.Pool && other.Name == p.Name
+		})
 		p.Version, p.Seen = sender, time.Now()
 		c.roster[p.ID], old.Seen = p, p.Seen
 		if old.State != p.State && (!known || old.State == Lost || p.State == Refused) {
@@ -140,6 +144,21 @@ func (c *Coordinator) update(edit func() (changed bool)) {
 	if changed {
 		c.onChange()
 	}
+}
+
+// Revoke withdraws a pool's order if it is one that no longer stands. Its queues go when the pool gets its next.
+func (c *Coordinator) Revoke(ctx context.Context, pool string, stale func(Order) bool) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	entry, err := c.orders.Get(ctx, pool)
+	if err != nil {
+		return err
+	}
+	if order, _, err := unseal[Order](c.secret, orders, entry.Value()); err != nil || !stale(order) {
+		return err
+	}
+	// The revision spares an order that was given meanwhile.
+	return cmp.Or(c.orders.Purge(ctx, pool, jetstream.LastRevision(entry.Revision())), c.conn.Publish(orders.of(pool), nil))
 }
 
 // Workers lists every worker that has been heard, by pool and name.

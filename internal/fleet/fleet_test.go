@@ -6,8 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"net"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -36,17 +34,6 @@ func TestAnyChangeBreaksTheSeal(t *testing.T) {
 			t.Fatal(edited, moved, foreign)
 		}
 	})
-}
-
-func TestSecretFileAsSaved(t *testing.T) {
-	const word = "0123456789abcdef"
-	for text, sound := range map[string]bool{word: true, word + "\r\n": true, " " + word + "\n\n": true, "\ufeff" + word: false, "short": false, word + " " + word: false} {
-		path := filepath.Join(t.TempDir(), "secret")
-		hosttest.Must(t, os.WriteFile(path, []byte(text), 0o600))
-		if secret, err := ReadSecret(path); sound != (err == nil) || sound && string(secret) != word {
-			t.Errorf("%q gave %q, %v", text, secret, err)
-		}
-	}
 }
 
 func TestWorkerRefusesOrdersThatItCannotTrust(t *testing.T) {

@@ -79,6 +79,9 @@ func (j *job) idle(edit func(*Presence)) {
 func (j *job) serve(ctx context.Context) error {
 	j.reporter(nil)(trial.Activity{Phase: trial.Preparing})
 	e, err := experiment.ParseFor(j.order.Source, j.order.Pool)
+	if err == nil {
+		err = e.Guide(j.order.Templates)
+	}
 	if err != nil {
 		return fmt.Errorf("this worker cannot read the experiment (%w); install the coordinator's release on it", err)
 	}
@@ -114,6 +117,8 @@ func (j *job) serve(ctx context.Context) error {
 }
 
 func (j *job) fetch(ctx context.Context, input record.Input) error {
+	ctx, cancel := context.WithTimeout(ctx, transferTime(input))
+	defer cancel()
 	bucket, err := j.js.ObjectStore(ctx, inputsBucket)
 	if err != nil {
 		return err
@@ -143,9 +148,11 @@ func (j *job) takeTrials(ctx context.Context, bench *trial.Bench) error {
 		switch {
 		case err == nil:
 			if err := j.take(ctx, bench, message, queue.CachedInfo().Config.AckWait); err != nil {
-				// Another worker gets it now, or else when the lease runs out.
-				_ = message.Nak()
-				return err
+				j.handBack(ctx, message)
+				if _, other := errors.AsType[incompatible](err); other {
+					return err
+				}
+				j.convalesce(ctx, bench, err)
 			}
 		case !errors.Is(err, nats.ErrTimeout):
 			// The queue is away, or about to go with its order.
@@ -154,6 +161,26 @@ func (j *job) takeTrials(ctx context.Context, bench *trial.Bench) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// handBack queues a trial afresh, since a redelivery would count as a worker's death.
+func (j *job) handBack(ctx context.Context, message jetstream.Msg) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), beat)
+	defer cancel()
+	// If this fails, the lease runs out instead.
+	if _, err := j.js.Publish(ctx, message.Subject(), message.Data()); err == nil {
+		_ = message.DoubleAck(ctx)
+	}
+}
+
+// convalesce takes no trial until the host is fit again, say once its disk has room.
+func (j *job) convalesce(ctx context.Context, bench *trial.Bench, cause error) {
+	for cause != nil && ctx.Err() == nil {
+		if j.refuse(cause); sleep(ctx, 2*beat) == nil {
+			cause = bench.Recheck(ctx)
+		}
+	}
+	j.idle(func(p *Presence) { p.Message = "" })
 }
 
 // take holds a trial's lease until the broker has its outcome.
@@ -183,6 +210,12 @@ func (j *job) take(ctx context.Context, bench *trial.Bench, message jetstream.Ms
 	} else {
 		if o.Result, err = bench.Measure(ctx, a.Config, a.Seed, j.reporter(a.Config)); err != nil {
 			return err
+		}
+		// A broken host would fail every trial of the pool, as fast as it could take them.
+		if fault := o.Result.Fault; fault != nil && fault.Kind == record.Broken {
+			if err := bench.Recheck(ctx); err != nil {
+				return err
+			}
 		}
 		j.idle(func(p *Presence) { o.Result.Host, p.Runs = p.Name, p.Runs+1 })
 	}

@@ -27,8 +27,7 @@ type Address struct {
 	Secret    Secret
 }
 
-// IsLoopback says whether a host's name or address is this machine's loopback.
-func IsLoopback(host string) bool {
+func isLoopback(host string) bool {
 	ip, err := netip.ParseAddr(host)
 	return host == "localhost" || err == nil && ip.IsLoopback()
 }
@@ -45,7 +44,7 @@ func (a Address) options() ([]nats.Option, error) {
 		if err != nil || parsed.Scheme != "nats" && parsed.Scheme != "tls" || parsed.Hostname() == "" {
 			return nil, errors.New("--broker is not a NATS server's URL; write it like tls://coordinator:4222, or nats://127.0.0.1:4222")
 		}
-		if parsed.Scheme != "tls" && !IsLoopback(parsed.Hostname()) {
+		if parsed.Scheme != "tls" && !isLoopback(parsed.Hostname()) {
 			return nil, fmt.Errorf("a broker beyond loopback needs TLS; write --broker tls://%s, and give its authority's certificate as --broker-ca", parsed.Host)
 		}
 		loggedIn, secure = loggedIn || parsed.User != nil, secure || parsed.Scheme == "tls"

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"harness/internal/dataset"
+	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/trial"
 )
@@ -51,9 +52,10 @@ type Order struct {
 	ID       string `json:"id"`
 	Campaign string `json:"campaign"`
 	Pool     string `json:"pool"`
-	// Source and Inputs are as in the submission.
-	Source string         `json:"source"`
-	Inputs []record.Input `json:"inputs,omitempty"`
+	// Source, Templates and Inputs are as in the submission.
+	Source    string            `json:"source"`
+	Templates map[string]string `json:"templates,omitempty"`
+	Inputs    []record.Input    `json:"inputs,omitempty"`
 	// Kind is the kind of host that may take trials. It is empty until the pool's workers have been heard.
 	Kind  string `json:"kind,omitempty"`
 	Mixed bool   `json:"mixed,omitempty"`
@@ -63,6 +65,11 @@ func (o Order) subject(t topic) string { return t.of(o.Pool) + "." + o.ID }
 func (o Order) consumer() string       { return o.Pool + "-" + o.ID }
 func (o Order) admits(kind string) bool {
 	return o.Kind != "" && (o.Mixed || kind == o.Kind)
+}
+
+// transferTime is far more than an input needs, and only ends a transfer that has hung.
+func transferTime(input record.Input) time.Duration {
+	return time.Minute + time.Duration(input.Size/(256*quantity.KiB))*time.Second
 }
 
 func inputName(pool, sha256 string) string { return pool + "/" + sha256 }

@@ -1,15 +1,12 @@
 package fleet
 
 import (
-	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"harness/internal/version"
 )
@@ -17,29 +14,6 @@ import (
 // Secret is what a coordinator and its workers share. It never crosses the
 // network: it signs every message, so that not even the broker can hand a worker a program.
 type Secret []byte
-
-const minSecret, maxSecret = 16, 4096
-
-// ReadSecret takes a file's text, less the space around it.
-func ReadSecret(path string) (Secret, error) {
-	const remedy = "make one with `openssl rand -hex 32`, and copy it to every host of the pool"
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the pool's secret (%w); %s", err, remedy)
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxSecret+1))
-	info, statErr := file.Stat()
-	switch text = bytes.TrimSpace(text); {
-	case err != nil || statErr != nil:
-		return nil, errors.Join(err, statErr)
-	case len(text) < minSecret || len(text) > maxSecret || bytes.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return nil, fmt.Errorf("the secret in %s is not one word of %d to %d ASCII characters, with no byte order mark; %s", path, minSecret, maxSecret, remedy)
-	case info.Mode()&0o004 != 0:
-		return nil, fmt.Errorf("anyone on this machine, a workload included, can read the secret in %s; run chmod 600 on it", path)
-	}
-	return text, nil
-}
 
 func (s Secret) sign(t topic, data []byte) []byte {
 	mac := hmac.New(sha256.New, s)

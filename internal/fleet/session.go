@@ -43,7 +43,6 @@ func (c *Coordinator) Open(ctx context.Context, order Order, openInput func(sha2
 		return s, err
 	}
 	for _, input := range order.Inputs {
-		// A large file outlasts one try's patience.
 		if err := retry(ctx, func(context.Context) error { return s.offer(ctx, input, openInput) }); err != nil {
 			return s, fmt.Errorf("cannot give the broker the input %s: %w", input.Path, err)
 		}
@@ -115,6 +114,8 @@ func (s *Session) clear(ctx context.Context) error {
 }
 
 func (s *Session) offer(ctx context.Context, input record.Input, open func(string) (*os.File, error)) error {
+	ctx, cancel := context.WithTimeout(ctx, transferTime(input))
+	defer cancel()
 	name := inputName(s.order.Pool, input.SHA256)
 	if _, err := s.inputs.GetInfo(ctx, name); !errors.Is(err, jetstream.ErrObjectNotFound) {
 		return err
@@ -268,7 +269,7 @@ func (s *Session) Withdraw(ctx context.Context) error {
 	clearing, cancel := context.WithTimeout(ctx, max(s.lease, patience))
 	defer cancel()
 	if err := retry(clearing, s.clear); err != nil {
-		return fmt.Errorf("the workers could not be told to stop, so they will finish the trials that they have: %w", err)
+		return fmt.Errorf("the workers could not be told to stop, and will be once the broker is back: %w", err)
 	}
 	return s.await(ctx, s.order.Pool, func(living []Presence) bool {
 		return !slices.ContainsFunc(living, func(p Presence) bool { return p.Order == s.order.ID })

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"sync"
 	"time"
 
@@ -51,8 +52,12 @@ func Work(ctx context.Context, address Address, pool, name string, machine *test
 	if _, err := l.conn.Subscribe(orders.of(pool), func(*nats.Msg) { nudge() }); err != nil {
 		return err
 	}
-	// The identity outlasts a restart, and tells apart two hosts of one name.
-	id := sha256.Sum256(fmt.Append(nil, host, machine.Dir(), pool, name))
+	// The identity outlasts a restart of the worker, and tells apart hosts that were cloned.
+	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	if err != nil {
+		return err
+	}
+	id := sha256.Sum256(fmt.Append(boot, machine.Dir(), pool, name))
 	w := &worker{link: l, machine: machine, pool: pool, presence: Presence{
 		ID: fmt.Sprintf("%x", id[:8]), Name: name, Pool: pool, State: Idle, Hardware: fmt.Sprintf("%d cores of %s, %v", host.Cores, host.CPUModel, host.Memory),
 	}}

@@ -50,6 +50,9 @@ type Environment struct {
 	// Hypervisor is set for a testbed of virtual machines, and Emulated if they ran without KVM.
 	Hypervisor string `json:"hypervisor,omitempty"`
 	Emulated   bool   `json:"emulated,omitempty"`
+	// GuestShape is a digest of the guests' sizes and their files', and GuestStamp of those very files on this host.
+	GuestShape string `json:"guest_shape,omitempty"`
+	GuestStamp string `json:"guest_stamp,omitempty"`
 	// Settings is the server's variables in the first configuration.
 	Settings map[string]string `json:"settings,omitempty"`
 }
@@ -59,9 +62,9 @@ func (v Environment) System() string {
 	system := fmt.Sprintf("%d cores of %s, Linux %s, cgroup v%d, %s", v.Host.Cores, v.Host.CPUModel, v.Host.Kernel, v.CgroupVersion, cmp.Or(v.Server, "no server"))
 	switch {
 	case v.Emulated:
-		system += ", emulated by " + v.Hypervisor
+		system += fmt.Sprintf(", guests %s emulated by %s", v.GuestShape, v.Hypervisor)
 	case v.Hypervisor != "":
-		system += ", on KVM with " + v.Hypervisor
+		system += fmt.Sprintf(", guests %s on KVM with %s", v.GuestShape, v.Hypervisor)
 	}
 	return system
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"harness/internal/actuator"
 	"harness/internal/actuator/virt"
@@ -23,8 +22,8 @@ type Blueprint struct {
 	machine     *Machine
 	testbed     experiment.Testbed
 	definitions []*virt.Definition
-	// stamp is of the user's files, when they were read.
-	stamp [sha256.Size]byte
+	// Stamp is of the user's files when they were read, and Shape is the same for copies of them.
+	Stamp, Shape string
 }
 
 // Blueprint finds libvirt and the testbed's files, and changes nothing.
@@ -44,21 +43,23 @@ func (m *Machine) Blueprint(ctx context.Context, testbed experiment.Testbed) (_ 
 		}
 		b.definitions = append(b.definitions, definition)
 	}
-	b.stamp = b.currentStamp()
+	b.Stamp, b.Shape = b.stamps()
 	return b, nil
 }
 
-func (b *Blueprint) currentStamp() [sha256.Size]byte {
-	var stamps strings.Builder
+func (b *Blueprint) stamps() (stamp, shape string) {
 	for _, definition := range b.definitions {
-		stamps.WriteString(definition.Stamp())
+		exact, alike := definition.Stamps()
+		stamp, shape = stamp+exact, shape+alike
 	}
-	return sha256.Sum256([]byte(stamps.String()))
+	return digest(stamp), digest(shape)
 }
 
+func digest(text string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))) }
+
 func (b *Blueprint) snapshotDir(warehouses int) string {
-	key := sha256.Sum256(fmt.Append(nil, b.stamp, tpcc.DataVersion, variableFlags(b.testbed.Settings)))
-	return filepath.Join(b.machine.dir, snapshotsFolder, fmt.Sprintf("guests-%dw-%x", warehouses, key[:6]))
+	key := digest(fmt.Sprint(b.Stamp, tpcc.DataVersion, variableFlags(b.testbed.Settings)))
+	return filepath.Join(b.machine.dir, snapshotsFolder, fmt.Sprintf("guests-%dw-%s", warehouses, key))
 }
 
 // Loaded says whether Load has nothing to boot.

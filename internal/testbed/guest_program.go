@@ -13,8 +13,8 @@ import (
 	"harness/internal/quantity"
 )
 
-// GuestWork is where a guest has its copy of the trial's directory.
-const GuestWork = "/run/harness"
+// guestWork is where a guest has its copy of the trial's directory.
+const guestWork = "/run/harness"
 
 // WorkDiskMaker is the program that makes a guest's work disk.
 const WorkDiskMaker = "mke2fs"
@@ -35,7 +35,7 @@ func (m *Machine) makeWorkDisk(ctx context.Context, path, folder string) error {
 }
 
 func guestEnv(env []string) []string {
-	return append([]string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME=" + GuestWork, "TMPDIR=" + GuestWork, "LC_ALL=C.UTF-8"}, env...)
+	return append([]string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME=" + guestWork, "TMPDIR=" + guestWork, "LC_ALL=C.UTF-8"}, env...)
 }
 
 // shell runs a fixed script of the harness's own in the first guest, to its end.
@@ -58,7 +58,9 @@ func (g *Guests) AwaitWork(ctx context.Context) error {
 	if err := g.await(ctx, "agent (qemu-guest-agent)", func(context.Context) error { return g.Domains[0].Ping() }); err != nil {
 		return err
 	}
-	return g.shell(ctx, `disk=$(grep -l `+virt.WorkSerial+` /sys/block/*/serial); disk=${disk%/serial}; mkdir -p "$HOME"; mount -t ext4 "/dev/${disk##*/}" "$HOME"; sync`)
+	// The agent answers early in a boot, whose rest must not fall in the window.
+	return g.shell(ctx, `! command -v systemctl || systemctl is-system-running --wait || true
+disk=$(grep -l `+virt.WorkSerial+` /sys/block/*/serial); disk=${disk%/serial}; mkdir -p "$HOME"; mount -t ext4 "/dev/${disk##*/}" "$HOME"; sync`)
 }
 
 // Flush has the first guest write out its page cache.
@@ -70,6 +72,9 @@ type GuestExit struct {
 	Elapsed time.Duration
 }
 
+// Glance is the time between two looks at the console, and so the error in Elapsed.
+const Glance = 5 * time.Millisecond
+
 // A GuestProgram is timed by the host's clock, from marks that it leaves on the
 // console. Asking the agent instead would spend the guest's CPU quota.
 type GuestProgram struct {
@@ -79,8 +84,9 @@ type GuestProgram struct {
 }
 
 // wrapper takes a token, the bytes of output to keep, and then the program's arguments, which it never interprets.
-const wrapper = `token=$1 keep=$2; shift 2; cd "$HOME"; exec 3>&1 4>/dev/ttyS0
-{ { echo "$token begins" >&4; (exec "$@" 3>&- 4>&-); echo "$token ends $?." >&4; } | tail -c "$keep" >&3; } 2>&1 | tail -c "$keep" >&2`
+// The port is opened for each mark, because a login prompt hangs up on those who hold it.
+const wrapper = `token=$1 keep=$2; shift 2; cd "$HOME"; exec 3>&1
+{ { echo "$token begins" >/dev/ttyS0; (exec "$@" 3>&-); echo "$token ends $?." >/dev/ttyS0; } | tail -c "$keep" >&3; } 2>&1 | tail -c "$keep" >&2`
 
 // Launch starts a program in the first guest's work disk, and keeps the end of each of its streams.
 func (g *Guests) Launch(args, env []string, keep quantity.Bytes) (*GuestProgram, error) {
@@ -91,9 +97,9 @@ func (g *Guests) Launch(args, env []string, keep quantity.Bytes) (*GuestProgram,
 
 // Wait calls begun, on a goroutine of its own, once the program has begun. It returns after both have ended.
 func (p *GuestProgram) Wait(ctx context.Context, begun func()) (GuestExit, error) {
-	const glance, checkEvery = 5 * time.Millisecond, time.Second
+	const checkEvery = time.Second
 	var began time.Time
-	for checked := time.Now(); ; time.Sleep(glance) {
+	for checked := time.Now(); ; time.Sleep(Glance) {
 		marks, now := p.marks.FindAllStringSubmatch(p.guests.Domains[0].Console(LogTail), -1), time.Now()
 		if len(marks) > 0 && began.IsZero() {
 			began = now

@@ -22,6 +22,9 @@ import (
 
 const guestsFolder = "guests"
 
+// ErrChanged says that runs would no longer be of the same guests.
+var ErrChanged = errors.New("an image or the XML of the testbed has changed since the campaign began; measure under a new name, with this dataset as its legacy")
+
 // Boot is what one boot of a blueprint is for.
 type Boot struct {
 	// Sizes has each domain's memory, vCPUs and cpuset.
@@ -45,8 +48,8 @@ func domainDir(parent string, domain int) string { return filepath.Join(parent, 
 // Boot runs use on freshly started guests, and always removes them with their
 // overlays. An error from use comes back as a fault, with the end of the console logs.
 func (b *Blueprint) Boot(ctx context.Context, boot Boot, use func(*Guests) error) (err error) {
-	if b.currentStamp() != b.stamp {
-		return errors.New("a file of the testbed has changed since the campaign began; put it back, or measure under a new name")
+	if stamp, _ := b.stamps(); stamp != b.Stamp {
+		return ErrChanged
 	}
 	g := &Guests{blueprint: b, dir: b.machine.scratch(guestsFolder)}
 	defer func() {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"harness/internal/collector"
+	"harness/internal/experiment"
 	"harness/internal/process"
 	"harness/internal/testbed"
 )
@@ -52,6 +53,13 @@ func (c guestCommand) measure(ctx context.Context, dir string, result *Result, r
 		}
 		if result.Metrics, err = ended.metrics(c.experiment.Command.Metrics); err != nil {
 			return err
+		}
+		if least := 10 * testbed.Glance; ended.exit.Elapsed < least {
+			delete(result.Metrics, experiment.Seconds)
+			delete(result.Metrics, experiment.CPUSeconds)
+			if _, kept := result.Metrics[c.experiment.Metric]; !kept {
+				return invalid(fmt.Sprintf("%s ended within %v, too soon to be timed from outside its guest; give it more work", ended.name, least))
+			}
 		}
 		// What reaches the disk only now had stayed in the guest's page cache.
 		if err := guests.Flush(ctx); err != nil {

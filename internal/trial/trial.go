@@ -105,6 +105,15 @@ func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Exper
 	return b, b.requireFree(b.Needs.Disk + headroom)
 }
 
+// Recheck says whether the machine can still run the experiment.
+func (b *Bench) Recheck(ctx context.Context) error {
+	now, err := NewBench(ctx, b.machine, b.experiment, b.inputs)
+	if err == nil && b.blueprint != nil && now.blueprint.Stamp != b.blueprint.Stamp {
+		return testbed.ErrChanged
+	}
+	return err
+}
+
 // Prepare does what is needed once before trials. The caller must Close the
 // bench afterwards, even after an error.
 func (b *Bench) Prepare(ctx context.Context, report func(Activity)) (record.Environment, error) {
@@ -113,6 +122,7 @@ func (b *Bench) Prepare(ctx context.Context, report func(Activity)) (record.Envi
 	}
 	if b.blueprint != nil {
 		environment.Hypervisor, environment.Emulated = b.blueprint.Hypervisor.String(), b.blueprint.Emulated
+		environment.GuestShape, environment.GuestStamp = b.blueprint.Shape, b.blueprint.Stamp
 	}
 	err := b.makeBase(ctx)
 	if err == nil {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"libvirt.org/go/libvirtxml"
 
@@ -29,6 +28,8 @@ type Definition struct {
 	// text is parsed anew for each boot, which edits what it gets.
 	text   string
 	chains []chain
+	// shape is what of the text decides the guest's speed.
+	shape string
 	// files is all that the definition was made from.
 	files []string
 }
@@ -60,11 +61,14 @@ func Define(ctx context.Context, source Source) (*Definition, error) {
 		}
 		d.files = append(d.files, path)
 	}
-	err := d.readDisks(ctx, domain.Devices, source.Image)
-	if err == nil {
-		d.text, err = domain.Marshal()
+	if err := d.readDisks(ctx, domain.Devices, source.Image); err != nil {
+		return nil, err
 	}
-	return d, err
+	shape := libvirtxml.Domain{Memory: domain.Memory, VCPU: domain.VCPU, CPU: domain.CPU, OS: &libvirtxml.DomainOS{Type: boot.Type, Cmdline: boot.Cmdline}}
+	var textErr, shapeErr error
+	d.text, textErr = domain.Marshal()
+	d.shape, shapeErr = shape.Marshal()
+	return d, errors.Join(textErr, shapeErr)
 }
 
 func readXML(path string) (*libvirtxml.Domain, error) {
@@ -82,8 +86,8 @@ func readXML(path string) (*libvirtxml.Domain, error) {
 		return nil, fmt.Errorf("%s is not a domain's XML in UTF-8, of at most %v (%w); save one with `virsh dumpxml --inactive`", path, maxXML, err)
 	}
 	domain.Devices = cmp.Or(domain.Devices, &libvirtxml.DomainDeviceList{})
-	if devices := domain.Devices; len(devices.Filesystems)+len(devices.Hostdevs)+len(devices.Shmems)+len(devices.Memorydevs) > 0 {
-		return nil, fmt.Errorf("%s gives the guest a filesystem, a device or memory of the host's, which would escape both the limits and the reset; remove it", path)
+	if devices := domain.Devices; len(devices.Filesystems)+len(devices.Hostdevs)+len(devices.Shmems)+len(devices.Memorydevs) > 0 || domain.QEMUCommandline != nil {
+		return nil, fmt.Errorf("%s gives the guest arguments for QEMU, or a filesystem, a device or memory of the host's, which would escape both the limits and the reset; remove it", path)
 	}
 	return domain, nil
 }
@@ -128,21 +132,22 @@ func pathOf(disk libvirtxml.DomainDisk) string {
 	return ""
 }
 
-// Stamp changes when the definition or any of its files does.
-func (d *Definition) Stamp() string {
-	var stamp strings.Builder
-	stamp.WriteString(d.text)
+// Stamps describes the definition and its files twice. The first changes whenever
+// any of them does. The second is the same for a copy on another host.
+func (d *Definition) Stamps() (exact, alike string) {
+	exact, alike = d.text, d.shape
 	for _, path := range slices.Sorted(slices.Values(d.files)) {
 		if info, err := os.Stat(path); err == nil {
-			fmt.Fprintln(&stamp, path, info.Size(), info.ModTime().UnixNano())
+			exact += fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano())
+			alike += fmt.Sprintln(info.Size())
 		}
 	}
-	return stamp.String()
+	return exact, alike
 }
 
 // After is the definition as an earlier boot left it, from that boot's folder.
 func (d *Definition) After(dir string) *Definition {
-	later := &Definition{text: d.text, files: d.files, chains: slices.Clone(d.chains)}
+	later := &Definition{text: d.text, shape: d.shape, files: d.files, chains: slices.Clone(d.chains)}
 	for i, c := range d.chains {
 		// A read-only disk has no overlay.
 		if _, err := os.Stat(overlayPath(dir, i)); err == nil {

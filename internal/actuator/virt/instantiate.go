@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"libvirt.org/go/libvirtxml"
 
@@ -58,7 +59,7 @@ func resize(domain *libvirtxml.Domain, spec Spec) {
 	if tune := domain.CPUTune; tune != nil {
 		domain.CPUTune = &libvirtxml.DomainCPUTune{VCPUPin: tune.VCPUPin, EmulatorPin: tune.EmulatorPin, IOThreadPin: tune.IOThreadPin}
 	}
-	domain.BlockIOTune = nil
+	domain.BlockIOTune, domain.MemoryTune = nil, nil
 }
 
 // isolate replaces every way in or out by the console log, the agent's channel and the spec's network.
@@ -75,7 +76,7 @@ func isolate(domain *libvirtxml.Domain, spec Spec) {
 			Target: &libvirtxml.DomainChannelTarget{VirtIO: &libvirtxml.DomainChannelTargetVirtIO{Name: "org.qemu.guest_agent.0"}},
 		}},
 	}
-	domain.QEMUCommandline = cmp.Or(domain.QEMUCommandline, &libvirtxml.DomainQEMUCommandline{})
+	domain.QEMUCommandline = &libvirtxml.DomainQEMUCommandline{}
 	for _, arg := range spec.Network.args() {
 		domain.QEMUCommandline.Args = append(domain.QEMUCommandline.Args, libvirtxml.DomainQEMUCommandlineArg{Value: arg})
 	}
@@ -102,8 +103,18 @@ func (d *Definition) attachDisks(ctx context.Context, devices *libvirtxml.Domain
 // copyBootFiles spares the user's own, which libvirt would give to QEMU's user, or the firmware would write.
 func copyBootFiles(boot *libvirtxml.DomainOS, dir string) error {
 	paths := map[string]*string{"kernel": &boot.Kernel, "initrd": &boot.Initrd}
-	if boot.NVRam != nil {
-		paths["nvram"] = &boot.NVRam.NVRam
+	if boot.NVRam != nil || boot.Firmware == "efi" || boot.Loader != nil && boot.Loader.Type == "pflash" && boot.Loader.Stateless != "yes" {
+		variables := cmp.Or(boot.NVRam, &libvirtxml.DomainNVRam{})
+		boot.NVRam = &libvirtxml.DomainNVRam{
+			NVRam:    cmp.Or(pathOf(libvirtxml.DomainDisk{Source: variables.Source}), strings.TrimSpace(variables.NVRam)),
+			Template: variables.Template, Format: variables.Format, TemplateFormat: variables.TemplateFormat,
+		}
+		if _, err := os.Stat(boot.NVRam.NVRam); err == nil {
+			paths["nvram"] = &boot.NVRam.NVRam
+		} else {
+			// A domain that has never booted has none, and libvirt makes them from the template.
+			boot.NVRam.NVRam = filepath.Join(dir, "nvram")
+		}
 	}
 	for name, path := range paths {
 		if *path == "" {
