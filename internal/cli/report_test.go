@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"log/slog"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -125,9 +124,9 @@ func BenchmarkReport(b *testing.B) {
 	socket, page := filepath.Join(dir, "socket"), filepath.Join(dir, "long.html")
 	ctx, stop := context.WithCancel(b.Context())
 	stopped := make(chan error, 1)
-	go func() {
-		stopped <- daemon.Run(ctx, daemon.Options{DataDir: dir, Socket: socket, User: daemon.DefaultUser}, slog.New(slog.DiscardHandler))
-	}()
+	harnessd := daemon.Command()
+	harnessd.SetArgs([]string{"--data-dir", dir, "--socket", socket, "--log-level", "error"})
+	go func() { stopped <- harnessd.ExecuteContext(ctx) }()
 	defer func() { stop(); hosttest.Must(b, <-stopped) }()
 	for len(stopped) == 0 && Main(ctx, []string{"--socket", socket, "list"}, io.Discard, io.Discard) != 0 {
 		time.Sleep(50 * time.Millisecond)
