@@ -90,7 +90,7 @@ function heatMaps({ frame, axes, across, up, held, extreme, ranks, levels, bases
   function drawView(view, cells) {
     const width = (frame.right - frame.left) / axes[across].settings.length;
     const height = (frame.bottom - frame.top) / (up < 0 ? 1 : axes[up].settings.length);
-    const longest = cells.reduce((most, cell) => Math.max(most, view.labels[cell].replace("%", "00").length), 1);
+    const longest = cells.reduce((most, cell) => Math.max(most, view.labels[cell].replace(/[%≥]/g, "00").length), 1);
     const size = Math.min(13, (width - 4) / (0.6 * longest), height - 4), gap = Math.min(0.6, width / 20, height / 20);
     // Scattered cells of a fine grid are drawn large enough to see.
     const scattered = cells.length * width * height < 0.1 * (frame.right - frame.left) * (frame.bottom - frame.top);
