@@ -157,10 +157,10 @@ func (m *Manager) addPool(s *Status) (serving int) {
 	var lost []string
 	names := map[string]int{}
 	for _, w := range slices.DeleteFunc(m.Workers(), func(w Worker) bool { return w.Pool != s.Pool }) {
-		switch {
-		case w.State == fleet.Lost:
+		switch w.State {
+		case fleet.Lost:
 			lost = append(lost, w.Name)
-		case w.State == fleet.Refused:
+		case fleet.Refused:
 			s.Warnings = append(s.Warnings, fmt.Sprintf("worker %s takes no trials: %s", w.Name, w.Message))
 		default:
 			if names[w.Name]++; names[w.Name] == 2 {
