@@ -94,7 +94,7 @@ func (n numeral) value(name string, mark DecimalMark) (float64, bool) {
 		share, err := quantity.ParseFraction(FormatNumber(number) + "%")
 		return float64(share), err == nil
 	}
-	if fold(name) == "cpu" {
+	if Resource(name) == "cpu" {
 		// Kubernetes writes a quarter of a core as 250m.
 		return number / 1000, n.unit == "m"
 	}
@@ -119,8 +119,16 @@ func sizeUnit(name string) quantity.Bytes {
 	return 1
 }
 
+// Resource is what a parameter would be called without its domain: cpu for db.cpu. A server's variable is no domain's.
+func Resource(name string) string {
+	if domain, own, found := strings.Cut(fold(name), "."); found && domain != "server" {
+		return own
+	}
+	return fold(name)
+}
+
 func isResource(name string) bool {
-	return slices.Contains([]string{"cpu", "io", "buffer_pool", "memory", "page_cache"}, fold(name))
+	return slices.Contains([]string{"cpu", "io", "io_read", "io_write", "buffer_pool", "memory", "page_cache"}, Resource(name))
 }
 
 func isNumber(cell string) bool {

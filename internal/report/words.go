@@ -12,11 +12,7 @@ import (
 
 // unit is that of a built-in parameter or metric whose name does not say it.
 func unit(name string) string {
-	// A domain's limit, such as db.cpu, has the unit of the plain one. A server's variable has its own.
-	if domain, own, found := strings.Cut(name, "."); found && domain != "server" {
-		name = own
-	}
-	switch name {
+	switch dataset.Resource(name) {
 	case experiment.CPU:
 		return "cores"
 	case experiment.IO, experiment.IORead, experiment.IOWrite:
@@ -25,7 +21,7 @@ func unit(name string) string {
 		return "operations/s"
 	case experiment.Memory, experiment.BufferPool, experiment.PageCache:
 		return "MiB"
-	case experiment.TpmC:
+	case dataset.Resource(experiment.TpmC):
 		return "New-Orders/min"
 	}
 	return ""

@@ -79,7 +79,7 @@ func resourcesOf(space dataset.Space) dataset.Space {
 		return len(p.Levels) < 2 || p.Categorical() || p.Levels[0].Kind() != dataset.Numeric || p.Levels[0].Float() < 0
 	})
 	known := slices.DeleteFunc(slices.Clone(amounts), func(p dataset.Parameter) bool {
-		return dataset.Index([]string{"cpu", "io", "buffer_pool", "memory"}, p.Name) < 0
+		return dataset.Index([]string{"cpu", "io", "buffer_pool", "memory"}, dataset.Resource(p.Name)) < 0
 	})
 	if len(known) > 0 {
 		return known

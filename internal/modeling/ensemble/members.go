@@ -56,7 +56,10 @@ var (
 func builtIn(space dataset.Space) []member {
 	varied := func(names ...string) (found []string) {
 		for _, name := range names {
-			if i := dataset.Index(space.Names(), name); i >= 0 && len(space[i].Levels) > 1 && !space[i].Categorical() {
+			// Of several domains' limits on one resource, the first stands for it.
+			if i := slices.IndexFunc(space, func(p dataset.Parameter) bool {
+				return dataset.Resource(p.Name) == name && len(p.Levels) > 1 && !p.Categorical()
+			}); i >= 0 {
 				found = append(found, space[i].Name)
 			}
 		}
