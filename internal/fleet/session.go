@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -51,109 +50,6 @@ func (c *Coordinator) Open(ctx context.Context, order Order, openInput func(sha2
 		return s, err
 	}
 	return s, s.Admit(ctx, order.Kind)
-}
-
-func (s *Session) takeUp(ctx context.Context) error {
-	entry, err := s.orders.Get(ctx, s.order.Pool)
-	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		return s.clear(ctx)
-	} else if err != nil {
-		return err
-	}
-	if standing, _, err := unseal[Order](s.secret, orders, entry.Value()); err != nil || standing.ID != s.order.ID {
-		return s.clear(ctx)
-	}
-	// A worker sends the outcome before it lets go of the trial, so in this order none is missed.
-	s.Outstanding = nil
-	return cmp.Or(s.list(ctx, s.trials, trials), s.list(ctx, s.outcomes, outcomes))
-}
-
-func (s *Session) list(ctx context.Context, stream jetstream.Stream, t topic) error {
-	for sequence := uint64(1); ; {
-		message, err := stream.GetMsg(ctx, sequence, jetstream.WithGetMsgSubject(s.order.subject(t)))
-		if errors.Is(err, jetstream.ErrMsgNotFound) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if a, _, err := unseal[assignment](s.secret, t, message.Data); err == nil {
-			s.Outstanding = append(s.Outstanding, a.Trial)
-		}
-		sequence = message.Sequence + 1
-	}
-}
-
-// clear removes all that the broker holds for the pool.
-func (s *Session) clear(ctx context.Context) error {
-	pool := s.order.Pool
-	if err := cmp.Or(s.orders.Purge(ctx, pool), s.conn.Publish(orders.of(pool), nil)); err != nil {
-		return err
-	}
-	for t, stream := range map[topic]jetstream.Stream{trials: s.trials, outcomes: s.outcomes} {
-		consumers := stream.ListConsumers(ctx)
-		err := stream.Purge(ctx, jetstream.WithPurgeSubject(t.of(pool)+".>"))
-		for consumer := range consumers.Info() {
-			if strings.HasPrefix(consumer.Config.FilterSubject, t.of(pool)+".") {
-				err = cmp.Or(err, stream.DeleteConsumer(ctx, consumer.Name))
-			}
-		}
-		if err := cmp.Or(err, consumers.Err()); err != nil {
-			return err
-		}
-	}
-	objects, err := s.inputs.List(ctx)
-	if errors.Is(err, jetstream.ErrNoObjectsFound) {
-		return nil
-	}
-	for _, object := range objects {
-		if strings.HasPrefix(object.Name, inputName(pool, "")) {
-			err = cmp.Or(err, s.inputs.Delete(ctx, object.Name))
-		}
-	}
-	return err
-}
-
-func (s *Session) offer(ctx context.Context, input record.Input, open func(string) (*os.File, error)) error {
-	ctx, cancel := context.WithTimeout(ctx, transferTime(input))
-	defer cancel()
-	name := inputName(s.order.Pool, input.SHA256)
-	if _, err := s.inputs.GetInfo(ctx, name); !errors.Is(err, jetstream.ErrObjectNotFound) {
-		return err
-	}
-	file, err := open(input.SHA256)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = s.inputs.Put(ctx, jetstream.ObjectMeta{Name: name}, file)
-	return err
-}
-
-func (s *Session) consume(ctx context.Context) error {
-	config := func(t topic) jetstream.ConsumerConfig {
-		return jetstream.ConsumerConfig{
-			Durable: s.order.consumer(), FilterSubject: s.order.subject(t), AckPolicy: jetstream.AckExplicitPolicy, AckWait: s.lease,
-			MaxAckPending: 2 * maxWorkers, MaxWaiting: 2 * maxWorkers,
-		}
-	}
-	if _, err := s.trials.CreateOrUpdateConsumer(ctx, config(trials)); err != nil {
-		return err
-	}
-	// A new consumer gets at once the outcomes that a killed coordinator was holding.
-	if err := s.outcomes.DeleteConsumer(ctx, s.order.consumer()); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
-		return err
-	}
-	consumer, err := s.outcomes.CreateOrUpdateConsumer(ctx, config(outcomes))
-	if err != nil {
-		return err
-	}
-	s.consuming, err = consumer.Consume(func(message jetstream.Msg) {
-		select {
-		case s.deliveries <- message:
-		case <-s.closed:
-		}
-	}, jetstream.PullExpiry(patience))
-	return err
 }
 
 // Admit lets the workers of one kind take trials.

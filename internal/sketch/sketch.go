@@ -98,39 +98,12 @@ func Parse(detail []byte) (Run, error) {
 func appendNumbers(values []float64, text []byte) ([]float64, error) {
 	text, isList := bytes.CutPrefix(text, []byte("["))
 	for len(text) > 0 && text[0] != ']' && text[0] != 'n' {
-		value, end, err := number(text)
+		end := max(0, bytes.IndexAny(text, ",]}"))
+		value, err := strconv.ParseFloat(string(text[:end]), 64)
 		if values = append(values, value); err != nil || !isList || text[end] != ',' {
 			return values, err
 		}
 		text = text[end+1:]
 	}
 	return values, nil
-}
-
-// number reads up to the next delimiter, and says where that is. Nearly every
-// number is a short decimal, which is the quotient of two exact floats.
-func number(text []byte) (value float64, end int, err error) {
-	const exactDigits = 15
-	var digits int64
-	point, plain := -1, true
-	for ; end < len(text)-1; end++ {
-		if c := text[end]; c >= '0' && c <= '9' {
-			digits = 10*digits + int64(c-'0')
-		} else if c == ',' || c == ']' || c == '}' {
-			break
-		} else if c == '.' && point < 0 {
-			point = end
-		} else {
-			plain = false
-		}
-	}
-	switch {
-	case !plain || end == 0 || end > exactDigits:
-		value, err = strconv.ParseFloat(string(text[:end]), 64)
-	case point >= 0:
-		value = float64(digits) / math.Pow10(end-point-1)
-	default:
-		value = float64(digits)
-	}
-	return value, end, err
 }

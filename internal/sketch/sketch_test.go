@@ -3,7 +3,6 @@ package sketch
 import (
 	"encoding/json"
 	"math"
-	"strconv"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -69,16 +68,6 @@ func TestASketchStaysNearItsTrace(t *testing.T) {
 			if got := s.Peak * float64(level) / 255; math.Abs(got-mean) > s.Peak/254+1e-300 {
 				t.Fatalf("%v became %v", group, got)
 			}
-		}
-	})
-}
-
-func TestShortDecimalsAreReadExactly(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringMatching(`[0-9]{1,20}(\.[0-9]{1,12})?`).Draw(t, "text")
-		want, _ := strconv.ParseFloat(text, 64)
-		if got, end, err := number([]byte(text + ",1}")); got != want || end != len(text) || err != nil {
-			t.Fatal(got, end, err)
 		}
 	})
 }

@@ -1,0 +1,127 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"harness/internal/record"
+	"harness/internal/trial"
+)
+
+func (j *job) takeTrials(ctx context.Context, bench *trial.Bench) error {
+	var queue jetstream.Consumer
+	for ctx.Err() == nil {
+		// A short wait limits the cost of a request that a restarted broker has forgotten.
+		waiting, cancel := context.WithTimeout(ctx, 2*beat)
+		var message jetstream.Msg
+		var err error
+		if queue == nil {
+			queue, err = j.js.Consumer(waiting, trialsStream, j.order.consumer())
+		}
+		if err == nil {
+			message, err = queue.Next(jetstream.FetchContext(waiting))
+		}
+		cancel()
+		switch {
+		case err == nil:
+			if err := j.take(ctx, bench, message, queue.CachedInfo().Config.AckWait); err != nil {
+				j.handBack(ctx, message)
+				if _, other := errors.AsType[incompatible](err); other {
+					return err
+				}
+				j.convalesce(ctx, bench, err)
+			}
+		case !errors.Is(err, nats.ErrTimeout):
+			// The queue is away, or about to go with its order.
+			queue = nil
+			_ = sleep(ctx, pause)
+		}
+	}
+	return ctx.Err()
+}
+
+// handBack queues a trial afresh, since a redelivery would count as a worker's death.
+func (j *job) handBack(ctx context.Context, message jetstream.Msg) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), beat)
+	defer cancel()
+	// If this fails, the lease runs out instead.
+	if _, err := j.js.Publish(ctx, message.Subject(), message.Data()); err == nil {
+		_ = message.DoubleAck(ctx)
+	}
+}
+
+// convalesce takes no trial until the host is fit again, say once its disk has room.
+func (j *job) convalesce(ctx context.Context, bench *trial.Bench, cause error) {
+	for cause != nil && ctx.Err() == nil {
+		if j.refuse(cause); sleep(ctx, 2*beat) == nil {
+			cause = bench.Recheck(ctx)
+		}
+	}
+	j.idle(func(p *Presence) { p.Message = "" })
+}
+
+// take holds a trial's lease until the broker has its outcome.
+func (j *job) take(ctx context.Context, bench *trial.Bench, message jetstream.Msg, lease time.Duration) error {
+	a, _, err := unseal[assignment](j.secret, trials, message.Data())
+	if errors.Is(err, errForged) || err == nil && a.Order != j.order.ID {
+		j.log.Warn("dropping a trial that the coordinator did not send")
+		_ = message.Term() // If it comes again, it is dropped again.
+		return nil
+	}
+	delivery, deliveryErr := message.Metadata()
+	if err := cmp.Or(err, deliveryErr); err != nil {
+		return err
+	}
+	holding, release := context.WithCancel(ctx)
+	defer release()
+	go func() {
+		for sleep(holding, lease/4) == nil {
+			_ = message.InProgress() // If the lease runs out meanwhile, the first result counts.
+		}
+	}()
+	o := outcome{assignment: a}
+	if delivery.NumDelivered > tries {
+		o.Result.Run = record.Run{Config: a.Config, Seed: a.Seed, Started: time.Now(), Fault: &record.Fault{
+			Kind: record.Lost, Reason: fmt.Sprintf("the trial was given up, because %d times the worker that took it died or was cut off", tries),
+		}}
+	} else {
+		if o.Result, err = bench.Measure(ctx, a.Config, a.Seed, j.reporter(a.Config)); err != nil {
+			return err
+		}
+		// A broken host would fail every trial of the pool, as fast as it could take them.
+		if fault := o.Result.Fault; fault != nil && fault.Kind == record.Broken {
+			if err := bench.Recheck(ctx); err != nil {
+				return err
+			}
+		}
+		j.idle(func(p *Presence) { o.Result.Host, p.Runs = p.Name, p.Runs+1 })
+	}
+	if err := j.send(ctx, o); err != nil {
+		return err
+	}
+	// Without the acknowledgement another worker would make the trial again, for nothing.
+	_ = retry(ctx, message.DoubleAck)
+	return nil
+}
+
+func (j *job) send(ctx context.Context, o outcome) error {
+	sealed, err := seal(j.secret, outcomes, o)
+	if err == nil && int64(len(sealed)) > j.conn.MaxPayload() {
+		o.Result.Trace = nil
+		o.Result.Warnings = append(o.Result.Warnings, record.Warning{Kind: record.NoTraces, Message: "the traces were too large for the broker; raise its max_payload"})
+		sealed, err = seal(j.secret, outcomes, o)
+	}
+	if err != nil {
+		return err
+	}
+	return retry(ctx, func(ctx context.Context) error {
+		_, err := j.js.Publish(ctx, j.order.subject(outcomes), sealed)
+		return err
+	})
+}
