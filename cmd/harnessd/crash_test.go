@@ -21,6 +21,7 @@ var (
 // TestKill kills the daemon at seeded moments: a third of them while it starts
 // or loads, and the rest anywhere in a trial.
 func TestKill(t *testing.T) {
+	t.Parallel()
 	hosttest.Program(t, "mariadbd")
 	l, random := newLab(t), rand.New(rand.NewPCG(*killSeed, 0))
 	// There are more runs than can be made between the kills.
@@ -60,6 +61,7 @@ func TestKill(t *testing.T) {
 }
 
 func TestKillLeavesNoDescendant(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	l.ctl("run", "--detach", l.experiment("forks", command("run: [sh, -c, 'setsid sleep 600 & sleep 600']"), "space: {cpu: [1]}"))
 	l.await("the program to fork", func() bool { return len(l.workers()) >= 2 })

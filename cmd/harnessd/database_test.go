@@ -38,7 +38,7 @@ func TestLimitsBindOnARealServer(t *testing.T) {
 	l.awaitWindow("grid", 0)
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", l.server()))
 	cgroups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", l.server()))
-	if !strings.Contains(string(status), "Uid:\t65534\t") || !strings.Contains(string(cgroups), "/harness-") {
+	if !strings.Contains(string(status), "Uid:\t65534\t") || !strings.Contains(string(cgroups), "/harness-") || l.cgroups() == nil {
 		t.Errorf("the server is privileged or outside its cgroup:\n%s%s", status, cgroups)
 	}
 	l.ctl("watch", "grid")
@@ -77,6 +77,7 @@ func TestNothingCommittedIsAResultOfZero(t *testing.T) {
 }
 
 func TestCrashedOrHungServerFailsOnlyItsRun(t *testing.T) {
+	t.Parallel()
 	l := newDatabaseLab(t)
 	l.ctl("run", "--detach", l.experiment("frail", tpccWorkload, "space: {cpu: [50%]}", "measure: {warmup: 0s, duration: 2s, repeats: 3}"))
 	for run, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
@@ -96,6 +97,7 @@ func TestCrashedOrHungServerFailsOnlyItsRun(t *testing.T) {
 }
 
 func TestPageCacheWithoutACapIsInvalid(t *testing.T) {
+	t.Parallel()
 	l := newDatabaseLab(t)
 	l.ctl("run", l.experiment("buffered", tpccWorkload,
 		"space: {io: [16MiB/s], buffer_pool: [16MiB], server.innodb_flush_method: [O_DIRECT, fsync]}", "measure: {max_warmup: 3s, duration: 2s, repeats: 1}"))
@@ -150,6 +152,7 @@ func TestRunBesideACPUHogIsRejectedAndReplaced(t *testing.T) {
 }
 
 func TestServerVariablesAreTriedBeforeMeasuring(t *testing.T) {
+	t.Parallel()
 	l := newDatabaseLab(t)
 	for space, want := range map[string]string{
 		"server.innodb_no_such_thing: [1]":     "innodb_no_such_thing",
@@ -163,6 +166,7 @@ func TestServerVariablesAreTriedBeforeMeasuring(t *testing.T) {
 }
 
 func TestMySQLKeepsAnOddPoolSize(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	l.ctl("run", l.experiment("mysql", "testbed: {server: "+hosttest.MySQL(t)+"}", tpccWorkload,
 		"space: {cpu: [50%], io: [64MiB/s], buffer_pool: [200MiB], server.innodb_io_capacity: [300]}", "measure: {max_warmup: 2s, duration: 2s, repeats: 1}"))

@@ -18,6 +18,7 @@ CONDITION (a, b) { a.name = 'upper' and b.name = 'lower' }
 `
 
 func TestCluesSpareConfigurationsUnderEveryStrategy(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	l.write("caches.templates", clues)
 	file := func(name, sampling string) string {

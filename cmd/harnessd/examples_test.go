@@ -24,6 +24,7 @@ func shortened(source string) string {
 }
 
 func TestExamplesRun(t *testing.T) {
+	t.Parallel()
 	files, _ := filepath.Glob("../../examples/*.yaml")
 	if len(files) < 10 {
 		t.Fatalf("found only %v", files)

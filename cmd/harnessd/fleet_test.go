@@ -23,14 +23,8 @@ import (
 	"harness/internal/record"
 )
 
-// TestFleet runs its parts at once, since they mostly sleep.
 func TestFleet(t *testing.T) {
-	before := harnessCgroups()
-	t.Cleanup(func() {
-		if after := harnessCgroups(); len(after) > len(before) {
-			t.Errorf("cgroups were left: %v", after)
-		}
-	})
+	t.Parallel()
 	for name, part := range map[string]func(*testing.T){
 		"a worker is killed mid-trial": killedWorker, "the coordinator restarts": restartedCoordinator, "the broker is cut off": cutOffBroker,
 		"a trial kills its workers": lethalTrial, "pause, cancel and budgets": haltedPool, "hosts differ": differentHosts, "joining needs trust": trustedPool,

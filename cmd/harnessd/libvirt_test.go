@@ -10,15 +10,17 @@ import (
 	"syscall"
 	"testing"
 
+	"harness/internal/actuator/virt"
 	"harness/internal/campaign"
 	"harness/internal/doctor"
 	"harness/internal/hosttest"
 	"harness/internal/record"
 )
 
-// newGuestLab is a lab whose folder QEMU's user can pass through. It needs a libvirtd started.
-func newGuestLab(t *testing.T) *lab {
+// newGuestLab is a lab whose folder QEMU's user can pass through.
+func newGuestLab(t *testing.T, libvirtd *hosttest.Libvirtd) *lab {
 	l := unstarted(t)
+	l.env = []string{virt.URIVariable + "=" + libvirtd.URI()}
 	hosttest.Must(t, os.Chmod(l.dir, 0o711))
 	l.start()
 	return l
@@ -70,8 +72,7 @@ esac`
 func TestGuestsAreLimitedAndReset(t *testing.T) {
 	guest := hosttest.Guest(t)
 	untouched(t, guest)
-	hosttest.StartLibvirtd(t)
-	l := newGuestLab(t)
+	l := newGuestLab(t, hosttest.StartLibvirtd(t))
 	l.write("strain.sh", strain)
 	l.ctl("run", l.experiment("guests",
 		fmt.Sprintf("testbed: {kind: libvirt, image: %[1]s/root.img, kernel: %[1]s/vmlinuz, initrd: %[1]s/initrd, cmdline: console=ttyS0 quiet no_timer_check}", guest),
@@ -108,15 +109,15 @@ func TestGuestsAreLimitedAndReset(t *testing.T) {
 }
 
 func TestDatabaseOnAStorageGuest(t *testing.T) {
+	t.Parallel()
 	guest := hosttest.Guest(t)
 	untouched(t, guest)
-	hosttest.StartLibvirtd(t)
-	l := newGuestLab(t)
+	l := newGuestLab(t, hosttest.StartLibvirtd(t))
 	source, err := os.ReadFile("../../examples/vm/two-vms.yaml")
 	hosttest.Must(t, err)
 	testbed, _, _ := strings.Cut(strings.ReplaceAll(string(source), "/var/lib/harness-guest", guest), "\nspace:")
 	l.ctl("run", l.write("two.yaml", testbed+
-		"\nspace: {db.cpu: [100%], storage.io: [1MiB/s], buffer_pool: [16MiB]}\nmeasure: {warmup: 2s, duration: 5s, repeats: 1}"))
+		"\nspace: {db.cpu: [100%], storage.io: [512KiB/s], buffer_pool: [16MiB]}\nmeasure: {warmup: 2s, duration: 8s, repeats: 1}"))
 	status, run := l.status("two-vms"), l.runs("two-vms")[0]
 	db, storage := run.Domains["db"], run.Domains["storage"]
 	if run.Status != campaign.Accepted || run.EffectivePool.MiB() != 16 || run.TPCC.Transactions == 0 || !strings.HasPrefix(status.Environment.Server, "MariaDB") {
@@ -128,8 +129,9 @@ func TestDatabaseOnAStorageGuest(t *testing.T) {
 }
 
 func TestLibvirtTroubleLeavesNothing(t *testing.T) {
+	t.Parallel()
 	libvirtd := hosttest.StartLibvirtd(t)
-	l, neighbour := newGuestLab(t), newGuestLab(t)
+	l, neighbour := newGuestLab(t, libvirtd), newGuestLab(t, libvirtd)
 	blank := func(l *lab, name, keys string) string {
 		image := l.write(name+".img", strings.Repeat("\x00", 1<<20))
 		return l.experiment(name, "testbed: {kind: libvirt, memory: 64MiB, image: "+image+keys+"}", command("run: ['true']"), "space: {cpu: [50%]}", once)

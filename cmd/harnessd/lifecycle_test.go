@@ -60,6 +60,7 @@ func TestCampaignsQueuePauseAndResume(t *testing.T) {
 }
 
 func TestCancelAndSIGTERMLeaveNothing(t *testing.T) {
+	t.Parallel()
 	l := newDatabaseLab(t)
 	l.ctl("run", "--detach", l.experiment("long", tpccWorkload, "space: {io: [1MiB/s]}", "measure: {warmup: 0s, duration: 1h}"))
 	l.awaitWindow("long", 0)
@@ -78,6 +79,7 @@ func TestCancelAndSIGTERMLeaveNothing(t *testing.T) {
 }
 
 func TestMappingLearnsFromLegacyAndCanBeContinued(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	legacy := "a;b;speed\n"
 	for a := 1; a <= 6; a++ {
@@ -118,6 +120,7 @@ func TestMappingLearnsFromLegacyAndCanBeContinued(t *testing.T) {
 }
 
 func TestBadInputIsRefusedBeforeMeasuring(t *testing.T) {
+	t.Parallel()
 	l := newDatabaseLab(t)
 	for want, lines := range map[string][]string{
 		`did you mean "warehouses"?`:                              {"workload: {kind: tpcc, warehouse: 2}", "space: {cpu: [1]}"},

@@ -24,6 +24,7 @@ import (
 	"harness/internal/process"
 	"harness/internal/quantity"
 	"harness/internal/store"
+	"harness/internal/testbed"
 )
 
 const (
@@ -33,6 +34,7 @@ const (
 	snapshotCache = "HARNESS_TEST_SNAPSHOTS"
 )
 
+// Tests that limits bind, and those that reject runs, have the host to themselves. The parallel ones follow them.
 func TestMain(m *testing.M) {
 	if os.Getenv(asDaemon) != "" {
 		main()
@@ -53,17 +55,13 @@ type lab struct {
 	dir    string
 	daemon *exec.Cmd
 	log    *process.Tail
-	// cgroupsBefore is the harness cgroups that were there before the lab.
-	cgroupsBefore []string
-	// crowded says that other labs are making cgroups, so the test that runs them all counts those.
-	crowded bool
-	// flags are given at every start.
-	flags []string
+	// flags and env are given at every start.
+	flags, env []string
 }
 
 // unstarted is a lab whose daemon is yet to start. Its end checks the host and the store.
 func unstarted(t *testing.T) *lab {
-	l := &lab{T: t, dir: hosttest.Dir(t), log: process.NewTail(quantity.MiB), cgroupsBefore: harnessCgroups()}
+	l := &lab{T: t, dir: hosttest.Dir(t), log: process.NewTail(quantity.MiB)}
 	t.Cleanup(l.finish)
 	return l
 }
@@ -93,6 +91,7 @@ func (l *lab) socket() string { return filepath.Join(l.dir, "socket") }
 func (l *lab) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("/proc/self/exe", slices.Concat([]string{"--data-dir", l.data(), "--socket", l.socket()}, l.flags, args)...)
 	cmd.Env = append(os.Environ(), asDaemon+"=1", "GORACE=atexit_sleep_ms=0", "SECRET=of the daemon")
+	cmd.Env = append(cmd.Env, l.env...)
 	return cmd
 }
 
@@ -239,9 +238,11 @@ func (l *lab) table(args ...string) (rows []row) {
 	return rows
 }
 
-func harnessCgroups() (dirs []string) {
+func (l *lab) cgroups() (dirs []string) {
+	prefix, err := testbed.Prefix(l.data())
+	hosttest.Must(l, err)
 	_ = filepath.WalkDir("/sys/fs/cgroup", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), "harness-") {
+		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
 			dirs = append(dirs, path)
 		}
 		return nil
@@ -265,7 +266,7 @@ func (l *lab) requireClean() {
 	l.Helper()
 	_, err := os.Stat(l.data("scratch"))
 	mounts, _ := os.ReadFile("/proc/self/mountinfo")
-	if cgroups := harnessCgroups(); len(cgroups) > len(l.cgroupsBefore) && !l.crowded || l.workers() != nil || l.guests() != nil || err == nil || bytes.Contains(mounts, []byte(l.data("scratch"))) {
+	if cgroups := l.cgroups(); cgroups != nil || l.workers() != nil || l.guests() != nil || err == nil || bytes.Contains(mounts, []byte(l.data("scratch"))) {
 		l.Errorf("the host is not clean: cgroups %v, processes %v, guests %v, scratch: %v", cgroups, l.workers(), l.guests(), err)
 	}
 }

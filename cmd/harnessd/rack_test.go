@@ -28,10 +28,9 @@ func freeAddress(t *testing.T) string {
 	return listener.Addr().String()
 }
 
-// member is a daemon among others that run at the same time.
 func member(t *testing.T, flags ...string) *lab {
 	l := unstarted(t)
-	l.flags, l.crowded = flags, true
+	l.flags = flags
 	return l
 }
 

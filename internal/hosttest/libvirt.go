@@ -9,8 +9,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"harness/internal/actuator/virt"
 )
 
 // Guest returns the folder of a guest that scripts/guest built.
@@ -28,14 +26,13 @@ type Libvirtd struct {
 	cmd *exec.Cmd
 }
 
-// StartLibvirtd also points this process, and those that it starts, at it.
+// StartLibvirtd returns once it listens.
 func StartLibvirtd(t testing.TB) *Libvirtd {
 	t.Helper()
 	Program(t, "libvirtd")
 	Program(t, "qemu-img")
 	l := &Libvirtd{t: t, dir: OpenDir(t)}
-	t.Setenv(virt.URIVariable, "qemu:///system?socket="+l.socket())
-	l.Start()
+	l.start()
 	t.Cleanup(func() { l.Stop(syscall.SIGTERM) })
 	return l
 }
@@ -48,10 +45,12 @@ func OpenDir(t testing.TB) string {
 	return dir
 }
 
+// URI is the value for virt.URIVariable.
+func (l *Libvirtd) URI() string { return "qemu:///system?socket=" + l.socket() }
+
 func (l *Libvirtd) socket() string { return filepath.Join(l.dir, "run", "libvirt-sock") }
 
-// Start starts it again, on the state that it left.
-func (l *Libvirtd) Start() {
+func (l *Libvirtd) start() {
 	l.t.Helper()
 	_, source, _, _ := runtime.Caller(0)
 	l.cmd = exec.Command(filepath.Join(source, "../../../scripts/libvirtd"), l.dir)

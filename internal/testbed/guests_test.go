@@ -50,7 +50,7 @@ func TestRunningServerAdoptsSettings(t *testing.T) {
 // first answer with a bare QEMU's boot of the same image, in turns.
 func BenchmarkReset(b *testing.B) {
 	guest, ctx := hosttest.Guest(b), b.Context()
-	hosttest.StartLibvirtd(b)
+	b.Setenv(virt.URIVariable, hosttest.StartLibvirtd(b).URI())
 	machine, err := testbed.OpenMachine(hosttest.OpenDir(b), "nobody")
 	hosttest.Must(b, err)
 	blueprint, err := machine.Blueprint(ctx, experiment.Testbed{

@@ -61,13 +61,10 @@ func OpenMachine(dir, userName string) (*Machine, error) {
 			return nil, err
 		}
 	}
-	// The inode tells apart two containers that use the same path.
-	var stat syscall.Stat_t
-	if err := syscall.Stat(dir, &stat); err != nil {
+	prefix, err := Prefix(dir)
+	if err != nil {
 		return nil, err
 	}
-	identity := sha256.Sum256(fmt.Append(nil, dir, stat.Ino))
-	prefix := fmt.Sprintf("harness-%x", identity[:5])
 	if m.Cgroups, err = actuator.OpenCgroups(filepath.Join(dir, ledgerFolder), prefix); err != nil {
 		return nil, err
 	}
@@ -76,6 +73,14 @@ func OpenMachine(dir, userName string) (*Machine, error) {
 	}
 	m.Disk, m.DiskErr = actuator.DiskOf(dir)
 	return m, m.ClearScratch()
+}
+
+// Prefix starts the names of the cgroups and domains of a data directory, given by its real path.
+func Prefix(dir string) (string, error) {
+	// The inode tells apart two containers that use the same path.
+	var stat syscall.Stat_t
+	err := syscall.Stat(dir, &stat)
+	return fmt.Sprintf("harness-%.5x", sha256.Sum256(fmt.Append(nil, dir, stat.Ino))), err
 }
 
 // Dir is the data directory.

@@ -1,6 +1,7 @@
 package virt
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net"
 	"net/netip"
@@ -15,29 +16,31 @@ type Network struct {
 	// Server, if valid, leads to the guest's ServerPort.
 	Server netip.AddrPort
 	member int
-	// links are the ends of a hub in the first domain, one for each of the others.
-	links []netip.AddrPort
+	// hub starts the names of the sockets of a hub in the first domain, one for each of the others.
+	hub     string
+	members int
 }
 
 // Wire plans the networks of a testbed's domains, which must be started in order.
 func Wire(domains int, withServer bool) ([]Network, error) {
-	free := make([]netip.AddrPort, domains)
-	for i := range free {
-		listener, err := net.Listen("tcp4", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close()
-		free[i] = listener.Addr().(*net.TCPAddr).AddrPort()
-	}
-	networks := make([]Network, domains)
+	networks, hub := make([]Network, domains), "harness-"+rand.Text()
 	for i := range networks {
-		networks[i] = Network{member: i, links: free[1:]}
+		networks[i] = Network{member: i, hub: hub, members: domains}
 	}
-	if withServer {
-		networks[0].Server = free[0]
+	if !withServer {
+		return networks, nil
 	}
-	return networks, nil
+	listener, err := net.Listen("tcp4", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	networks[0].Server = listener.Addr().(*net.TCPAddr).AddrPort()
+	return networks, listener.Close()
+}
+
+// link is a Unix socket, because QEMU leaves Nagle's delay on a TCP one that it accepts, and UDP drops packets under a CPU quota.
+func (n Network) link(id string, member int) string {
+	return fmt.Sprintf("stream,id=%s,server=%t,addr.type=unix,addr.abstract=on,addr.path=%s-%d", id, n.member == 0, n.hub, member)
 }
 
 // Address is what the guest should give its second card, in a /24.
@@ -55,14 +58,14 @@ func (n Network) args() []string {
 	}
 	args := []string{"-netdev", outer, "-device", card(0)}
 	switch {
-	case len(n.links) == 0:
+	case n.members == 1:
 		return args
 	case n.member > 0:
-		args = append(args, "-netdev", fmt.Sprint("socket,id=harness1,connect=", n.links[n.member-1]))
+		args = append(args, "-netdev", n.link("harness1", n.member))
 	default:
 		args = append(args, "-netdev", "hubport,id=harness1,hubid=0")
-		for i, link := range n.links {
-			args = append(args, "-netdev", fmt.Sprintf("socket,id=link%d,listen=%v", i, link), "-netdev", fmt.Sprintf("hubport,id=port%[1]d,hubid=0,netdev=link%[1]d", i))
+		for i := 1; i < n.members; i++ {
+			args = append(args, "-netdev", n.link(fmt.Sprint("link", i), i), "-netdev", fmt.Sprintf("hubport,id=port%[1]d,hubid=0,netdev=link%[1]d", i))
 		}
 	}
 	return append(args, "-device", card(1))
