@@ -75,7 +75,7 @@ type runColumn struct {
 	wide bool
 }
 
-func runColumns(pooled bool) []runColumn {
+func runColumns() []runColumn {
 	// A run that failed before its window has no use to report.
 	used := func(name string, wide bool, value func(campaign.JudgedRun) float64) runColumn {
 		return runColumn{name, func(r campaign.JudgedRun) output.Cell {
@@ -117,6 +117,12 @@ func runColumns(pooled bool) []runColumn {
 		used("trial_seconds", true, func(r campaign.JudgedRun) float64 { return r.Elapsed.Seconds() }),
 		used("host_cpu", true, func(r campaign.JudgedRun) float64 { return float64(r.Use.HostCPU) }),
 		used("host_memory_mib", true, func(r campaign.JudgedRun) float64 { return r.Use.HostMemory.MiB() }),
+	}
+}
+
+// placeColumns say where a run was made. They follow the other metrics, whose positions scripts rely on.
+func placeColumns(pooled bool) []runColumn {
+	return []runColumn{
 		{"host", func(r campaign.JudgedRun) output.Cell { return output.Text(r.Host) }, !pooled},
 		{"emulated", func(r campaign.JudgedRun) output.Cell { return output.Level(dataset.Bool(r.Emulated)) }, true},
 	}
@@ -131,16 +137,20 @@ func metricCell(run campaign.JudgedRun, metric string) output.Cell {
 
 func runRows(out *bufio.Writer, format output.Format, of campaign.Columns, metric string, others []string) (write func(campaign.JudgedRun) error, finish func() error) {
 	header := append(slices.Clone(of.Params), metric)
-	columns := runColumns(of.Pool != "")
-	for i, column := range columns {
-		// The user's own names come first, so a column that would repeat one gives way.
-		if dataset.Index(slices.Concat(header, others), column.name) >= 0 {
-			columns[i].name = "harness_" + column.name
+	// The user's own names come first, so a column that would repeat one gives way.
+	yielding := func(columns []runColumn) []runColumn {
+		for i, column := range columns {
+			if dataset.Index(slices.Concat(header, others), column.name) >= 0 {
+				columns[i].name = "harness_" + column.name
+			}
 		}
+		return columns
 	}
+	columns := yielding(runColumns())
 	for _, name := range others {
 		columns = append(columns, runColumn{name, func(r campaign.JudgedRun) output.Cell { return metricCell(r, name) }, true})
 	}
+	columns = append(columns, yielding(placeColumns(of.Pool != ""))...)
 	columns = slices.DeleteFunc(columns, func(c runColumn) bool { return c.wide && format == output.Table })
 	for _, column := range columns {
 		header = append(header, column.name)
