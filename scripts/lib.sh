@@ -70,7 +70,7 @@ start_daemon() {
 
 # need_libvirt installs what virtual machines need.
 need_libvirt() {
-  need qemu-system-x86_64=qemu-system-x86 qemu-img=qemu-utils libvirtd=libvirt-daemon-system unshare=util-linux
+  need qemu-system-x86_64=qemu-system-x86 qemu-img=qemu-utils libvirtd=libvirt-daemon-system unshare=util-linux tini=tini
 }
 
 # start_libvirt runs a private libvirtd in $work, for the daemon that is started next.

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -31,6 +32,7 @@ func StartLibvirtd(t testing.TB) *Libvirtd {
 	t.Helper()
 	Program(t, "libvirtd")
 	Program(t, "qemu-img")
+	Program(t, "tini")
 	l := &Libvirtd{t: t, dir: OpenDir(t)}
 	l.start()
 	t.Cleanup(func() { l.Stop(syscall.SIGTERM) })
@@ -70,7 +72,11 @@ func (l *Libvirtd) start() {
 // Stop ends it, and leaves its domains running.
 func (l *Libvirtd) Stop(signal syscall.Signal) {
 	if l.cmd != nil {
-		Must(l.t, l.cmd.Process.Signal(signal))
+		written, err := os.ReadFile(filepath.Join(l.dir, "pid"))
+		Must(l.t, err)
+		pid, err := strconv.Atoi(string(written))
+		Must(l.t, err)
+		Must(l.t, syscall.Kill(pid, signal))
 		_ = l.cmd.Wait() // It ended by that signal.
 		l.cmd = nil
 	}

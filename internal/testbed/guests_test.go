@@ -1,13 +1,16 @@
 package testbed_test
 
 import (
+	"context"
+	"database/sql"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/go-sql-driver/mysql"
 
 	"harness/internal/actuator"
 	"harness/internal/actuator/virt"
@@ -47,7 +50,7 @@ func TestRunningServerAdoptsSettings(t *testing.T) {
 }
 
 // BenchmarkReset compares the time from one trial's end to the next guest's
-// first answer with a bare QEMU's boot of the same image, in turns.
+// first answer, with its settings read back, with a bare QEMU's boot of the same image, in turns.
 func BenchmarkReset(b *testing.B) {
 	guest, ctx := hosttest.Guest(b), b.Context()
 	b.Setenv(virt.URIVariable, hosttest.StartLibvirtd(b).URI())
@@ -60,10 +63,11 @@ func BenchmarkReset(b *testing.B) {
 	hosttest.Must(b, err)
 	sizes, settings := []actuator.Limits{{}}, testbed.Settings{Pool: 128 * quantity.MiB, Connections: 8}
 	hosttest.Must(b, blueprint.Load(ctx, 1, sizes))
-	var ours, bare time.Duration
+	var ours, booting, bare time.Duration
 	for b.Loop() {
 		started := time.Now()
 		hosttest.Must(b, blueprint.Boot(ctx, testbed.Boot{Sizes: sizes, Server: &settings}, func(g *testbed.Guests) error {
+			defer func(created time.Time) { booting += time.Since(created) }(time.Now())
 			server, err := g.Server(ctx, settings)
 			if err == nil {
 				server.Close()
@@ -74,10 +78,11 @@ func BenchmarkReset(b *testing.B) {
 		bare += bareBoot(b, guest, blueprint.Emulated)
 	}
 	b.ReportMetric(ours.Seconds()/float64(b.N), "s/reset")
+	b.ReportMetric((ours-booting).Seconds()/float64(b.N), "s/create+destroy")
 	b.ReportMetric(ours.Seconds()/bare.Seconds(), "x-bare")
 }
 
-// bareBoot ends at the server's first greeting.
+// bareBoot ends at the first answer to a query. Like a trial's, it reads its disk past the host's page cache, and starts its agent.
 func bareBoot(b *testing.B, guest string, emulated bool) time.Duration {
 	networks, err := virt.Wire(1, true)
 	hosttest.Must(b, err)
@@ -85,18 +90,23 @@ func bareBoot(b *testing.B, guest string, emulated bool) time.Duration {
 	hosttest.Must(b, os.WriteFile(options, []byte("[mysqld]\ninnodb-buffer-pool-load-at-startup=OFF\n"), 0o600))
 	started := time.Now()
 	cmd := exec.Command("qemu-system-x86_64", "-accel", map[bool]string{true: "tcg", false: "kvm"}[emulated], "-m", "1024", "-nodefaults", "-display", "none", "-serial", "null",
-		"-kernel", guest+"/vmlinuz", "-initrd", guest+"/initrd", "-append", "console=ttyS0 quiet no_timer_check", "-drive", "format=raw,if=virtio,snapshot=on,file="+guest+"/root.img",
+		"-kernel", guest+"/vmlinuz", "-initrd", guest+"/initrd", "-append", "console=ttyS0 quiet no_timer_check", "-drive", "format=raw,if=virtio,cache=none,snapshot=on,file="+guest+"/root.img",
 		"-netdev", fmt.Sprintf("user,id=net,restrict=on,hostfwd=tcp:%s-10.0.2.15:3306", address), "-device", "virtio-net-pci,netdev=net,romfile=",
+		"-device", "virtio-serial", "-chardev", "null,id=agent", "-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0",
 		"-fw_cfg", "opt/harness/server.cnf,file="+options)
 	hosttest.Must(b, cmd.Start())
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
-	for ; time.Since(started) < time.Minute; time.Sleep(20 * time.Millisecond) {
-		if conn, err := net.Dial("tcp", address); err == nil {
-			hosttest.Must(b, conn.SetDeadline(time.Now().Add(200*time.Millisecond)))
-			n, _ := conn.Read(make([]byte, 1))
-			if conn.Close(); n > 0 {
-				return time.Since(started)
-			}
+	config := mysql.NewConfig()
+	config.User, config.Passwd, config.Net, config.Addr, config.Logger = "harness", "harness", "tcp", address, &mysql.NopLogger{}
+	connector, err := mysql.NewConnector(config)
+	hosttest.Must(b, err)
+	db := sql.OpenDB(connector)
+	defer db.Close()
+	for ; time.Since(started) < time.Minute; time.Sleep(50 * time.Millisecond) {
+		ctx, cancel := context.WithTimeout(b.Context(), time.Second)
+		_, err := db.ExecContext(ctx, "SELECT 1")
+		if cancel(); err == nil {
+			return time.Since(started)
 		}
 	}
 	b.Fatal("the bare guest did not answer")
