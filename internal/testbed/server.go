@@ -98,7 +98,8 @@ func (s Server) installArgs(dataDir string, variables map[string]dataset.Value) 
 	for _, candidate := range []string{base + "/bin/mariadb-install-db", base + "/scripts/mariadb-install-db", "mariadb-install-db"} {
 		if installer, found := FindProgram(candidate); found {
 			// The installer is a shell script that splits a path with spaces, so it gets one without.
-			return append([]string{installer, "--no-defaults", "--datadir=./", "--auth-root-authentication-method=normal", "--skip-test-db"}, variableFlags(variables)...), nil
+			// Unless forced, it also gives up on a host that cannot look up its own name.
+			return append([]string{installer, "--no-defaults", "--datadir=./", "--auth-root-authentication-method=normal", "--skip-test-db", "--force"}, variableFlags(variables)...), nil
 		}
 	}
 	return nil, errors.New("mariadb-install-db was not found; install the mariadb-server package")
