@@ -36,13 +36,14 @@ type Limits struct {
 // LimitsDisk says whether any limit needs a disk that can be throttled.
 func (l Limits) LimitsDisk() bool { return l.Read > 0 || l.Write > 0 || l.IOPS > 0 }
 
-func (l Limits) quotaMicroseconds() int64 {
+// QuotaMicroseconds is the CPU time allowed in each CPUPeriod.
+func (l Limits) QuotaMicroseconds() int64 {
 	return int64(math.Round(float64(l.CPU) * float64(CPUPeriod.Microseconds())))
 }
 
 // inKernelUnits rounds as the kernel does: to microseconds and down to pages.
 func (l Limits) inKernelUnits() Limits {
-	l.CPU = quantity.Cores(float64(l.quotaMicroseconds()) / float64(CPUPeriod.Microseconds()))
+	l.CPU = quantity.Cores(float64(l.QuotaMicroseconds()) / float64(CPUPeriod.Microseconds()))
 	l.Memory -= l.Memory % quantity.Bytes(os.Getpagesize())
 	return l
 }

@@ -88,7 +88,7 @@ func (c *v1Controls) add(pid int) error { return c.group.AddProc(uint64(pid)) }
 func (c *v1Controls) apply(l Limits) error {
 	resources := &specs.LinuxResources{
 		CPU: &specs.LinuxCPU{
-			Quota:  new(cmp.Or(l.quotaMicroseconds(), v1Unlimited)),
+			Quota:  new(cmp.Or(l.QuotaMicroseconds(), v1Unlimited)),
 			Period: new(uint64(CPUPeriod.Microseconds())),
 			Cpus:   string(cmp.Or(l.CPUSet, c.allCPUs)),
 		},

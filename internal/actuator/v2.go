@@ -89,7 +89,7 @@ func (c *v2Controls) add(pid int) error { return c.group.AddProc(uint64(pid)) }
 func (c *v2Controls) apply(l Limits) error {
 	var quota *int64
 	if l.CPU > 0 {
-		quota = new(l.quotaMicroseconds())
+		quota = new(l.QuotaMicroseconds())
 	}
 	resources := &cgroup2.Resources{
 		CPU: &cgroup2.CPU{Max: cgroup2.NewCPUMax(quota, new(uint64(CPUPeriod.Microseconds()))), Cpus: string(l.CPUSet)},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"harness/internal/actuator"
@@ -64,11 +65,8 @@ func (b *Bench) withGuests(ctx context.Context, config dataset.Config, boot test
 			if err != nil {
 				return err
 			}
-			p := &part{actuated: domain, limits: boot.Sizes[i]}
+			p := &part{actuated: domain, domain: b.experiment.Testbed.Domains[i], limits: boot.Sizes[i]}
 			p.limits.VCPUs = cmp.Or(p.limits.VCPUs, size.VCPUs)
-			if described := b.experiment.Testbed.Domains[i]; described.Prefix != "" {
-				p.name = described.Name
-			}
 			limited = append(limited, p)
 		}
 		return use(limited, guests)
@@ -89,12 +87,34 @@ func (g guestServer) check(context.Context) (Needs, error) {
 func (g guestServer) loaded() bool { return g.blueprint.Loaded(g.experiment.TPCC.Warehouses) }
 
 func (g guestServer) load(ctx context.Context) error {
-	return g.blueprint.Load(ctx, g.experiment.TPCC.Warehouses, g.domainLimits(nil))
+	return g.blueprint.Load(ctx, g.experiment.TPCC.Warehouses, g.domainLimits(g.roomy()))
+}
+
+// loadingMemory is enough for a guest's server to load a database with its default pool.
+const loadingMemory = quantity.GiB
+
+// roomy sizes the boots that measure nothing: where memory is a parameter, a guest gets its largest level.
+func (g guestServer) roomy() dataset.Config {
+	config := dataset.Config{}
+	for _, parameter := range g.experiment.Space {
+		if dataset.Resource(parameter.Name) != experiment.Memory {
+			continue
+		}
+		largest := slices.MaxFunc(parameter.Levels, dataset.Value.Compare).Float()
+		if parameter.Name == g.experiment.Testbed.Domains[0].Prefix+experiment.Memory {
+			largest = max(largest, loadingMemory.MiB())
+		}
+		config[parameter.Name] = dataset.Number(largest)
+	}
+	return config
 }
 
 func (guestServer) name(server *testbed.Client) string { return server.Server().String() }
 
 func (g guestServer) with(ctx context.Context, config dataset.Config, settings testbed.Settings, use func(rig, *testbed.Client) error) error {
+	if config == nil {
+		config = g.roomy()
+	}
 	return g.withGuests(ctx, config, testbed.Boot{Server: &settings}, func(limited rig, guests *testbed.Guests) error {
 		server, err := guests.Server(ctx, settings)
 		if err != nil {

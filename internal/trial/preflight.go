@@ -35,13 +35,13 @@ func (b *Bench) checkLimits() (err error) {
 	ceiling := group.Ceiling()
 	for _, config := range levelByLevel(b.experiment.Space) {
 		limits := experiment.Limits(config)
-		switch {
+		switch misfit := b.checkFits(limits); {
 		case limits == actuator.Limits{}:
 			continue
 		case limits.LimitsDisk() && b.machine.DiskErr != nil:
 			return b.machine.DiskErr
-		case b.checkFits(limits) != nil:
-			return b.checkFits(limits)
+		case misfit != nil:
+			return misfit
 		case ceiling.CPU > 0 && limits.CPU > ceiling.CPU, ceiling.Memory > 0 && limits.Memory > ceiling.Memory:
 			return fmt.Errorf("%v is more than the daemon's own cgroup allows (%v); use a smaller level, or lift that limit", limits, ceiling)
 		}

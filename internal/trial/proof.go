@@ -117,13 +117,13 @@ func (r *Result) judge(limited rig, trace collector.Trace, cores int) error {
 	r.Warnings = append(r.Warnings, contention(limited.promised(cores), r.Use, cores)...)
 	var proof error
 	for _, p := range limited {
-		use, prefix := r.Use, ""
-		if p.name != "" {
+		use, prefix := r.Use, p.domain.Prefix
+		if prefix != "" {
 			if r.Domains == nil {
 				r.Domains = map[string]collector.Use{}
 			}
-			use, prefix = use.Of(p.first, p.last), p.name+"."
-			r.Domains[p.name] = use
+			use = use.Of(p.first, p.last)
+			r.Domains[p.domain.Name] = use
 		}
 		switch found := bottleneck(p.limits, use); {
 		case r.Bottleneck != record.NoBottleneck && r.Bottleneck != record.HostCPU, found == record.NoBottleneck:

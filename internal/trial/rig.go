@@ -1,10 +1,11 @@
 package trial
 
 import (
-	"fmt"
+	"slices"
 
 	"harness/internal/actuator"
 	"harness/internal/collector"
+	"harness/internal/experiment"
 	"harness/internal/quantity"
 )
 
@@ -18,8 +19,8 @@ type actuated interface {
 // A part is one cgroup or domain, with what a configuration asks of it.
 type part struct {
 	actuated
-	// name is empty where parameters name no domain.
-	name   string
+	// domain is zero for a cgroup.
+	domain experiment.Domain
 	limits actuator.Limits
 	// first and last are its counters at the two ends of the window.
 	first, last actuator.Usage
@@ -36,10 +37,8 @@ func standing(limits actuator.Limits) actuator.Limits {
 
 func (r rig) each(do func(*part) error) error {
 	for _, p := range r {
-		if err := do(p); err != nil && p.name != "" {
-			return fmt.Errorf("domain %s: %w", p.name, err)
-		} else if err != nil {
-			return err
+		if err := do(p); err != nil {
+			return p.domain.Explain(err)
 		}
 	}
 	return nil
@@ -82,6 +81,12 @@ func (r rig) storage() (limits actuator.Limits) {
 		}
 	}
 	return limits
+}
+
+// storesElsewhere says that the workload's files are another part's, which wrote more in the window than its own did.
+func (r rig) storesElsewhere() bool {
+	written := func(p *part) quantity.Bytes { return p.last.Written - p.first.Written }
+	return slices.ContainsFunc(r[1:], func(p *part) bool { return written(p) > written(r[0]) })
 }
 
 // promised is the CPU that the parts may use together, on a host of so many cores.

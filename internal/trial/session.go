@@ -170,7 +170,7 @@ func (s *session) bypassed(before, after checkpoint) error {
 		remedy += ", or cap that cache with the page_cache parameter"
 	}
 	// A storage domain caches what it serves, within its own memory, as a storage server does.
-	remote := len(s.rig) > 1 && !s.rig[0].limits.LimitsDisk()
+	remote := s.rig.storesElsewhere()
 	switch {
 	case s.rig.storage().LimitsDisk() && missing(serverWrote, kernelWrote):
 		return invalid(fmt.Sprintf("the server wrote %v but the disk only %v, so the kernel's own flushing bypassed the limits", serverWrote, kernelWrote))

@@ -102,7 +102,7 @@ func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Exper
 	if b.Needs, err = b.workload.check(ctx); err != nil {
 		return nil, err
 	}
-	return b, b.requireFree(b.Needs.Disk + headroom)
+	return b, b.requireFree(b.Needs.Disk + Headroom)
 }
 
 // Recheck says whether the machine can still run the experiment.
@@ -137,7 +137,7 @@ func (b *Bench) Prepare(ctx context.Context, report func(Activity)) (record.Envi
 // Measure makes one trial. A trial that goes wrong is a run with a fault; an
 // error means that there is no run, because of cancellation or a full disk.
 func (b *Bench) Measure(ctx context.Context, config dataset.Config, seed uint64, report func(Activity)) (Result, error) {
-	if err := b.requireFree(headroom / 2); err != nil {
+	if err := b.requireFree(Headroom / 2); err != nil {
 		return Result{}, err
 	}
 	result := Result{Run: record.Run{Config: config, Seed: seed, Started: time.Now(), Host: b.host.Name}}
@@ -170,8 +170,8 @@ func (b *Bench) Close(ctx context.Context) error {
 }
 
 const (
-	// headroom is the disk kept free for what a trial writes, and for the store.
-	headroom = 256 * quantity.MiB
+	// Headroom is the disk kept free for what a trial writes, and for the store.
+	Headroom = 256 * quantity.MiB
 	// exhausted is so little free disk that a write may have failed.
 	exhausted = 8 * quantity.MiB
 )
@@ -191,7 +191,7 @@ func (diskShortage) Unwrap() error { return syscall.ENOSPC }
 func (b *Bench) requireFree(needed quantity.Bytes) error {
 	free, err := b.machine.Free()
 	if err == nil && free < needed {
-		return diskShortage{b.machine.Dir(), free, max(needed, headroom)}
+		return diskShortage{b.machine.Dir(), free, max(needed, Headroom)}
 	}
 	return err
 }

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/digitalocean/go-libvirt"
@@ -104,6 +106,7 @@ func (e entry) kill() error {
 		if pid == 0 || !isOurs(pid) {
 			continue
 		}
+		cgroups := cgroupsOf(pid)
 		// With a handle open, a second look rules out a reused id.
 		handle, err := os.FindProcess(pid)
 		if err != nil {
@@ -118,6 +121,33 @@ func (e entry) kill() error {
 		if err != nil && !errors.Is(err, os.ErrProcessDone) {
 			return fmt.Errorf("cannot end QEMU's process %d: %w", pid, err)
 		}
+		for _, dir := range cgroups {
+			// Its last threads may take a moment to leave. One that stays is harmless, and no reason to fail.
+			for deadline := time.Now().Add(time.Second); errors.Is(os.Remove(dir), syscall.EBUSY) && time.Now().Before(deadline); {
+				time.Sleep(10 * time.Millisecond)
+			}
+		}
 	}
 	return err
+}
+
+// ownCgroup is the one that libvirt makes for a single domain where there is no systemd, which would remove it.
+var ownCgroup = regexp.MustCompile(`:(/[^:\n]*/qemu-[^/\n]*\.libvirt-qemu)`)
+
+// cgroupsOf lists a QEMU's own cgroups in every hierarchy, children first.
+func cgroupsOf(pid int) (dirs []string) {
+	membership, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", pid)) // One that has exited has none.
+	match := ownCgroup.FindSubmatch(membership)
+	if match == nil {
+		return nil
+	}
+	for _, root := range []string{"/sys/fs/cgroup", "/sys/fs/cgroup/*"} {
+		for _, depth := range []string{"*", ""} {
+			members, _ := filepath.Glob(filepath.Join(root, string(match[1]), depth, "cgroup.procs"))
+			for _, path := range members {
+				dirs = append(dirs, filepath.Dir(path))
+			}
+		}
+	}
+	return dirs
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -32,10 +31,6 @@ func (d *Domain) Apply(limits actuator.Limits) error {
 	return d.Verify(limits)
 }
 
-func quotaMicroseconds(cpu quantity.Cores) int64 {
-	return int64(math.Round(float64(cpu) * float64(actuator.CPUPeriod.Microseconds())))
-}
-
 func (d *Domain) set(limits actuator.Limits) error {
 	count := func(field string, n int64) libvirt.TypedParam {
 		return libvirt.TypedParam{Field: field, Value: *libvirt.NewTypedParamValueUllong(uint64(n))}
@@ -43,7 +38,7 @@ func (d *Domain) set(limits actuator.Limits) error {
 	// The global quota covers QEMU's own threads too. A quota of 0 would be accepted, and change nothing.
 	cpu := []libvirt.TypedParam{
 		count(libvirt.DomainSchedulerGlobalPeriod, actuator.CPUPeriod.Microseconds()),
-		{Field: libvirt.DomainSchedulerGlobalQuota, Value: *libvirt.NewTypedParamValueLlong(cmp.Or(quotaMicroseconds(limits.CPU), -1))},
+		{Field: libvirt.DomainSchedulerGlobalQuota, Value: *libvirt.NewTypedParamValueLlong(cmp.Or(limits.QuotaMicroseconds(), -1))},
 	}
 	// A key that is left out clears its twin, so all are written.
 	io := []libvirt.TypedParam{
@@ -81,7 +76,7 @@ func (d *Domain) Verify(limits actuator.Limits) error {
 		return fmt.Errorf("cannot read the limits back: %w", err)
 	}
 	wanted := limits
-	wanted.CPU = quantity.Cores(quotaMicroseconds(limits.CPU)) / quantity.Cores(actuator.CPUPeriod.Microseconds())
+	wanted.CPU = quantity.Cores(limits.QuotaMicroseconds()) / quantity.Cores(actuator.CPUPeriod.Microseconds())
 	wanted.Memory, wanted.VCPUs, wanted.CPUSet = cmp.Or(limits.Memory, held.Memory), cmp.Or(limits.VCPUs, held.VCPUs), cmp.Or(limits.CPUSet, held.CPUSet)
 	// No quota reads back as -1 or, under cgroup v2, as libvirt's largest.
 	const largestQuota = 1<<44 - 1
