@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"fmt"
+	"strings"
 
 	"harness/internal/modeling/clue"
 	"harness/internal/modeling/template"
@@ -16,21 +17,21 @@ type Guidance struct {
 }
 
 // Guide applies the texts that Sampling.Templates names, and drops from Configs what their clues prune.
-func (e *Experiment) Guide(texts map[string]string) (err error) {
+func (e *Experiment) Guide(texts map[string]string) error {
 	if len(e.Sampling.Templates) == 0 {
 		return nil
 	}
 	g := &Guidance{}
-	var set template.Set
 	for _, name := range e.Sampling.Templates {
 		// Each is read alone first, so that an error has its own file's line.
-		_, err := e.bind(texts[name])
-		if g.Text += texts[name] + "\n"; err == nil {
-			set, err = e.bind(g.Text)
-		}
-		if err != nil {
+		if _, err := e.bind(texts[name]); err != nil {
 			return fmt.Errorf("templates %s: %w", name, err)
 		}
+		g.Text += texts[name] + "\n"
+	}
+	set, err := e.bind(g.Text)
+	if err != nil {
+		return fmt.Errorf("templates %s, read as one: %w", strings.Join(e.Sampling.Templates, " and "), err)
 	}
 	if g.Clues, err = clue.Apply(set.Clues, e.Configs); err != nil {
 		return err

@@ -70,7 +70,7 @@ func Options(p Problem, s Surface) []Option {
 			options[i] = Option{config, s.Predictions[i], Predicted}
 			continue
 		}
-		o := Option{config, interval(sample), Measured}
+		o := Option{config, Interval(sample), Measured}
 		if sample.BorrowedFrom != nil {
 			o.Basis = Borrowed
 		}
@@ -83,8 +83,8 @@ func Options(p Problem, s Surface) []Option {
 	return options
 }
 
-// interval is a sample's mean with its 90% confidence interval.
-func interval(s dataset.Sample) Prediction {
+// Interval is a sample's mean with its 90% confidence interval.
+func Interval(s dataset.Sample) Prediction {
 	const upper = 0.95
 	critical := distuv.UnitNormal.Quantile(upper)
 	if s.Runs > 1 {
@@ -130,9 +130,9 @@ func (l ServiceLevel) Meeting(options []Option) ([]Option, error) {
 		})
 	}
 	nearest, hopeful := best(l.Direction.Cautious), best(func(p Prediction) float64 { return p.Value })
-	remedy := "ask for no more than that, or add levels to the space"
+	remedy := "ease the level to that, or add levels to the space"
 	if l.MetBy(hopeful.Value) {
-		remedy = fmt.Sprintf("ask for no more than that, or measure %s further, as its %s value of %s would do",
+		remedy = fmt.Sprintf("ease the level to that, or measure %s further, as its %s value of %s would do",
 			hopeful.Config, hopeful.Basis, dataset.FormatNumber(Significant(hopeful.Value, 5)))
 	}
 	return nil, fmt.Errorf("%w of %s: the nearest is %s, with %s at the cautious end of its interval; %s",

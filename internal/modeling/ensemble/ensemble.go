@@ -10,8 +10,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/template"
@@ -118,29 +116,35 @@ func (f *fit) surface(measured []dataset.Sample) (modeling.Surface, error) {
 		own[sample.Config.Key()] = sample
 	}
 	s := modeling.Surface{Predictions: make([]modeling.Prediction, len(f.sites))}
-	var byProcess []int
-	unanswered := 0
+	// A template's margin comes from held-out samples, and does not hold for the doubtful members.
+	var byProcess, doubtful []int
+	unanswered, sampled := 0, f.grid.groundOf(f.points)
 	for i, at := range f.sites {
 		winner, value := f.answer(at)
 		margin := f.tallies[at.region].margin
 		if sample, found := own[at.config.Key()]; found {
 			if value = sample.Mean; sample.StdErr > 0 {
-				margin = distuv.UnitNormal.Quantile(0.95) * sample.StdErr / math.Hypot(value, f.scale.unit)
+				margin = (modeling.Interval(sample).High - value) / math.Hypot(value, f.scale.unit)
 			}
 		} else if winner.isProcess() {
 			byProcess = append(byProcess, i)
 		} else if winner.lastResort {
-			unanswered++
+			unanswered, doubtful = unanswered+1, append(doubtful, i)
+		} else if !sampled.covers(at.config) {
+			doubtful = append(doubtful, i)
 		}
 		s.Predictions[i] = f.scale.around(value, margin)
 	}
 	if unanswered > 0 {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("no chosen template has an answer for %d configurations, which get the samples' average; add one that covers them, such as B-SVM", unanswered))
 	}
-	if len(byProcess) == 0 {
+	if beyond := len(doubtful) - unanswered; beyond > 0 {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("no template was tested near %d configurations, so their intervals are wide; measure more levels of each parameter", beyond))
+	}
+	if len(byProcess)+len(doubtful) == 0 {
 		return s, nil
 	}
-	return s, f.predictByProcess(&s, byProcess)
+	return s, f.predictByProcess(&s, byProcess, doubtful)
 }
 
 // answer falls back down a region's ranking to the first entry that has a

@@ -13,6 +13,7 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/modeling"
+	"harness/internal/modeling/auto"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/template"
 )
@@ -311,5 +312,41 @@ func TestNextLeavesSettledRegionsAndPendingOnes(t *testing.T) {
 	f := must(e.fit(p))
 	if settled := f.settled(f.testMisses(), sampling.Request{TargetError: 0.05}); len(settled) != 1 || len(f.outside(settled, []dataset.Config{tame})) > 0 {
 		t.Errorf("the settled regions are %v, want only that of %v", settled, tame)
+	}
+}
+
+func TestASweepOfOneParameterSaysNothingOfTheOthers(t *testing.T) {
+	data := measure(func(cpu, io, _ float64) float64 { return min(900*cpu, 60*io) }, 0.01, 1)
+	p := modeling.Problem{Params: data.Params, Space: data.Configs()}
+	for _, s := range data.Samples {
+		if s.Config["io"].Float() == 48 && s.Config["buffer_pool"].Float() >= 256 {
+			p.Samples = append(p.Samples, s)
+		}
+	}
+	e := Ensemble{Members: []string{"CPU-BOUND"}}
+	advice, s := must(e.Next(p, sampling.Request{TargetError: 0.1})), must(e.Predict(p))
+	if advice.Stop != "" {
+		t.Errorf("%d samples at one io stop with %s, at %v", len(p.Samples), advice.Stop, advice.EstimatedError)
+	}
+	if got := s.Predictions[0]; got.High < 1.2*got.Low || !strings.Contains(fmt.Sprint(s.Warnings), "no template was tested near") {
+		t.Errorf("%v gets %+v, with %q", p.Space[0], got, s.Warnings)
+	}
+}
+
+func TestAZeroLeavesAPowerLawItsFit(t *testing.T) {
+	data := measure(func(cpu, _, _ float64) float64 { return 900 * cpu }, 0, 1)
+	p := draw(data, 30, 1)
+	p.Samples[0].Mean = 0
+	if mape, _ := compare(data, p, must(Ensemble{Members: []string{"G-INV"}, Divisions: 1}.Predict(p))); mape > 0.001 {
+		t.Errorf("the error is %v", mape)
+	}
+}
+
+func TestTheDefaultEnsembleIsAsGoodAsItsProcess(t *testing.T) {
+	data := must(dataset.ReadFile("../../../testdata/tables/platform1.csv", dataset.ReadOptions{}))
+	p := draw(data, 30, 1)
+	whole, coverage := compare(data, p, must(Ensemble{}.Predict(p)))
+	if alone, _ := compare(data, p, must(auto.Predict(p))); whole > 1.1*alone || coverage < 0.75 {
+		t.Errorf("its error is %v, covering %v, and the process's %v", whole, coverage, alone)
 	}
 }

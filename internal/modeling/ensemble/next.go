@@ -85,9 +85,9 @@ func (f *fit) settled(misses []float64, r sampling.Request) map[int]float64 {
 	if r.Host != nil {
 		return nil
 	}
-	settled := map[int]float64{}
+	settled, sites := map[int]float64{}, f.sitesByRegion()
 	for region, t := range f.tallies {
-		if t.count() >= settlingSamples && !f.entries[t.order[0]].isProcess() {
+		if t.count() >= settlingSamples && !f.entries[t.order[0]].isProcess() && f.grid.groundOf(f.points[t.first:t.end]).beyond(sites[region]) == 0 {
 			if limit := bound(misses[t.first:t.end]); limit < float64(r.TargetError)/2 {
 				settled[region] = limit
 			}
@@ -136,6 +136,8 @@ func (f *fit) estimate(misses []float64, settled map[int]float64, ofProcess floa
 		}
 	}
 	heldOut += bound(misses) - stat.Mean(misses, nil)
+	// Where no sample speaks, the error is taken to be the process's, if that is more.
+	heldOut += float64(f.grid.groundOf(f.points).beyond(f.sites)) / float64(len(f.sites)) * max(0, ofProcess-heldOut)
 	if process < 0 {
 		return heldOut
 	}

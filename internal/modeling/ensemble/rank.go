@@ -28,8 +28,6 @@ const exact = 1e-4
 
 // standings is the ranking of the entries.
 type standings struct {
-	// leader is the best entry over the whole space.
-	leader int
 	// misses has an error for each entry and point. Where an entry has no forecast, it has the leader's.
 	misses [][]float64
 	// tallies has one for each region.
@@ -52,7 +50,13 @@ func (t tally) count() int { return t.end - t.first }
 
 // rank is lines 18 to 20 of Algorithm 1.
 func (f *fit) rank() {
-	overall := f.chooseLeader()
+	plain := f.missesWith(len(f.entries) - 1)
+	totals := make([]float64, len(f.entries))
+	for j := range totals {
+		totals[j] = floats.Sum(plain[j])
+	}
+	overall := f.overall(len(f.points), func(j int) float64 { return totals[j] })
+	f.misses = f.missesWith(overall[0])
 	f.tallies, f.tests = make([]tally, f.grid.regions), make([]float64, len(f.points))
 	for i, p := range f.points {
 		if t := &f.tallies[p.region]; t.end == 0 {
@@ -68,40 +72,41 @@ func (f *fit) rank() {
 		}
 		t.order = f.order(overall, *t, t.count(), func(j int) float64 { return sums[j] })
 		for i := t.first; i < t.end; i++ {
-			order := f.order(overall, *t, t.count()-1, func(j int) float64 { return max(sums[j]-f.misses[j][i], 0) })
+			without := f.overall(len(f.points)-1, func(j int) float64 { return max(totals[j]-plain[j][i], 0) })
+			order := f.order(without, *t, t.count()-1, func(j int) float64 { return max(sums[j]-f.misses[j][i], 0) })
 			f.tests[i] = f.firstForecast(order, i)
 		}
 	}
 	f.setMargins()
 }
 
-// chooseLeader fills in the misses, and returns the entries in order over the whole space.
-func (f *fit) chooseLeader() []int {
-	f.misses = make([][]float64, len(f.entries))
-	fill := func(standIn int) {
-		for j := range f.entries {
-			f.misses[j] = make([]float64, len(f.points))
-			for i, p := range f.points {
-				forecast := f.forecasts[j][i]
-				if !finite(forecast) {
-					forecast = f.firstForecast([]int{standIn}, i)
-				}
-				f.misses[j][i] = f.scale.miss(forecast, p.value)
+// missesWith takes one entry's forecast where another has none.
+func (f *fit) missesWith(standIn int) [][]float64 {
+	misses := make([][]float64, len(f.entries))
+	for j := range f.entries {
+		misses[j] = make([]float64, len(f.points))
+		for i, p := range f.points {
+			forecast := f.forecasts[j][i]
+			if !finite(forecast) {
+				forecast = f.firstForecast([]int{standIn}, i)
 			}
+			misses[j][i] = f.scale.miss(forecast, p.value)
 		}
 	}
-	fill(len(f.entries) - 1)
+	return misses
+}
+
+// overall ranks the entries on count points of the whole space. The first is the leader.
+func (f *fit) overall(count int, misses func(entry int) float64) []int {
 	order, costs := make([]int, len(f.entries)), make([]float64, len(f.entries))
 	for j, e := range f.entries {
-		if order[j], costs[j] = j, e.cost(floats.Sum(f.misses[j]), len(f.points)); e.isProcess() {
+		if order[j], costs[j] = j, e.cost(misses(j), count); e.isProcess() {
 			costs[j] -= processBonus
 		} else if e.own {
 			costs[j] -= processBonus / 2
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(costs[a], costs[b]) })
-	f.leader = order[0]
-	fill(f.leader)
 	return order
 }
 
@@ -131,7 +136,7 @@ func (f *fit) order(overall []int, t tally, count int, misses func(entry int) fl
 	costs := make([]float64, len(f.entries))
 	for j, e := range f.entries {
 		switch costs[j] = e.cost(misses(j), count); {
-		case j == f.leader:
+		case j == overall[0]:
 			costs[j] -= leadBonus / float64(count*count)
 		case !slices.ContainsFunc(f.forecasts[j][t.first:t.end], finite):
 			costs[j] = math.Inf(1)

@@ -63,6 +63,10 @@ func (e Ensemble) refit(p modeling.Problem) (*fit, []dataset.Sample, error) {
 		p.Samples = slices.Concat(p.Samples, slices.DeleteFunc(legacy.Measured().Samples, func(s dataset.Sample) bool { return replaced[s.Config.Key()] }))
 	}
 	p.Legacy = nil
+	if i := dataset.Index(e.Members, gaussianProcess.Name); i >= 0 {
+		// With no other member named, that leaves nil, for all.
+		e.Members = slices.Concat(e.Members[:i], e.Members[i+1:])
+	}
 	f, err := e.fit(p)
 	return f, fresh, err
 }

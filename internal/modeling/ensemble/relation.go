@@ -46,20 +46,32 @@ func newRelation(t template.Template, space dataset.Space, s scale) *relation {
 	case template.Average:
 		return &relation{nil, 1, 1, fitAverage}
 	case template.Inverse:
-		return &relation{x, 1, 2, fitInverse}
+		return withoutZeros(relation{x, 1, 2, fitInverse})
 	case template.InverseExponential:
 		x = x.logarithmic(1)
-		return &relation{x, len(x) + 1, len(x) + 2, func(points []regress.Point) *curve { return fitExponential(x, points) }}
+		return withoutZeros(relation{x, len(x) + 1, len(x) + 2, func(points []regress.Point) *curve { return fitExponential(x, points) }})
 	case template.Exponential:
-		return &relation{x, len(x) + 1, len(x) + 2, func(points []regress.Point) *curve { return fitExponential(x, points) }}
+		return withoutZeros(relation{x, len(x) + 1, len(x) + 2, func(points []regress.Point) *curve { return fitExponential(x, points) }})
 	case template.Linear:
 		return &relation{x, len(x) + 1, len(x) + 2, func(points []regress.Point) *curve { return fitLinear(x, points, s) }}
 	case template.MemoryLatency:
-		return &relation{x, len(x) + 2, len(x) + 3, fitMemoryLatency}
+		return withoutZeros(relation{x, len(x) + 2, len(x) + 3, fitMemoryLatency})
 	case template.SVM:
 		return &relation{x.logarithmic(wideSpan).normalized(), blackBoxFreedom, 2, func(points []regress.Point) *curve { return fitSVM(points, s) }}
 	}
 	return nil
+}
+
+// withoutZeros is for a relation that is fitted to logarithms. A zero is left out of its fit, and still counts against it.
+func withoutZeros(r relation) *relation {
+	fit := r.fit
+	r.fit = func(points []regress.Point) *curve {
+		if points = slices.DeleteFunc(slices.Clone(points), func(p regress.Point) bool { return p.Y == 0 }); len(points) < r.least {
+			return nil
+		}
+		return fit(points)
+	}
+	return &r
 }
 
 func describe(names []string, values ...float64) string {

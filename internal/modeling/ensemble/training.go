@@ -189,13 +189,18 @@ func (f *fit) validate(fold int) error {
 }
 
 // predictByProcess fills in some of a surface from the default model, which has intervals of its own.
-func (f *fit) predictByProcess(s *modeling.Surface, members []int) error {
+// The doubtful members keep their values, and get intervals at least as wide as its.
+func (f *fit) predictByProcess(s *modeling.Surface, members, doubtful []int) error {
 	process, err := auto.Fit(f.problem)
 	if err != nil {
 		return err
 	}
 	for k, prediction := range process.Predict(members) {
 		s.Predictions[members[k]] = prediction
+	}
+	for k, prediction := range process.Predict(doubtful) {
+		own := &s.Predictions[doubtful[k]]
+		own.Low, own.High = min(own.Low, prediction.Low), max(own.High, prediction.High)
 	}
 	s.LegacyWeights, s.Warnings = process.LegacyWeights(), append(s.Warnings, process.Warnings()...)
 	return nil

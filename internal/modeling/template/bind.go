@@ -127,12 +127,12 @@ func isWildcard(n *node) bool {
 	return n.is("=") && n.operands[0].kind == wordNode && n.operands[1].kind == textNode && n.operands[1].text == "*"
 }
 
-// limits compiles a CONTEXT or a CONDITION. It also returns the parameters that
-// it names, in order, and those of them that it sets no limit on.
-func (s *scope) limits(b *block) (holds func(dataset.Config) bool, named, open []string, err error) {
+// limits compiles a CONTEXT or a CONDITION. It also returns the parameters of its
+// variables, in order, and leaves those that it sets a limit on as the scope's inputs.
+func (s *scope) limits(b *block) (holds func(dataset.Config) bool, named []string, err error) {
 	variables, conditions, err := s.enter(b)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, err
 	}
 	var tests []*node
 	for _, n := range conditions {
@@ -145,29 +145,32 @@ func (s *scope) limits(b *block) (holds func(dataset.Config) bool, named, open [
 	for _, variable := range variables {
 		p, err := s.parameter(variable)
 		if err != nil {
-			return nil, nil, nil, err
+			return nil, nil, err
 		}
 		if !slices.Contains(named, p.Name) {
 			named = append(named, p.Name)
 		}
 	}
 	holds, err = s.condition(tests)
-	limited := s.inputs.Names()
-	open = slices.DeleteFunc(slices.Clone(named), func(name string) bool { return slices.Contains(limited, name) })
-	return holds, append(named, slices.DeleteFunc(limited, func(name string) bool { return slices.Contains(named, name) })...), open, err
+	return holds, named, err
 }
 
-func (s *scope) bindContext(t *Template, b *block) (err error) {
-	t.Context, _, t.Sensitive, err = s.limits(b)
+func without(names, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(unwanted, name) })
+}
+
+func (s *scope) bindContext(t *Template, b *block) error {
+	holds, declared, err := s.limits(b)
+	t.Context, t.Sensitive = holds, without(declared, s.inputs.Names())
 	return err
 }
 
 func (s *scope) bindClue(c *clue) (Clue, error) {
-	holds, named, _, err := s.limits(&c.Condition)
+	holds, declared, err := s.limits(&c.Condition)
 	if err != nil {
 		return Clue{}, err
 	}
-	bound := Clue{Name: c.Name.Text, Action: Prune, Condition: holds, Params: named}
+	bound := Clue{Name: c.Name.Text, Action: Prune, Condition: holds, Params: slices.Concat(declared, without(s.inputs.Names(), declared))}
 	if dataset.Index([]string{string(Prune)}, c.Action.Text) == 0 {
 		if c.Threshold != nil {
 			return Clue{}, errorAt(c.Threshold.Pos, "%s takes no threshold; put it in the CONDITION, as in a.value <= 0.1", Prune)
@@ -179,8 +182,9 @@ func (s *scope) bindClue(c *clue) (Clue, error) {
 		return Clue{}, errorAt(c.Action.Pos, "%s needs a threshold of 0 or more, as in %[1]s(256MiB)", CacheEquivalence)
 	}
 	var caches dataset.Space
-	for _, name := range named[:min(len(named), 2)] {
-		if p := s.space[slices.Index(s.space.Names(), name)]; !p.Categorical() {
+	for _, name := range declared[:min(len(declared), 2)] {
+		isRate := slices.Contains([]string{"cpu", "vcpus", "io", "io_read", "io_write", "iops"}, dataset.Resource(name))
+		if p := s.space[slices.Index(s.space.Names(), name)]; !p.Categorical() && !isRate {
 			caches = append(caches, p)
 		}
 	}

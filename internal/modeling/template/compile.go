@@ -115,6 +115,9 @@ func (s *scope) amount(n *node, units dataset.Parameter) (amount, error) {
 	if err != nil {
 		return nil, err
 	}
+	if n.is("^") && n.operands[0].text == "e" && s.coefficients != nil && !slices.ContainsFunc(s.declared, func(w word) bool { return w.Text == "e" }) {
+		return nil, errorAt(n.pos, "e would be fitted as a coefficient; for the exponential, write exp(...)")
+	}
 	var result amount
 	for _, operand := range n.operands {
 		next, err := s.amount(operand, units)
@@ -161,7 +164,7 @@ func (s *scope) variable(n *node) (amount, error) {
 	variable := word{n.pos, n.text}
 	switch {
 	case n.field == "name":
-		return nil, errorAt(n.pos, "set a name by itself, as in %.60s.name = 'cpu', and join it to the rest with and", n.text)
+		return nil, errorAt(n.pos, "set a name by itself, as in %.60s.name = 'cpu', and join it to the rest with and; put alternatives with or in parentheses", n.text)
 	case n.field != "" && n.field != "value":
 		return nil, errorAt(n.pos, "a variable has a .name and a .value, and no .%.60s; for a parameter with a dot, write a.name = '%.60s.%[1]s'", n.field, n.text)
 	case s.coefficients != nil && !slices.ContainsFunc(s.declared, func(w word) bool { return w.Text == n.text }):
@@ -200,6 +203,9 @@ func constant(n *node, units dataset.Parameter) (float64, error) {
 	level := dataset.ParseLevel(units.Name, n.text)
 	if level.Kind() == dataset.Categorical {
 		return 0, errorAt(n.pos, "%.60q is not a number; write one like 0.1, 25%% or 64MiB, and * between factors", n.text)
+	}
+	if strings.HasSuffix(n.text, "%") && dataset.UsesUpHost(units.Name) && dataset.Resource(units.Name) != "cpu" {
+		return 0, errorAt(n.pos, "%s is an amount, and not a share; write one like its levels", units.Name)
 	}
 	largest := 0.0
 	for _, level := range units.Levels {
