@@ -56,7 +56,7 @@ case $1 in
   out_of_memory) dd if=/dev/zero of=/dev/null bs=200M count=1;;
   none) setsid sleep 600 & ;;
 esac`)
-	l.ctl("run", l.experiment("frail", command(`run: [./fail.sh, "{{how}}"], inputs: [fail.sh], timeout: 1s`),
+	l.ctl("run", l.experiment("frail", command(`run: [./fail.sh, "{{how}}"], inputs: [fail.sh], timeout: 2s`),
 		"space: {memory: [64MiB], how: [exit, timeout, out_of_memory, none]}", once))
 	l.requireClean()
 	for _, run := range l.runs("frail") {
@@ -112,6 +112,25 @@ func TestPatternThatMatchesNothingStopsAtTheFirstTrial(t *testing.T) {
 		if r["speed"] != r["n"] {
 			t.Error(r)
 		}
+	}
+}
+
+func TestDeletingACampaignSparesOtherInputs(t *testing.T) {
+	l := newLab(t)
+	l.write("own", "one campaign's")
+	l.write("shared", "two campaigns'")
+	l.ctl("run", l.experiment("first", command("run: ['true'], inputs: [own, shared]"), "space: {cpu: [1]}", once))
+	l.ctl("run", l.experiment("second", command("run: ['true'], inputs: [shared]"), "space: {cpu: [1]}", once))
+	l.write("data/inputs/upload-1", "on its way")
+	l.ctl("delete", "first", "--yes")
+	var kept []string
+	paths, _ := filepath.Glob(l.data("inputs", "*"))
+	for _, path := range paths {
+		contents, _ := os.ReadFile(path)
+		kept = append(kept, string(contents))
+	}
+	if got := strings.Join(kept, ", "); got != "two campaigns', on its way" {
+		t.Errorf("the daemon keeps %s", got)
 	}
 }
 

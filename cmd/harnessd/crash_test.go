@@ -19,7 +19,7 @@ var (
 )
 
 // TestKill kills the daemon at seeded moments: a third of them while it starts
-// or loads, and the rest anywhere in a trial.
+// or loads, one in a window, and the rest anywhere in a trial.
 func TestKill(t *testing.T) {
 	t.Parallel()
 	hosttest.Program(t, "mariadbd")
@@ -33,7 +33,12 @@ func TestKill(t *testing.T) {
 		if kill == *kills/3 {
 			l.awaitRuns("tough", 1)
 		}
-		time.Sleep(time.Duration(random.Float64() * float64(3*time.Second)))
+		pause := time.Duration(random.Float64() * float64(3*time.Second))
+		if kill == *kills/2 {
+			l.awaitStatus("tough", "a window", func(s campaign.Status) bool { return s.Current != nil && s.Current.Phase == "measuring" })
+			pause /= 6
+		}
+		time.Sleep(pause)
 		s := l.status("tough")
 		if s.Current != nil {
 			phases[string(s.Current.Phase)]++

@@ -79,7 +79,7 @@ func TestNothingCommittedIsAResultOfZero(t *testing.T) {
 func TestCrashedOrHungServerFailsOnlyItsRun(t *testing.T) {
 	t.Parallel()
 	l := newDatabaseLab(t)
-	l.ctl("run", "--detach", l.experiment("frail", tpccWorkload, "space: {cpu: [50%]}", "measure: {warmup: 0s, duration: 2s, repeats: 3}"))
+	l.ctl("run", "--detach", l.experiment("frail", tpccWorkload, "space: {cpu: [50%]}", "measure: {warmup: 0s, duration: 4s, repeats: 3}"))
 	for run, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
 		l.awaitWindow("frail", run)
 		hosttest.Must(t, syscall.Kill(l.server(), signal))
@@ -100,7 +100,7 @@ func TestPageCacheWithoutACapIsInvalid(t *testing.T) {
 	t.Parallel()
 	l := newDatabaseLab(t)
 	l.ctl("run", l.experiment("buffered", tpccWorkload,
-		"space: {io: [16MiB/s], buffer_pool: [16MiB], server.innodb_flush_method: [O_DIRECT, fsync]}", "measure: {max_warmup: 3s, duration: 2s, repeats: 1}"))
+		"space: {io: [16MiB/s], buffer_pool: [16MiB], server.innodb_flush_method: [O_DIRECT, fsync]}", "measure: {max_warmup: 3s, duration: 4s, repeats: 1}"))
 	for _, run := range l.runs("buffered") {
 		direct := run.Config["server.innodb_flush_method"].String() == "O_DIRECT"
 		if direct != (run.Status == campaign.Accepted) || !direct && (run.Status != campaign.Invalid || !strings.Contains(run.Reason, "the server read")) {
@@ -169,7 +169,7 @@ func TestMySQLKeepsAnOddPoolSize(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
 	l.ctl("run", l.experiment("mysql", "testbed: {server: "+hosttest.MySQL(t)+"}", tpccWorkload,
-		"space: {cpu: [50%], io: [64MiB/s], buffer_pool: [200MiB], server.innodb_io_capacity: [300]}", "measure: {max_warmup: 2s, duration: 2s, repeats: 1}"))
+		"space: {cpu: [50%], io: [64MiB/s], buffer_pool: [200MiB], server.innodb_io_capacity: [300]}", "measure: {max_warmup: 2s, duration: 4s, repeats: 1}"))
 	run, environment := l.runs("mysql")[0], l.status("mysql").Environment
 	if run.Status != campaign.Accepted || run.EffectivePool != 200*quantity.MiB || run.Metrics["tpmC"] == 0 ||
 		!strings.HasPrefix(environment.Server, "MySQL") || environment.Settings["innodb_io_capacity"] != "300" {

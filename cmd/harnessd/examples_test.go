@@ -17,7 +17,10 @@ func shortened(source string) string {
 	source = regexp.MustCompile(`(?m)^(measure|sampling):.*\n(  .*\n)*`).ReplaceAllString(source, "")
 	source = regexp.MustCompile(`warehouses: \d+`).ReplaceAllString(source, "warehouses: 1")
 	measure := once
-	if strings.Contains(source, "kind: tpcc") {
+	if strings.Contains(source, "metric: "+experiment.PageLatency) {
+		// This metric needs the server to answer within a tenth of the window.
+		measure = "measure: {warmup: 0s, duration: 6s, repeats: 1}"
+	} else if strings.Contains(source, "kind: tpcc") {
 		measure = "measure: {warmup: 1s, duration: 1s, repeats: 1}"
 	}
 	return source + measure + "\nsampling: {strategy: latin, budget: {samples: 2}}\n"

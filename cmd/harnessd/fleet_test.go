@@ -39,11 +39,13 @@ func TestFleet(t *testing.T) {
 
 func killedWorker(t *testing.T) {
 	r := newRack(t)
-	doomed, _ := r.join("rack", "a"), r.join("rack", "b")
-	r.ctl("run", "--detach", r.sleeps("grid", 4, 0.8))
+	doomed, other := r.join("rack", "a"), r.join("rack", "b")
+	_, release := doomed.hold(), other.hold()
+	r.ctl("run", "--detach", r.held("grid", 4))
 	r.awaitWorker("a", "to measure", measuring)
 	doomed.stop(syscall.SIGKILL)
-	if byHost := r.requireExactly("grid", 4); len(byHost["b"]) < 3 {
+	release()
+	if byHost := r.requireExactly("grid", 4); len(byHost["b"]) != 4 {
 		t.Errorf("%+v", byHost)
 	}
 	r.awaitWorker("a", "to be missed", func(w campaign.Worker) bool { return w.State == fleet.Lost })
@@ -84,45 +86,49 @@ func cutOffBroker(t *testing.T) {
 	own.Start()
 	r.await("the lab's own NATS server", func() bool { return own.ReadyForConnections(time.Second) })
 	defer own.Shutdown()
-	cables := []*cable{newCable(t, r.broker), newCable(t, r.broker), newCable(t, r.broker)}
+	cables := []*cable{newCable(t, r.broker), newCable(t, r.broker), newCable(t, r.broker), newCable(t, r.broker)}
 	via := func(c *cable) []string { return []string{"--broker", fmt.Sprint("nats://lab:word@", c.Addr())} }
 	r.flags = append(r.flags, via(cables[0])...)
 	r.start()
-	r.join("rack", "a", via(cables[1])...)
-	r.join("rack", "b", via(cables[2])...)
-	r.ctl("run", "--detach", r.sleeps("grid", 14, 0.5))
+	release := map[string]func(){}
+	for i, name := range []string{"a", "b", "c"} {
+		release[name] = r.join("rack", name, via(cables[1+i])...).hold()
+	}
+	r.ctl("run", "--detach", r.held("grid", 6))
+	for name := range release {
+		r.awaitWorker(name, "to measure", measuring)
+	}
 
-	// The other worker makes the trial again, and the first one's result comes late.
-	r.awaitWorker("a", "to measure", measuring)
+	// Worker b makes a's trial again, and a's result comes late, while c keeps the campaign from ending.
 	cables[1].pull(true)
+	release["a"]()
+	release["b"]()
 	r.awaitWorker("a", "to be missed", func(w campaign.Worker) bool { return w.State == fleet.Lost })
-	r.awaitRuns("grid", r.status("grid").Runs+3)
+	r.awaitRuns("grid", 5)
 	cables[1].pull(false)
 	r.await("the late result to be dropped", func() bool { return strings.Contains(r.log.String(), "second result of a trial dropped") })
 
-	for _, pulled := range []bool{true, false} {
-		for _, c := range cables {
-			c.pull(pulled)
-		}
-		if pulled {
-			r.awaitStatus("grid", "every lease to run out", func(s campaign.Status) bool { return strings.Contains(s.Message, "waiting for a worker") })
-			time.Sleep(fleet.MinLease / 2)
-		}
+	// The last trial ends while nobody has the broker.
+	for _, c := range cables {
+		c.pull(true)
 	}
-	r.requireExactly("grid", 14)
+	release["c"]()
+	r.awaitStatus("grid", "every lease to run out", func(s campaign.Status) bool { return strings.Contains(s.Message, "waiting for a worker") })
+	time.Sleep(fleet.MinLease / 2)
+	for _, c := range cables {
+		c.pull(false)
+	}
+	r.requireExactly("grid", 6)
 }
 
 func unfitWorker(t *testing.T) {
 	r := newRack(t)
-	w := r.worker("rack", "a")
-	hosttest.Must(t, os.Mkdir(w.data(), 0o755))
-	hosttest.Must(t, syscall.Mount("tmpfs", w.data(), "tmpfs", 0, "size=300m"))
-	defer func() { w.stop(syscall.SIGTERM); hosttest.Must(t, syscall.Unmount(w.data(), 0)) }()
-	w.launch(w.command())
-	r.awaitWorker("a", "to join", func(campaign.Worker) bool { return true })
-	r.ctl("run", "--detach", r.sleeps("grid", 4, 0.5))
+	w := r.joinInMemory("a", "size=300m")
+	release := w.hold()
+	r.ctl("run", "--detach", r.held("grid", 4))
 	r.awaitWorker("a", "to measure", measuring)
 	hosttest.Must(t, syscall.Mount("", w.data(), "", syscall.MS_REMOUNT, "size=4m"))
+	release()
 	r.awaitWorker("a", "to refuse", func(w campaign.Worker) bool {
 		return w.State == fleet.Refused && strings.Contains(w.Message, "free some space")
 	})
@@ -172,7 +178,7 @@ func lethalTrial(t *testing.T) {
 }
 
 func haltedPool(t *testing.T) {
-	r := newRack(t)
+	r := newRack(t, longLease)
 	workers := []*lab{r.join("rack", "a"), r.join("rack", "b")}
 	r.ctl("run", "--detach", r.sleeps("long", 4, 3600))
 	for _, verb := range []string{"pause", "cancel"} {
@@ -200,17 +206,12 @@ func haltedPool(t *testing.T) {
 }
 
 func differentHosts(t *testing.T) {
-	r := newRack(t)
+	r := newRack(t, longLease)
 	// A data directory in memory is a host with another disk.
-	odd := r.worker("rack", "a-diskless")
-	hosttest.Must(t, os.Mkdir(odd.data(), 0o755))
-	hosttest.Must(t, syscall.Mount("tmpfs", odd.data(), "tmpfs", 0, ""))
-	defer func() { odd.stop(syscall.SIGTERM); hosttest.Must(t, syscall.Unmount(odd.data(), 0)) }()
-	odd.launch(odd.command())
+	r.joinInMemory("a-diskless", "")
 	r.join("rack", "b")
 	slow := r.join("rack", "c")
 	r.join("spare", "d")
-	r.awaitWorker("a-diskless", "to join", func(campaign.Worker) bool { return true })
 	file := func(name, workers string) string {
 		return r.experiment(name, "workers: "+workers, "metric: speed", "space: {a: [1, 2, 3, 4, 5, 6]}", "measure: {repeats: 3}",
 			command(fmt.Sprintf(`run: [sh, -c, 'sleep 0.1; case $HOME in %s/*) echo {{a}}00;; *) echo $(({{a}} * 125));; esac'], metrics: {speed: {regex: '(\d+)', direction: higher}}`, slow.data())))

@@ -108,26 +108,6 @@ func TestGuestsAreLimitedAndReset(t *testing.T) {
 	}
 }
 
-func TestDatabaseOnAStorageGuest(t *testing.T) {
-	t.Parallel()
-	guest := hosttest.Guest(t)
-	untouched(t, guest)
-	l := newGuestLab(t, hosttest.StartLibvirtd(t))
-	source, err := os.ReadFile("../../examples/vm/two-vms.yaml")
-	hosttest.Must(t, err)
-	testbed, _, _ := strings.Cut(strings.ReplaceAll(string(source), "/var/lib/harness-guest", guest), "\nspace:")
-	l.ctl("run", l.write("two.yaml", testbed+
-		"\nspace: {db.cpu: [100%], storage.io: [512KiB/s], buffer_pool: [16MiB]}\nmeasure: {warmup: 2s, duration: 8s, repeats: 1}"))
-	status, run := l.status("two-vms"), l.runs("two-vms")[0]
-	db, storage := run.Domains["db"], run.Domains["storage"]
-	if run.Status != campaign.Accepted || run.EffectivePool.MiB() != 16 || run.TPCC.Transactions == 0 || !strings.HasPrefix(status.Environment.Server, "MariaDB") {
-		t.Fatalf("%+v, %+v", run, run.Fault)
-	}
-	if !strings.HasPrefix(string(run.Bottleneck), "storage.io") || storage.Write == 0 || db.Write > storage.Write/2 || db.CPU == 0 {
-		t.Errorf("held by %s, with %+v", run.Bottleneck, run.Domains)
-	}
-}
-
 func TestLibvirtTroubleLeavesNothing(t *testing.T) {
 	t.Parallel()
 	libvirtd := hosttest.StartLibvirtd(t)

@@ -250,4 +250,8 @@ func TestDoctorFindsThatLimitsBind(t *testing.T) {
 	if printed, _, ok := l.try("doctor", "--data-dir", "/dev/shm"); ok || !strings.Contains(printed, "tmpfs") {
 		t.Error(printed)
 	}
+	l.ctl("run", "--detach", l.experiment("long", command("run: [sleep, '600']"), "space: {cpu: [1]}"))
+	l.awaitWindow("long", 0)
+	l.refused([]string{"doctor"}, "would disturb it")
+	l.refused([]string{"doctor", "--data-dir", l.data()}, "would disturb it")
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -49,6 +50,9 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// labs counts those that have not ended.
+var labs atomic.Int32
+
 // A lab is a real daemon on its own folder and socket.
 type lab struct {
 	*testing.T
@@ -62,6 +66,8 @@ type lab struct {
 // unstarted is a lab whose daemon is yet to start. Its end checks the host and the store.
 func unstarted(t *testing.T) *lab {
 	l := &lab{T: t, dir: hosttest.Dir(t), log: process.NewTail(quantity.MiB)}
+	labs.Add(1)
+	t.Cleanup(func() { labs.Add(-1) })
 	t.Cleanup(l.finish)
 	return l
 }
@@ -242,7 +248,7 @@ func (l *lab) cgroups() (dirs []string) {
 	prefix, err := testbed.Prefix(l.data())
 	hosttest.Must(l, err)
 	_ = filepath.WalkDir("/sys/fs/cgroup", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
+		if err == nil && entry.IsDir() && strings.Contains(entry.Name(), prefix) {
 			dirs = append(dirs, path)
 		}
 		return nil

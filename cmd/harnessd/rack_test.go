@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -21,11 +22,19 @@ type rack struct {
 	secret, broker string
 }
 
+// portsTaken keeps two tests from one port.
+var portsTaken atomic.Int32
+
+// freeAddress is below the ports that the kernel hands out, one of which another listener might get first.
 func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	hosttest.Must(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	for range 100 {
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 10_000+portsTaken.Add(1))); err == nil {
+			defer listener.Close()
+			return listener.Addr().String()
+		}
+	}
+	t.Fatal("no port is free")
+	return ""
 }
 
 func member(t *testing.T, flags ...string) *lab {
@@ -34,17 +43,20 @@ func member(t *testing.T, flags ...string) *lab {
 	return l
 }
 
-func unstartedRack(t *testing.T) *rack {
+// longLease is for a test in which a live worker must not be missed, however busy the host.
+const longLease = "--lease=20s"
+
+func unstartedRack(t *testing.T, flags ...string) *rack {
 	r := &rack{lab: member(t), broker: freeAddress(t)}
 	r.secret = r.write("secret", "the-secret-of-this-rack\n")
 	hosttest.Must(t, os.Chmod(r.secret, 0o600))
-	r.flags = []string{"--pool-secret-file", r.secret, "--lease", fleet.MinLease.String()}
+	r.flags = append([]string{"--pool-secret-file", r.secret, "--lease", fleet.MinLease.String()}, flags...)
 	return r
 }
 
 // newRack uses the built-in broker.
-func newRack(t *testing.T) *rack {
-	r := unstartedRack(t)
+func newRack(t *testing.T, flags ...string) *rack {
+	r := unstartedRack(t, flags...)
 	r.flags = append(r.flags, "--broker-listen", r.broker)
 	r.start()
 	return r
@@ -56,10 +68,22 @@ func (r *rack) worker(pool, name string, flags ...string) *lab {
 }
 
 func (r *rack) join(pool, name string, flags ...string) *lab {
-	w := r.worker(pool, name, flags...)
+	return r.admit(r.worker(pool, name, flags...), name)
+}
+
+func (r *rack) admit(w *lab, name string) *lab {
 	w.launch(w.command())
 	r.awaitWorker(name, "to join", func(campaign.Worker) bool { return true })
 	return w
+}
+
+// joinInMemory has a tmpfs, with these options, for a data directory.
+func (r *rack) joinInMemory(name, options string) *lab {
+	w := r.worker("rack", name)
+	hosttest.Must(r, os.Mkdir(w.data(), 0o755))
+	hosttest.Must(r, syscall.Mount("tmpfs", w.data(), "tmpfs", 0, options))
+	r.Cleanup(func() { w.stop(syscall.SIGTERM); hosttest.Must(r, syscall.Unmount(w.data(), 0)) })
+	return r.admit(w, name)
 }
 
 func (r *rack) roster() []campaign.Worker { return decode[[]campaign.Worker](r.lab, "workers") }
@@ -76,6 +100,18 @@ func measuring(w campaign.Worker) bool { return w.Current != nil && w.Current.Ph
 // sleeps is a campaign of that many trials, each of that many seconds, on the pool "rack".
 func (r *rack) sleeps(name string, trials int, seconds float64) string {
 	return r.experiment(name, "workers: {pool: rack}", command(fmt.Sprintf("run: [sleep, '%v']", seconds)), "space: {cpu: [50%]}", fmt.Sprintf("measure: {repeats: %d}", trials))
+}
+
+// held is like sleeps, but a trial lasts until its worker's hold, if it has one, is released.
+func (r *rack) held(name string, trials int) string {
+	return r.experiment(name, "workers: {pool: rack}", command(`run: [sh, -c, 'while [ -e "${HOME%/data/*}/hold" ]; do sleep 0.05; done']`),
+		"space: {cpu: [50%]}", fmt.Sprintf("measure: {repeats: %d}", trials))
+}
+
+func (l *lab) hold() (release func()) {
+	hosttest.Must(l, os.Chmod(l.dir, 0o711))
+	path := l.write("hold", "")
+	return func() { hosttest.Must(l, os.Remove(path)) }
 }
 
 // requireExactly follows a campaign to its end, which must be that many different trials with no fault. It returns their runs by host.

@@ -150,9 +150,12 @@ func TestStatusesAndErrors(t *testing.T) {
 		{"GET /v1/datasets/table", "", 200, `{"config":{"a":"two"},"mean":3,"std_err":0,"runs":0}`},
 		{"GET /v1/datasets/done?metric=cpu_seconds", "", 200, `"metric":"cpu_seconds"`},
 		{"GET /v1/datasets/done?metric=other", "", 422, "has no metric"},
+		{"POST /v1/datasets", `{"name":"x","params":["a"],"metric":"m","samples":[{"config":{"a":1},"mean":null}]}`, 422, "sample 1 has no"},
+		{"POST /v1/plan", `{"source":"","legacy":[{"samples":[{"mean":1},{}]}]}`, 422, "sample 2 has no"},
+		{"POST /v1/datasets", fmt.Sprintf(table+table, "one", "two"), 422, "more follows"},
 		{"DELETE /v1/datasets/table", "", 200, "{}\n"},
 		{"PUT /v1/inputs/" + sumOfNothing, "", 200, ""},
-		{"PUT /v1/inputs/" + sumOfNothing, "something", 500, "changed while it was being sent"},
+		{"PUT /v1/inputs/" + sumOfNothing, "something", 422, "changed while it was being sent"},
 		{"DELETE /v1/plan", "", 404, "harnessctl may be newer"},
 		{"GET /v2/campaigns", "", 404, "harnessctl may be newer"},
 	} {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -28,8 +29,13 @@ func (p *problem) write(w http.ResponseWriter) {
 }
 
 func problemOf(err error) *problem {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return oversized(quantity.Bytes(tooLarge.Limit))
+	}
 	status := http.StatusInternalServerError
 	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		status = http.StatusRequestTimeout
 	case errors.Is(err, campaign.ErrNotFound):
 		status = http.StatusNotFound
 	case errors.Is(err, campaign.ErrConflict):

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -31,12 +30,8 @@ func configuration() huma.Config {
 			Components: &huma.Components{Schemas: schemas, SecuritySchemes: securitySchemes()},
 		},
 		Formats: map[string]huma.Format{jsonType: {
-			Marshal: func(w io.Writer, value any) error { return json.NewEncoder(w).Encode(value) },
-			Unmarshal: func(text []byte, value any) error {
-				decoder := json.NewDecoder(bytes.NewReader(text))
-				decoder.DisallowUnknownFields()
-				return decoder.Decode(value)
-			},
+			Marshal:   func(w io.Writer, value any) error { return json.NewEncoder(w).Encode(value) },
+			Unmarshal: decodeBody,
 		}},
 	}
 	// A client generated from the document must outlive a new field.

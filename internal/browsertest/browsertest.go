@@ -39,7 +39,7 @@ type Page struct {
 func Open(t testing.TB, address string) *Page {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(hosttest.Program(t, "chromium")), chromedp.DisableGPU,
+		chromedp.ExecPath(hosttest.Program(t, "chromium")), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		// The browser's own services must find no host either.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),

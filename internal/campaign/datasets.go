@@ -21,6 +21,8 @@ type Stored struct {
 	// Failed is the configurations that were given up with no accepted run.
 	Failed []dataset.Config  `json:"failed,omitempty"`
 	Legacy []dataset.Dataset `json:"legacy,omitempty"`
+	// Direction says which values of the metric are better.
+	Direction experiment.Direction `json:"direction,omitempty"`
 	// Templates is the text of the campaign's templates and clues.
 	Templates string `json:"templates,omitempty"`
 }
@@ -128,6 +130,11 @@ func (m *Manager) Dataset(name, metric string) (Stored, error) {
 		return Stored{}, err
 	}
 	stored := Stored{Dataset: dataset.Dataset{Name: name, Params: e.Space.Names(), Metric: metric}, Space: e.Configs, Failed: h.abandoned()}
+	for _, m := range e.Metrics() {
+		if m.Name == metric {
+			stored.Direction = m.Direction
+		}
+	}
 	samples := h.samples()
 	if metric == e.Metric {
 		stored.Legacy = h.setup.Legacy
@@ -193,13 +200,13 @@ func (m *Manager) Import(data dataset.Dataset) error {
 
 // checkDataset holds a dataset from a client to what the table reader guarantees.
 func checkDataset(data dataset.Dataset) error {
-	if data.Metric == "" || len(data.Params) == 0 || len(data.Samples) == 0 || len(data.Samples) > dataset.MaxConfigurations {
-		return fmt.Errorf("dataset %s needs a metric, a parameter, and from 1 to %d samples", data.Name, dataset.MaxConfigurations)
+	if data.Metric == "" || len(data.Params) == 0 || slices.Contains(data.Params, data.Metric) || len(data.Samples) == 0 || len(data.Samples) > dataset.MaxConfigurations {
+		return fmt.Errorf("dataset %s needs a parameter, a separate metric, and from 1 to %d samples", data.Name, dataset.MaxConfigurations)
 	}
 	for _, sample := range data.Samples {
 		lacks := func(param string) bool { _, ok := sample.Config[param]; return !ok }
-		if len(sample.Config) != len(data.Params) || slices.ContainsFunc(data.Params, lacks) || sample.StdErr < 0 {
-			return fmt.Errorf("dataset %s has a sample, %v, that does not fit its parameters", data.Name, sample.Config)
+		if len(sample.Config) != len(data.Params) || slices.ContainsFunc(data.Params, lacks) || sample.StdErr < 0 || sample.Runs < 0 {
+			return fmt.Errorf("dataset %s has a sample, %v, that does not fit its parameters, or has a negative std_err or runs", data.Name, sample.Config)
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"harness/internal/store"
 	"harness/internal/testbed"
 	"harness/internal/trial"
+	"harness/internal/version"
 )
 
 // executeHere runs a campaign on the daemon's own machine.
@@ -39,7 +40,7 @@ func (m *Manager) executeHere(ctx context.Context, x *execution, e *experiment.E
 	if setup.Environment.GuestStamp != now.GuestStamp {
 		return "", testbed.ErrChanged
 	}
-	return m.measureAll(ctx, x, e, setup, &ownMachine{manager: m, execution: x, bench: bench}, nil)
+	return m.measureAll(ctx, x, e, setup, &ownMachine{manager: m, execution: x, bench: bench, began: setup.Environment.HarnessVersion}, nil)
 }
 
 // ownMachine is a crew of one, which makes a trial while it is being waited for.
@@ -48,6 +49,8 @@ type ownMachine struct {
 	execution *execution
 	bench     *trial.Bench
 	queued    fleet.Trial
+	// began is the version of harness under which the campaign began.
+	began string
 }
 
 func (*ownMachine) Slots() int { return 1 }
@@ -70,7 +73,10 @@ func (o *ownMachine) Next(ctx context.Context, _ int) (*fleet.Delivery, error) {
 		return nil, err
 	}
 	if overlapped() {
-		result.Warnings = append(result.Warnings, record.Warning{Kind: record.SharedDisk, Message: "a backup, an import or an upload of inputs used the disk during the trial"})
+		result.Warnings = append(result.Warnings, record.Warning{Kind: record.SharedDisk, Message: "a backup, an import, an upload, a deletion or a report used the disk during the trial"})
+	}
+	if now := version.String(); now != o.began {
+		result.Warnings = append(result.Warnings, record.Warning{Kind: record.Upgraded, Message: fmt.Sprintf("measured by harness %s, in a campaign that began under %s", now, o.began)})
 	}
 	return &fleet.Delivery{Trial: o.queued, Result: result, Done: release}, nil
 }

@@ -59,15 +59,14 @@ func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Ex
 	for _, t := range outstanding {
 		s.launch(t)
 	}
+	m.revise(x, s.update)
 	for failures, freed := 0, ""; ; {
 		slots := crew.Slots()
 		reason, err := s.fill(ctx, crew, slots, freed)
 		if err != nil {
 			return "", err
 		}
-		m.mu.Lock()
-		m.publish(s.update(m.campaigns[x.name]))
-		m.mu.Unlock()
+		m.revise(x, s.withModel)
 		if reason != "" {
 			return reason, nil
 		}
@@ -123,10 +122,22 @@ func (s *strategist) fill(ctx context.Context, crew crew, slots int, freed strin
 	return "", nil
 }
 
+// revise publishes a change that the next stored run or state will make durable.
+func (m *Manager) revise(x *execution, edit func(record.Campaign) record.Campaign) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.publish(edit(m.campaigns[x.name]))
+}
+
+func (s *strategist) withModel(c record.Campaign) record.Campaign {
+	c.Model = cmp.Or(s.model, c.Model)
+	return c
+}
+
 // update brings a campaign's progress up to the ledger's.
 func (s *strategist) update(c record.Campaign) record.Campaign {
 	p := s.ledger.progress(planned(s.experiment, s.goal))
-	p.TrialTime, p.Model = cmp.Or(p.TrialTime, c.TrialTime), cmp.Or(s.model, c.Model)
+	p.TrialTime, p.Model = cmp.Or(p.TrialTime, c.TrialTime), c.Model
 	p.Hosts, p.Borrowed = s.ledger.hostShares(), len(borrow(s.experiment, s.ledger.samples))
 	c.Progress = p
 	return c
@@ -141,8 +152,7 @@ func (m *Manager) commit(x *execution, s *strategist, result trial.Result) (*tal
 	if err := m.store.Append(c, store.Entry(result)); err != nil {
 		return nil, err
 	}
-	x.last = &JudgedRun{Number: c.Runs, Verdict: verdict, Run: result.Run}
-	m.lastRuns[x.name] = x.last
+	m.lastRuns[x.name] = &JudgedRun{Number: c.Runs, Verdict: verdict, Run: result.Run}
 	m.publish(c)
 	if result.Fault != nil {
 		m.log.Warn("run rejected", "name", c.Name, "run", c.Runs, "status", verdict.Status, "reason", verdict.Reason)
@@ -166,8 +176,9 @@ func (m *Manager) conclude(x *execution, reason record.StopReason, err error, in
 	defer m.mu.Unlock()
 	c := m.campaigns[x.name]
 	if err == nil && c.Samples == 0 {
-		if err = errors.New("no run was accepted"); x.last != nil && x.last.Fault != nil {
-			err = fmt.Errorf("%w. The last: %w", err, x.last.Fault)
+		err = errors.New("no run was accepted")
+		if last := m.lastRuns[x.name]; last != nil && last.Fault != nil {
+			err = fmt.Errorf("%w. The last: %w", err, last.Fault)
 		}
 	}
 	switch {

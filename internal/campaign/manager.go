@@ -48,6 +48,8 @@ type Manager struct {
 	host      sync.Mutex
 	turn      chan struct{}
 	transfers transfers
+	// sketching lets one client at a time have every trace read.
+	sketching sync.Mutex
 
 	mu sync.Mutex
 	// campaigns mirrors the store, and runs ahead of it when the disk is full.
@@ -68,7 +70,6 @@ type execution struct {
 	cancel  context.CancelFunc
 	done    chan struct{}
 	current *Current
-	last    *JudgedRun
 	// untidy is what went wrong in cleaning up.
 	untidy error
 }
@@ -89,7 +90,11 @@ func NewManager(s *store.Store, machine *testbed.Machine, log *slog.Logger) (*Ma
 		}
 		m.campaigns[c.Name] = c
 	}
-	return m, m.sweepInputs()
+	wanted, err := m.wantedInputs()
+	if err != nil {
+		return nil, err
+	}
+	return m, machine.KeepInputs(wanted)
 }
 
 // Run works through the queue until the context ends, and leaves the host clean.

@@ -117,14 +117,11 @@ func (m *Manager) executeOnPool(ctx context.Context, x *execution, e *experiment
 	return m.measureAll(ctx, x, e, setup, session, session.Outstanding)
 }
 
-// WorkerState is idle, busy, lost or refused.
-type WorkerState = fleet.State
-
 // Worker is a member of a pool, as last heard.
 type Worker struct {
 	Name     string      `json:"name"`
 	Pool     string      `json:"pool"`
-	State    WorkerState `json:"state"`
+	State    fleet.State `json:"state"`
 	Hardware string      `json:"hardware"`
 	Version  string      `json:"version"`
 	// Message says why it is lost or refused.

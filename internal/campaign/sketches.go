@@ -9,6 +9,9 @@ import (
 
 // Sketches returns the traces of each of a campaign's runs, in order, small enough to hold together.
 func (m *Manager) Sketches(name string) ([]sketch.Run, error) {
+	m.sketching.Lock()
+	defer m.sketching.Unlock()
+	defer m.transfers.begin()()
 	sketches := []sketch.Run{}
 	err := m.store.EachDetail(name, func(encoded []byte) error {
 		run, err := sketch.Parse(encoded)

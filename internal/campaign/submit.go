@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"harness/internal/experiment"
@@ -36,6 +37,16 @@ func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Sta
 func (m *Manager) create(c record.Campaign, submission record.Submission) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	for _, input := range submission.Inputs {
+		file, err := m.machine.OpenInput(input.SHA256)
+		if err != nil {
+			return refusal{ErrRefused, fmt.Errorf("the daemon does not have input %s; send it first, or run the experiment file again", input.Path)}
+		}
+		file.Close()
+	}
+	if len(submission.Legacy) > 0 {
+		defer m.transfers.begin()()
+	}
 	// A campaign that failed without measuring anything gives its name to its mended file.
 	if old := m.campaigns[c.Name]; old.State == record.Failed && old.Runs == old.Failed {
 		if err := m.forget(c.Name); err != nil {
@@ -86,23 +97,32 @@ func (m *Manager) Delete(name string) error {
 	if c, ok := m.campaigns[name]; ok && (c.State == record.Queued || m.status(c).State == record.Running) {
 		return refusal{ErrConflict, fmt.Errorf("%s has not stopped; cancel it first", name)}
 	}
+	defer m.transfers.begin()()
+	// An imported dataset has no submission.
+	submission, _ := m.store.Submission(name)
 	if err := m.forget(name); err != nil {
 		return err
 	}
-	return m.sweepInputs()
+	// Any other input may be on its way to a campaign that is yet to be submitted.
+	wanted, err := m.wantedInputs()
+	for _, input := range submission.Inputs {
+		if err == nil && !slices.ContainsFunc(wanted, func(other record.Input) bool { return other.SHA256 == input.SHA256 }) {
+			err = m.machine.DropInput(input.SHA256)
+		}
+	}
+	return err
 }
 
-// sweepInputs deletes the input files that no campaign names. It needs m.mu.
-func (m *Manager) sweepInputs() error {
-	var wanted []record.Input
+// wantedInputs lists the input files that some campaign names. It needs m.mu.
+func (m *Manager) wantedInputs() (wanted []record.Input, _ error) {
 	for name := range m.campaigns {
 		submission, err := m.store.Submission(name)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		wanted = append(wanted, submission.Inputs...)
 	}
-	return m.machine.KeepInputs(wanted)
+	return wanted, nil
 }
 
 // forget needs m.mu.

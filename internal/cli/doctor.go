@@ -14,7 +14,6 @@ import (
 
 	"harness/internal/api"
 	"harness/internal/cli/output"
-	"harness/internal/daemon"
 	"harness/internal/doctor"
 	"harness/internal/testbed"
 )
@@ -38,7 +37,7 @@ it tries this machine itself, which needs root.`,
 			output.Warn(cmd, err.Error())
 		}
 		if *dataDir != "" || errors.Is(err, api.ErrNoDaemon) {
-			findings, err = examineHere(cmd.Context(), cmp.Or(*dataDir, daemon.DefaultDataDir))
+			findings, err = examineHere(cmd.Context(), cmp.Or(*dataDir, testbed.DefaultDir))
 		}
 		if err != nil {
 			return err
@@ -61,6 +60,9 @@ it tries this machine itself, which needs root.`,
 
 // examineHere works in a folder of its own, on the disk that holds or would hold the directory.
 func examineHere(ctx context.Context, dir string) ([]doctor.Finding, error) {
+	if testbed.Measuring(dir) {
+		return nil, fmt.Errorf("a campaign is measuring in %s, and this would disturb it; pause it first", dir)
+	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
@@ -71,7 +73,7 @@ func examineHere(ctx context.Context, dir string) ([]doctor.Finding, error) {
 		return nil, fmt.Errorf("%w; run doctor with sudo, or start harnessd first", err)
 	}
 	defer os.RemoveAll(own)
-	machine, err := testbed.OpenMachine(own, daemon.DefaultUser)
+	machine, err := testbed.OpenMachine(own, testbed.DefaultUser)
 	if err != nil {
 		return nil, err
 	}

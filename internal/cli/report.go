@@ -22,7 +22,7 @@ func reportCommand(client connect) *cobra.Command {
 			return err
 		})
 		group.Go(func() error {
-			begin := func(columns campaign.Columns) error { c.Metrics = columns.Metrics; return nil }
+			begin := func(campaign.Columns) error { return nil }
 			return client().Runs(ctx, name, false, begin, func(run campaign.JudgedRun) error { c.Runs = append(c.Runs, run); return nil })
 		})
 		err = group.Wait()

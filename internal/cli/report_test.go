@@ -36,7 +36,7 @@ func TestAReportOfFiles(t *testing.T) {
 		hosttest.Must(t, err)
 		return string(document)
 	}
-	// This leaves 27 configurations, and the samples that were measured beyond them.
+	// This leaves 27 configurations, and prunes two samples.
 	clues := filepath.Join(dir, "clues.templates")
 	hosttest.Must(t, os.WriteFile(clues, []byte("CLUE SMALL\nACTION Prune\nCONDITION () { cpu < 25% }\n"), 0o600))
 	legacy := "--legacy=../../testdata/live/tpcc-legacy.csv"
@@ -49,7 +49,7 @@ func TestAReportOfFiles(t *testing.T) {
 		{[]string{samples, "-o", page, "--method", "linear", "--params", "cpu,io"}, []string{`<ul class="warnings"`, "buffer_pool"}, []string{`id="legacy"`}},
 		{
 			[]string{legacy, samples, "-o", page, "--method", "linear", "--templates", clues, "--tenants", "2", "--capacity", "cpu=150%,io=64"},
-			[]string{"across 29 configurations", "2 tenants of this workload share cpu 1.5 cores, io 64 MiB/s"}, []string{"An example"},
+			[]string{"across 27 configurations", "2 tenants of this workload share cpu 1.5 cores, io 64 MiB/s"}, []string{"An example"},
 		},
 		{[]string{samples, "-o", page, "--method", "linear", "--tenants", "2"}, []string{"give --capacity"}, nil},
 		{[]string{samples, "-o", samples}, []string{"would replace the data"}, nil},

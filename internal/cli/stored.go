@@ -12,7 +12,9 @@ func storedDatasets(client connect) analyze.Daemon {
 	return analyze.Daemon{
 		Fetch: func(ctx context.Context, name, metric string) (analyze.Stored, error) {
 			stored, err := client().Dataset(ctx, name, metric)
-			fetched := analyze.Stored{Dataset: stored.Dataset, Space: stored.Space, Failed: stored.Failed, Legacy: stored.Legacy, Templates: stored.Templates}
+			fetched := analyze.Stored{
+				Dataset: stored.Dataset, Space: stored.Space, Failed: stored.Failed, Legacy: stored.Legacy, Templates: stored.Templates, Direction: stored.Direction,
+			}
 			if err != nil || len(stored.Space) == 0 {
 				return fetched, err
 			}

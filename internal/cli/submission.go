@@ -177,7 +177,7 @@ func (s *submission) send(ctx context.Context, client *api.Client) (statuses []c
 	for _, one := range campaigns {
 		status, err := client.Submit(ctx, one)
 		if err != nil {
-			return nil, err
+			return statuses, err
 		}
 		statuses = append(statuses, status)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/api"
+	"harness/internal/testbed"
 	"harness/internal/version"
 )
 
@@ -27,10 +28,10 @@ programs on this machine.`,
 		Version: version.String(), Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.DataDir, "data-dir", DefaultDataDir, "where the store and the measured data live; its disk is the one throttled")
+	flags.StringVar(&options.DataDir, "data-dir", testbed.DefaultDir, "where the store and the measured data live; its disk is the one throttled")
 	flags.StringVar(&options.Socket, "socket", cmp.Or(os.Getenv("HARNESS_SOCKET"), api.DefaultSocket), "the Unix socket to listen on")
 	flags.StringVar(&options.SocketGroup, "socket-group", "", "a group that may use the socket, besides root")
-	flags.StringVar(&options.User, "user", DefaultUser, "the unprivileged account that runs servers and workloads")
+	flags.StringVar(&options.User, "user", testbed.DefaultUser, "the unprivileged account that runs servers and workloads")
 	options.TCP.addFlags(flags)
 	options.Pool.AddFlags(flags)
 	logFormat := flags.String("log-format", "text", "the form of the log on standard error: text or json")

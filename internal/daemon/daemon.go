@@ -20,12 +20,6 @@ import (
 	"harness/internal/testbed"
 )
 
-// The defaults of harnessd's flags.
-const (
-	DefaultDataDir = "/var/lib/harness"
-	DefaultUser    = "nobody"
-)
-
 // StoreFile is the store's name in the data directory.
 const StoreFile = "harness.db"
 

@@ -131,6 +131,11 @@ func isResource(name string) bool {
 	return slices.Contains([]string{"cpu", "io", "io_read", "io_write", "buffer_pool", "memory", "page_cache"}, Resource(name))
 }
 
+// UsesUpHost says whether a parameter is a built-in one of which a host has only so much.
+func UsesUpHost(name string) bool {
+	return isResource(name) || slices.Contains([]string{"iops", "vcpus"}, Resource(name))
+}
+
 func isNumber(cell string) bool {
 	n, ok := parseNumeral(cell)
 	if ok {

@@ -3,9 +3,7 @@
 package live
 
 import (
-	"crypto/sha256"
 	"embed"
-	"encoding/base64"
 	"fmt"
 	"net/http"
 	"strings"
@@ -21,7 +19,7 @@ func Page() http.HandlerFunc {
 	style, script := report.Style+join("page.css"), join("dom.js", "text.js", "chart.js", "views.js", "report.js", "main.js")
 	document := strings.NewReplacer("{{style}}", style, "{{script}}", script).Replace(join("page.html"))
 	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; frame-src 'self' blob:; "+
-		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'", source(script), source(style))
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'", report.Source(script), report.Source(style))
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.Header().Set("Content-Security-Policy", policy)
@@ -39,10 +37,4 @@ func join(names ...string) string {
 		all.Write(text)
 	}
 	return all.String()
-}
-
-// source lets a content security policy allow one inline text.
-func source(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }

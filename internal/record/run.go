@@ -119,4 +119,5 @@ const (
 	Conflicts  WarningKind = "conflicts"
 	SharedDisk WarningKind = "shared_disk"
 	NoTraces   WarningKind = "no_traces"
+	Upgraded   WarningKind = "upgraded"
 )

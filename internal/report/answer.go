@@ -40,7 +40,7 @@ func (s *surface) answer(e errorStudy) answer {
 		if best.basis == predicted {
 			note += "; 90% interval " + interval(best.belief.Low, best.belief.High)
 		}
-		a.Tiles = append(a.Tiles, tile{Label: label + s.Dataset.Metric, Value: chart.Number(best.value), Note: note})
+		a.Tiles = append(a.Tiles, tile{Label: label + s.Dataset.Metric, Value: best.spell(best.value), Note: note})
 	}
 	warnings := slices.Concat(s.Warnings, s.fitted.Warnings)
 	if s.Campaign != nil {
@@ -84,6 +84,9 @@ func (s *surface) summary() string {
 	if s.Selection != "" {
 		subject += ", where " + s.Selection
 	}
+	if len(s.Pooled) > 0 {
+		subject += ", each a mean over the measured levels of " + list(s.Pooled)
+	}
 	switch s.tally[measured] {
 	case 0:
 		return subject + ". There is no sample yet."
@@ -99,9 +102,9 @@ func (s *surface) summary() string {
 	return subject + ": " + list(parts) + "."
 }
 
-// target is the campaign's target error, or 0 where it has none for this metric.
+// target is the campaign's target error, or 0 where it has none for this metric and this space.
 func (s *surface) target() quantity.Fraction {
-	if s.Campaign == nil || s.Campaign.Metric != s.Campaign.Status.Metric {
+	if s.Campaign == nil || s.Campaign.Metric != s.Campaign.Status.Metric || s.Selection != "" || len(s.Pooled) > 0 {
 		return 0
 	}
 	return s.Campaign.Status.Goal.TargetError
@@ -120,6 +123,10 @@ func (s *surface) errorTile(e errorStudy) tile {
 	case s.Model.Estimate == nil && len(e.heldOut) > 0:
 		last := e.heldOut[len(e.heldOut)-1]
 		t = tile{Label: "Held-out error", Value: chart.Percent(last.Y / 100), Note: fmt.Sprintf("from %s, on other measured ones", count(int(last.X), "sample"))}
+	case s.Model.Estimate == nil && e.obstacle != nil:
+		t.Note = "this model has no estimate, and could not be tried on fewer samples"
+	case len(s.problem.Samples) > 0 && !slices.ContainsFunc(s.problem.Samples, func(sample dataset.Sample) bool { return sample.Mean != 0 }):
+		t.Note = "every sample is zero"
 	}
 	if target := s.target(); target > 0 && s.Model.Estimate != nil {
 		goal := "target " + target.String()
@@ -161,6 +168,8 @@ func (s *surface) timeTiles() []tile {
 	}
 	grid := time.Duration(min(float64(spent)/float64(tried)*float64(len(s.cells)), 1<<62))
 	switch {
+	case len(s.Pooled) > 0:
+		return []tile{used}
 	case tried == len(s.cells):
 		return []tile{used, {Label: "Time saved", Value: "none", Note: "every configuration was tried"}}
 	case s.Campaign.Status.State != record.Completed:

@@ -58,7 +58,7 @@ func (s *surface) leading(e sensitivity.Effect) string {
 	if e.Change < 0 {
 		verb = "lowers"
 	}
-	return fmt.Sprintf("%s matters most: going from %v to %s %s %s by %s on average",
+	return fmt.Sprintf("%s matters most: going from %v to %s %s %s by %s, on average over the others' extremes",
 		e.Parameter, e.Low, amount(e.Parameter, e.High), verb, s.Dataset.Metric, chart.Number(math.Abs(e.Change)))
 }
 
@@ -81,30 +81,41 @@ func (s *surface) ranking(effects []sensitivity.Effect) figure {
 func (s *surface) profile(axis int, through *cell) (figure, bool) {
 	param := s.axes[axis]
 	x, place := levelAxis(param)
-	var line, band []chart.Point
-	points := map[basis][]chart.Point{}
+	// No line crosses a configuration whose value is withheld.
+	var lines, bands [][]chart.Point
+	points, broken := map[basis][]chart.Point{}, true
 	for _, c := range s.where(func(c *cell) bool {
-		return c.hasValue() && slices.Equal(c.levels[:axis], through.levels[:axis]) && slices.Equal(c.levels[axis+1:], through.levels[axis+1:])
+		return slices.Equal(c.levels[:axis], through.levels[:axis]) && slices.Equal(c.levels[axis+1:], through.levels[axis+1:])
 	}) {
-		p := chart.Point{X: place(c.levels[axis]), Y: c.value, Low: c.belief.Low, High: c.belief.High}
-		if line = append(line, p); c.modeled() {
-			band = append(band, p)
+		if !c.hasValue() {
+			broken = true
+			continue
+		} else if broken {
+			lines, bands, broken = append(lines, nil), append(bands, nil), false
+		}
+		p, last := chart.Point{X: place(c.levels[axis]), Y: c.value, Low: c.belief.Low, High: c.belief.High}, len(lines)-1
+		if lines[last] = append(lines[last], p); c.modeled() {
+			bands[last] = append(bands[last], p)
 		}
 		points[c.basis] = append(points[c.basis], p)
 	}
-	series := []chart.Series{{Name: "90% interval", Mark: chart.Band, Colour: chart.Mist, Points: band}, {Mark: chart.Line, Colour: chart.Blue, Points: line}}
-	if unordered(param) {
-		series = []chart.Series{{Name: "90% interval", Mark: chart.Whiskers, Colour: chart.Sky, Points: band}}
+	var series []chart.Series
+	for i, line := range lines {
+		series = append(series, chart.Series{Mark: chart.Band, Colour: chart.Mist, Points: bands[i]}, chart.Series{Mark: chart.Line, Colour: chart.Blue, Points: line})
 	}
-	caption := ""
+	if unordered(param) {
+		series = []chart.Series{{Mark: chart.Whiskers, Colour: chart.Sky, Points: slices.Concat(bands...)}}
+	}
+	series[0].Name = "90% interval"
+	held := ""
 	if others := slices.Delete(s.axes.Names(), axis, axis+1); len(others) > 0 {
-		caption = "At " + describe(others, through.config) + "."
+		held = "at " + describe(others, through.config)
 	}
 	series = append(series,
 		chart.Series{Name: string(predicted), Mark: chart.Dots, Colour: chart.Sky, Points: points[predicted]},
 		chart.Series{Name: string(borrowed), Mark: chart.Rings, Colour: chart.Ink, Points: points[borrowed]},
 		chart.Series{Name: string(measured), Mark: chart.Dots, Colour: chart.Ink, Points: points[measured]})
-	return figure{s.against(param, x, series...), caption}, len(line) > 1
+	return figure{Figure: s.against(param, held, x, series...)}, len(slices.Concat(lines...)) > 1
 }
 
 // spread stands in for a profile where the space has no line of configurations along a parameter.
@@ -122,15 +133,15 @@ func (s *surface) spread(axis int) figure {
 		}
 	}
 	points = thin(points, mostSpecks)
-	return figure{s.against(param, x,
+	return figure{s.against(param, "", x,
 		chart.Series{Name: "least to greatest", Mark: chart.Whiskers, Colour: chart.Sky, Points: points},
 		chart.Series{Name: "mean", Mark: chart.Dots, Colour: chart.Blue, Points: points},
 	), "Over all the configurations at each level, measured or not. They differ in other parameters too."}
 }
 
-func (s *surface) against(param dataset.Parameter, x chart.Axis, series ...chart.Series) chart.Figure {
+func (s *surface) against(param dataset.Parameter, held string, x chart.Axis, series ...chart.Series) chart.Figure {
 	return chart.XY{
-		Title: s.Dataset.Metric + " against " + param.Name, Height: chart.Short,
+		Title: s.Dataset.Metric + " against " + param.Name, Subtitle: held, Height: chart.Short,
 		X: x, Y: chart.Axis{Label: withUnit(s.Dataset.Metric), FromZero: true}, Series: series,
 	}.Draw()
 }

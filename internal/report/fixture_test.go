@@ -31,7 +31,7 @@ func straight() Model {
 
 // pretend makes up the runs behind a dataset: a minute of warm-up, three of measuring, and traces of pure noise.
 func pretend(data dataset.Dataset, repeats int) *Campaign {
-	c := &Campaign{Metric: data.Metric, Metrics: []experiment.Metric{{Name: data.Metric, Direction: experiment.Higher}}}
+	c := &Campaign{Metric: data.Metric}
 	c.Status.Campaign = record.Campaign{Name: data.Name, State: record.Completed, Strategy: experiment.Mapping, Metric: data.Metric}
 	random := rand.NewChaCha8([32]byte{})
 	noise := func(peak float64, seconds int) sketch.Series {
@@ -73,7 +73,7 @@ func troubled(t testing.TB) Input {
 	})
 	first := in.Dataset.Samples[0]
 	in.Dataset.Samples = append(in.Dataset.Samples, dataset.Sample{Config: in.Space[1], Mean: first.Mean, BorrowedFrom: first.Config})
-	in.Campaign = c
+	in.Campaign, in.Direction = c, experiment.Higher
 	return in
 }
 

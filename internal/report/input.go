@@ -23,7 +23,7 @@ type Input struct {
 	Legacy []dataset.Dataset
 	Model  Model
 	Seed   uint64
-	// Direction may be empty. A campaign's own word for its metric comes first.
+	// Direction may be empty.
 	Direction experiment.Direction
 	// Pack divides a host. Where it is nil, the report makes an example of its own.
 	Pack func(modeling.Problem, modeling.Surface) (packing.Packing, error)
@@ -31,7 +31,9 @@ type Input struct {
 	Campaign *Campaign
 	// Selection says which part of the data was taken, if not all.
 	Selection string
-	Warnings  []string
+	// Pooled names the campaign's parameters that were left out, so that a sample is a mean over their levels.
+	Pooled   []string
+	Warnings []string
 	// Brief leaves out what takes many fits of the model.
 	Brief bool
 }
@@ -40,9 +42,8 @@ type Input struct {
 type Campaign struct {
 	Status campaign.Status
 	// Metric is the name that the runs give to the dataset's metric.
-	Metric  string
-	Metrics []experiment.Metric
-	Runs    []campaign.JudgedRun
+	Metric string
+	Runs   []campaign.JudgedRun
 	// Sketches has the traces of run 1 first.
 	Sketches []sketch.Run
 }
@@ -73,16 +74,13 @@ func EnsembleModel(e ensemble.Ensemble) Model {
 	}}
 }
 
-// Read gathers a campaign as it stands, or an imported dataset.
+// Read gathers a campaign as it stands.
 func Read(manager *campaign.Manager, name string) (Input, error) {
 	stored, err := manager.Dataset(name, "")
 	if err != nil {
 		return Input{}, err
 	}
-	in := Input{Dataset: stored.Dataset, Space: stored.Space, Legacy: stored.Legacy, Model: DefaultModel()}
-	if len(stored.Space) == 0 {
-		return in, nil
-	}
+	in := Input{Dataset: stored.Dataset, Space: stored.Space, Legacy: stored.Legacy, Direction: stored.Direction, Model: DefaultModel()}
 	c := &Campaign{Metric: stored.Dataset.Metric}
 	if c.Status, err = manager.Status(name); err != nil {
 		return in, err
@@ -92,7 +90,7 @@ func Read(manager *campaign.Manager, name string) (Input, error) {
 			return in, err
 		}
 	}
-	columns, runs, err := manager.Runs(name, false)
+	_, runs, err := manager.Runs(name, false)
 	if err != nil {
 		return in, err
 	}
@@ -102,7 +100,7 @@ func Read(manager *campaign.Manager, name string) (Input, error) {
 		}
 		c.Runs = append(c.Runs, run)
 	}
-	in.Campaign, in.Seed, c.Metrics = c, c.Status.Seed, columns.Metrics
+	in.Campaign, in.Seed = c, c.Status.Seed
 	c.Sketches, err = manager.Sketches(name)
 	return in, err
 }

@@ -63,10 +63,14 @@ func (s *surface) heavy() bool {
 }
 
 // estimate is from the first so many samples, over the configurations that do not borrow.
+// Where nothing is predicted it is the samples' noise, which the withheld values of failed ones must not swell.
 func (s *surface) estimate(count int) (*quantity.Fraction, error) {
 	p := s.problem
 	p.Samples = p.Samples[:count]
-	p.Space = slices.DeleteFunc(slices.Clone(p.Space), func(c dataset.Config) bool { return s.byKey[c.Key()].basis == borrowed })
+	p.Space = slices.DeleteFunc(slices.Clone(p.Space), func(c dataset.Config) bool {
+		b := s.byKey[c.Key()].basis
+		return b == borrowed || b == failed && s.tally[predicted] == 0
+	})
 	return s.Model.Estimate(p, s.target())
 }
 

@@ -48,7 +48,7 @@ func (s *surface) examplePacking(ctx context.Context, options []modeling.Option)
 		p.Direction = modeling.Minimize
 	}
 	for _, axis := range s.axes {
-		if unit(axis.Name) != "" && !axis.Categorical() {
+		if dataset.UsesUpHost(axis.Name) && !axis.Categorical() {
 			p.Capacity = append(p.Capacity, packing.Resource{Name: axis.Name, Amount: axis.Levels[len(axis.Levels)-1].Float()})
 		}
 	}
@@ -80,14 +80,26 @@ func (s *surface) showPacking(p packing.Packing) *section {
 		Figures: []figure{s.totals(p), shares(p)},
 		Notes:   append(slices.Clone(p.Warnings), "Each tenant is taken to perform as it did alone under the same limits."),
 	}
+	if own := s.unshared(resources); own != "" {
+		out.Lead += " Each has " + own + " to itself."
+	}
 	t := s.configTable("Tenants", len(p.Shares), append(numbers(s.Dataset.Metric, "90% low", "90% high"), column{Name: "basis"})...)
 	t.Columns = slices.Insert(t.Columns, 0, column{Name: "tenant"})
 	for _, share := range p.Shares {
-		r := s.configRow(s.byKey[share.Config.Key()], chart.Number(share.Value), chart.Number(share.Low), chart.Number(share.High), string(share.Basis))
+		c := s.byKey[share.Config.Key()]
+		r := s.configRow(c, c.spell(share.Value), c.spell(share.Low), c.spell(share.High), string(share.Basis))
 		t.add(row{Cells: slices.Insert(r.Cells, 0, share.Tenant)})
 	}
 	out.Tables = []table{t}
 	return out
+}
+
+// unshared describes the resources that have one level throughout and are no part of the host.
+func (s *surface) unshared(shared []string) string {
+	own := slices.DeleteFunc(slices.Clone(s.Dataset.Params), func(name string) bool {
+		return !dataset.UsesUpHost(name) || slices.Contains(shared, name) || slices.Contains(s.axes.Names(), name)
+	})
+	return describe(own, s.cells[0].config)
 }
 
 // tenantParts gives each tenant a colour, and a name while the colours tell them apart.

@@ -25,9 +25,12 @@ var (
 	script string
 )
 
-// ScriptSource is the source in a Content-Security-Policy that allows the report's one script.
-func ScriptSource() string {
-	sum := sha256.Sum256([]byte(script))
+// ScriptSource is the Source of the report's one script.
+func ScriptSource() string { return Source(script) }
+
+// Source lets a Content-Security-Policy allow one inline text.
+func Source(text string) string {
+	sum := sha256.Sum256([]byte(text))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
@@ -45,9 +48,11 @@ type page struct {
 	Layers []template.HTML
 	Data   struct {
 		// Stamp goes on every chart, so that it stays with one that is saved.
-		Stamp string   `json:"stamp,omitempty"`
-		Maps  *mapData `json:"maps,omitempty"`
-		Runs  *runData `json:"runs,omitempty"`
+		Stamp string `json:"stamp,omitempty"`
+		// Selection goes under every chart, for the same reason.
+		Selection string   `json:"selection,omitempty"`
+		Maps      *mapData `json:"maps,omitempty"`
+		Runs      *runData `json:"runs,omitempty"`
 	}
 }
 

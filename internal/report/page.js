@@ -31,6 +31,10 @@ function finish(figure) {
   if (data.stamp) {
     figure.querySelector("svg").append(svg("text", { x: blank.viewBox.baseVal.width - 8, y: 15, "font-size": 11, "font-weight": "bold", "text-anchor": "end", fill: "#b23c00" }, data.stamp));
   }
+  if (data.selection) {
+    const chart = figure.querySelector("svg"), { width, height } = chart.viewBox.baseVal;
+    build(chart, { viewBox: `0 0 ${width} ${height + 14}` }, [svg("text", { x: 2, y: height + 10, "font-size": 11, fill: soft }, plain(`where ${data.selection}`))]);
+  }
   const save = () => {
     const chart = figure.querySelector("svg").cloneNode(true);
     const { width, height } = chart.viewBox.baseVal;
@@ -221,3 +225,5 @@ for (const link of document.querySelectorAll("nav a")) {
 }
 if (data.maps) heatMaps(data.maps, data.runs);
 if (data.runs) traces(data.runs);
+// The daemon's page cannot otherwise tell a report in its frame from an error.
+if (parent !== window) parent.postMessage("report", "*");

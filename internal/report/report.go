@@ -24,7 +24,7 @@ func Write(ctx context.Context, w io.Writer, in Input) error {
 		return err
 	}
 	p := &page{Name: in.Dataset.Name, Answer: s.answer(errors)}
-	if s.emulated() > 0 {
+	if p.Data.Selection = in.Selection; s.emulated() > 0 {
 		p.Data.Stamp = "EMULATED"
 	}
 	p.Sections = slices.DeleteFunc([]*section{

@@ -50,6 +50,11 @@ func TestTheAnswer(t *testing.T) {
 		"2 h 43 min 37 runs, 2 rejected", "Time saved 3 d 6 h the full grid would take about 3 d 8 h", "some runs were not steady")
 	status.Goal.TargetError = 0.08
 	says(t, in, "target 8% not met a mean")
+	for _, part := range []Input{{Selection: "cpu=1"}, {Pooled: []string{"io"}}} {
+		narrowed := in
+		narrowed.Selection, narrowed.Pooled = part.Selection, part.Pooled
+		says(t, narrowed, "8.3% a mean")
+	}
 	status.State = record.Running
 	says(t, in, "target 8%: not yet", "The full grid 3 d 8 h", "not its final result")
 	in.Dataset.Samples, in.Campaign.Runs = nil, nil
@@ -63,6 +68,18 @@ func TestTheErrorIsTheOneThatNextGives(t *testing.T) {
 	advice, err := sampling.Next(modeling.Problem{Params: in.Dataset.Params, Space: in.Space, Legacy: in.Legacy, Samples: in.Dataset.Samples, Seed: 3}, sampling.Request{})
 	hosttest.Must(t, err)
 	says(t, in, "Estimated error "+chart.Percent(float64(*advice.EstimatedError)), "11 of 18")
+}
+
+func TestAFailedConfigurationIsNoPartOfTheNoise(t *testing.T) {
+	t.Parallel()
+	in := Input{Dataset: dataset.Dataset{Params: []string{"memory"}, Metric: "seconds"}, Model: DefaultModel(), Brief: true}
+	for i, mean := range []float64{100.42, 99.96, 99.51} {
+		in.Dataset.Samples = append(in.Dataset.Samples, dataset.Sample{Config: dataset.Config{"memory": dataset.Number(float64(int(128) << i))}, Mean: mean, StdErr: 0.01, Runs: 5})
+	}
+	in.Campaign = pretend(in.Dataset, 1)
+	in.Space = []dataset.Config{{"memory": dataset.Number(64)}}
+	in.Campaign.Runs = append(in.Campaign.Runs, campaign.JudgedRun{Number: 4, Verdict: campaign.Verdict{Status: campaign.Failed}, Run: record.Run{Config: in.Space[0]}})
+	says(t, in, "the noise of the measurements", "Highest seconds 100.42")
 }
 
 func TestAModelSeesOnlyMeasurements(t *testing.T) {

@@ -97,7 +97,7 @@ func (s *surface) runs(p *page) *section {
 	}
 	p.Data.Runs = data
 	out := &section{ID: "runs", Title: "Runs", Lead: "Every run, with its verdict and its traces. Only accepted runs reach a sample."}
-	if f, ok := s.drift(all); ok {
+	if f, ok := s.drift(all); ok && len(s.Pooled) == 0 {
 		out.Figures = append(out.Figures, f)
 	}
 	if t := s.rejected(all); len(t.Rows) > 0 {
@@ -108,7 +108,7 @@ func (s *surface) runs(p *page) *section {
 
 func (s *surface) valueOf(run *campaign.JudgedRun) string {
 	if value, ok := run.Metrics[s.Campaign.Metric]; ok {
-		return chart.Number(value)
+		return s.byKey[run.Config.Key()].spell(value)
 	}
 	return ""
 }

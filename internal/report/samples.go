@@ -17,7 +17,7 @@ func (s *surface) samples() *section {
 		var value, ci, runs string
 		origin := string(c.basis)
 		if c.hasValue() {
-			value = chart.Number(c.value)
+			value = c.spell(c.value)
 		}
 		if c.basis == borrowed {
 			origin += " from " + describe(s.axes.Names(), c.sample.BorrowedFrom)
@@ -33,7 +33,7 @@ func (s *surface) samples() *section {
 	if cells := s.where(func(c *cell) bool { return c.basis == predicted }); len(cells) > 0 {
 		t := s.configTable("Predictions", len(cells), numbers(s.Dataset.Metric, "90% low", "90% high")...)
 		for _, c := range cells {
-			t.add(s.configRow(c, chart.Number(c.value), chart.Number(c.belief.Low), chart.Number(c.belief.High)))
+			t.add(s.configRow(c, c.spell(c.value), c.spell(c.belief.Low), c.spell(c.belief.High)))
 		}
 		out.Tables = append(out.Tables, t)
 	}

@@ -11,6 +11,7 @@ import (
 	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/modeling/ensemble"
+	"harness/internal/report/chart"
 )
 
 // basis is where a configuration's value comes from.
@@ -41,6 +42,14 @@ type cell struct {
 func (c *cell) hasValue() bool { return c.basis != failed && c.basis != unknown }
 func (c *cell) modeled() bool  { return c.basis == measured || c.basis == predicted }
 
+// spell writes a value of the cell with as many figures as its uncertainty calls for.
+func (c *cell) spell(value float64) string {
+	if c.basis == predicted {
+		return chart.Within(value, (c.belief.High-c.belief.Low)/2)
+	}
+	return chart.Within(value, c.sample.CI95())
+}
+
 // surface is the input with its model fitted. Each section of the report is one of its methods.
 type surface struct {
 	Input
@@ -68,11 +77,6 @@ func newSurface(in Input) (*surface, error) {
 		}
 	}
 	if in.Campaign != nil {
-		for _, metric := range in.Campaign.Metrics {
-			if metric.Name == in.Campaign.Metric {
-				s.Direction = metric.Direction
-			}
-		}
 		s.attach(in.Campaign.Runs)
 	}
 	if err := s.fit(); err != nil {

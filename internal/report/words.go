@@ -93,4 +93,6 @@ func span(d time.Duration) string {
 
 func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05") }
 
-func interval(low, high float64) string { return chart.Number(low) + " to " + chart.Number(high) }
+func interval(low, high float64) string {
+	return chart.Within(low, (high-low)/2) + " to " + chart.Within(high, (high-low)/2)
+}

@@ -14,6 +14,9 @@ import (
 	"harness/internal/record"
 )
 
+// ErrChecksum says that an input is not what its SHA-256 promised.
+var ErrChecksum = errors.New("an input changed while it was being sent, or that is not its SHA-256 in lower case; try again")
+
 // StoreInput keeps a file under its SHA-256, if that is what it has.
 func (m *Machine) StoreInput(sum string, contents io.Reader) error {
 	dir := filepath.Join(m.dir, inputsFolder)
@@ -31,7 +34,7 @@ func (m *Machine) StoreInput(sum string, contents io.Reader) error {
 		return fmt.Errorf("cannot keep an input: %w", err)
 	}
 	if hex.EncodeToString(hash.Sum(nil)) != sum {
-		return errors.New("an input changed while it was being sent; try again")
+		return ErrChecksum
 	}
 	return os.Rename(draft.Name(), filepath.Join(dir, sum))
 }
@@ -39,6 +42,19 @@ func (m *Machine) StoreInput(sum string, contents io.Reader) error {
 // OpenInput opens a stored input.
 func (m *Machine) OpenInput(sum string) (*os.File, error) {
 	return os.OpenInRoot(filepath.Join(m.dir, inputsFolder), sum)
+}
+
+// DropInput deletes a stored input, if there is one.
+func (m *Machine) DropInput(sum string) error {
+	root, err := os.OpenRoot(filepath.Join(m.dir, inputsFolder))
+	if err == nil {
+		defer root.Close()
+		err = root.Remove(sum)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 // KeepInputs deletes every stored input but these.

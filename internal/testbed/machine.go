@@ -22,6 +22,12 @@ import (
 	"harness/internal/quantity"
 )
 
+// The data directory and the unprivileged user, unless flags give others.
+const (
+	DefaultDir  = "/var/lib/harness"
+	DefaultUser = "nobody"
+)
+
 // The folders that a Machine keeps in its directory.
 const (
 	scratchFolder   = "scratch"
@@ -73,6 +79,17 @@ func OpenMachine(dir, userName string) (*Machine, error) {
 	}
 	m.Disk, m.DiskErr = actuator.DiskOf(dir)
 	return m, m.ClearScratch()
+}
+
+// Measuring says whether a daemon, which keeps its data directory locked, has a campaign's files in it.
+func Measuring(dir string) bool {
+	lock, err := os.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer lock.Close()
+	_, err = os.Stat(filepath.Join(dir, scratchFolder))
+	return err == nil && errors.Is(syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }
 
 // Prefix starts the names of the cgroups and domains of a data directory, given by its real path.

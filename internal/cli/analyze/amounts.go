@@ -46,11 +46,22 @@ func (s settings) ofParams(flag string, params []string) (settings, error) {
 }
 
 // parseAmount reads text as a table's cell under that parameter is read, so 25% and 1GiB work.
-func parseAmount(param, text string) (float64, bool) {
+func parseAmount(space dataset.Space, param, text string) (float64, error) {
 	numeric := dataset.Space{{Name: param, Levels: []dataset.Value{dataset.Number(0)}}}
 	level := numeric.Conform([]dataset.Config{{param: dataset.Category(text)}})[0][param]
-	return level.Float(), level.Kind() == dataset.Numeric
+	if level.Kind() != dataset.Numeric {
+		return 0, errNoAmount
+	}
+	// A column that does not name its unit is taken to count bytes, and levels far below the amount show that it does not.
+	const farBelow = 1 << 10
+	levels := space[slices.Index(space.Names(), param)].Levels
+	if _, err := parsePlainNumber(text); err != nil && !dataset.UsesUpHost(param) && len(levels) > 0 && level.Float() > farBelow*levels[len(levels)-1].Float() {
+		return 0, fmt.Errorf("which would be %v, as %s does not say its unit; give a plain number in the unit of its levels", level, param)
+	}
+	return level.Float(), nil
 }
+
+var errNoAmount = errors.New("which is not an amount; write it like 48, 200% or 4GiB")
 
 // numbers is a flag that may be repeated. It takes no list, as 1,500 would be two numbers.
 type numbers []float64
@@ -78,9 +89,7 @@ func resourcesOf(space dataset.Space) dataset.Space {
 	amounts := slices.DeleteFunc(slices.Clone(space), func(p dataset.Parameter) bool {
 		return len(p.Levels) < 2 || p.Categorical() || p.Levels[0].Kind() != dataset.Numeric || p.Levels[0].Float() < 0
 	})
-	known := slices.DeleteFunc(slices.Clone(amounts), func(p dataset.Parameter) bool {
-		return dataset.Index([]string{"cpu", "io", "buffer_pool", "memory"}, dataset.Resource(p.Name)) < 0
-	})
+	known := slices.DeleteFunc(slices.Clone(amounts), func(p dataset.Parameter) bool { return !dataset.UsesUpHost(p.Name) })
 	if len(known) > 0 {
 		return known
 	}

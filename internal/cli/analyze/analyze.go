@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/dataset"
+	"harness/internal/experiment"
 	"harness/internal/record"
 )
 
@@ -20,6 +21,8 @@ type Stored struct {
 	Legacy []dataset.Dataset
 	// Failed is the configurations that the campaign gave up on.
 	Failed []dataset.Config
+	// Direction is the campaign's word on its metric.
+	Direction experiment.Direction
 	// Templates is the text of the campaign's templates and clues, and Ensemble says that its strategy was ensemble.
 	Templates string
 	Ensemble  bool

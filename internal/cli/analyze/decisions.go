@@ -1,9 +1,9 @@
 package analyze
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,27 +16,7 @@ import (
 
 // Decisions returns the commands that turn a model into a choice.
 func Decisions(daemon Daemon) []*cobra.Command {
-	daemon = withoutFailed(daemon)
 	return []*cobra.Command{packCommand(daemon), recommendCommand(daemon)}
-}
-
-// withoutFailed takes out of a campaign's space what it gave up on. A model would
-// predict those like any other, though the workload may not even run there.
-func withoutFailed(daemon Daemon) Daemon {
-	fetch := daemon.Fetch
-	if fetch == nil {
-		return daemon
-	}
-	daemon.Fetch = func(ctx context.Context, name, metric string) (Stored, error) {
-		stored, err := fetch(ctx, name, metric)
-		failed := make(map[string]bool, len(stored.Failed))
-		for _, config := range stored.Failed {
-			failed[config.Key()] = true
-		}
-		stored.Space = slices.DeleteFunc(slices.Clone(stored.Space), func(c dataset.Config) bool { return failed[c.Key()] })
-		return stored, err
-	}
-	return daemon
 }
 
 // enoughAlone is how many samples make recommendations hold nine times in ten with no legacy data.
@@ -44,8 +24,8 @@ const enoughAlone = 10
 
 // menu is what a decision chooses from, for one workload.
 type menu struct {
+	goal
 	params  []string
-	metric  string
 	options []modeling.Option
 	// unguided says that few samples and no legacy data are behind the predictions.
 	unguided bool
@@ -56,6 +36,9 @@ func loadMenu(cmd *cobra.Command, data *dataFlags, models *modelFlags, req reque
 	in, err := data.load(cmd, req)
 	if err != nil {
 		return menu{}, err
+	}
+	if in.target.Metric == predictedColumn {
+		return menu{}, fmt.Errorf("%s holds predictions, which would pass for measurements; give the samples and the legacy data that they came from", in.target.Name)
 	}
 	model, err := models.one(in)
 	if err != nil {
@@ -82,15 +65,39 @@ func loadMenu(cmd *cobra.Command, data *dataFlags, models *modelFlags, req reque
 		return menu{}, err
 	}
 	problem.Samples = slices.Concat(problem.Samples, plan.Borrow(problem.Samples))
-	m := menu{in.params, in.target.Metric, modeling.Options(problem, surface), len(in.legacy) == 0 && len(in.target.Samples) < enoughAlone}
+	guided := len(in.legacy) > 0 && model.technique != directTechnique
+	m := menu{in.goal(), in.params, modeling.Options(problem, surface), !guided && len(in.target.Samples) < enoughAlone}
+	// A model predicts what was given up like any other, though the workload may not even run there.
+	failed := keysOf(in.failed)
+	m.options = slices.DeleteFunc(m.options, func(o modeling.Option) bool { return o.Basis != modeling.Measured && failed[o.Config.Key()] })
 	if req.list != "" {
-		listed := make(map[string]bool, len(wanted))
-		for _, config := range wanted {
-			listed[config.Key()] = true
-		}
+		listed := keysOf(wanted)
 		m.options = slices.DeleteFunc(m.options, func(o modeling.Option) bool { return !listed[o.Config.Key()] })
 	}
 	return m, nil
+}
+
+func keysOf(configs []dataset.Config) map[string]bool {
+	keys := make(map[string]bool, len(configs))
+	for _, config := range configs {
+		keys[config.Key()] = true
+	}
+	return keys
+}
+
+// respell gives parameters the spelling that they have among names, so that tenants share them.
+func (m menu) respell(names []string) {
+	for i, own := range m.params {
+		if at := dataset.Index(names, own); at >= 0 && names[at] != own {
+			for o, option := range m.options {
+				config := maps.Clone(option.Config)
+				config[names[at]] = config[own]
+				delete(config, own)
+				m.options[o].Config = config
+			}
+			m.params[i] = names[at]
+		}
+	}
 }
 
 func (m menu) space() dataset.Space {
@@ -134,8 +141,11 @@ func (f *levelFlags) one() (*modeling.ServiceLevel, error) {
 	return nil, errors.New("there are several service levels; give one --at-least or --at-most")
 }
 
-// warnOfBareValues tells when a service level was judged on a value with no interval.
-func warnOfBareValues(cmd *cobra.Command, chosen []modeling.Option) {
+// warnOfWeakPromises tells when a service level was judged on a value with no interval, or on a guess from few samples.
+func (m menu) warnOfWeakPromises(cmd *cobra.Command, chosen []modeling.Option) {
+	if m.unguided && slices.ContainsFunc(chosen, func(o modeling.Option) bool { return o.Basis == modeling.Predicted }) {
+		output.Warn(cmd, fmt.Sprintf("with no legacy data and fewer than %d samples, a predicted row may well miss the service level; measure it, or more of the space", enoughAlone))
+	}
 	if i := slices.IndexFunc(chosen, func(o modeling.Option) bool { return o.Low == o.High }); i >= 0 {
 		output.Warn(cmd, fmt.Sprintf("the value at %s has no spread, so the service level allows nothing for noise; give repeated runs or a ci95 column, or ask for a margin",
 			chosen[i].Config))

@@ -86,7 +86,7 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 			output.Warn(cmd, fmt.Sprintf("%s has values of 0, which MAPE leaves out; go by RMSE for them", in.target.Name))
 		}
 		if host.given() {
-			if study.Ideal, err = idealPacking(cmd, host, in.target, study.Seed); err != nil {
+			if study.Ideal, err = idealPacking(cmd, host, in, levels.all(), study.Seed); err != nil {
 				return err
 			}
 		}
@@ -107,11 +107,19 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 }
 
 // idealPacking packs the host knowing the whole target.
-func idealPacking(cmd *cobra.Command, host *hostFlags, target dataset.Dataset, seed uint64) (*packing.Packing, error) {
+func idealPacking(cmd *cobra.Command, host *hostFlags, in inputs, levels []modeling.ServiceLevel, seed uint64) (*packing.Packing, error) {
+	target := in.target
+	var ofLevels modeling.Direction
+	if len(levels) > 0 {
+		ofLevels = levels[0].Direction
+	}
 	whole := modeling.Problem{Params: target.Params, Space: target.Configs(), Samples: target.Samples, Seed: seed}
-	ideal, err := host.pack(cmd, target.Metric, whole, modeling.Surface{})
+	ideal, err := host.pack(cmd, in.goal(), ofLevels, whole, modeling.Surface{})
 	if err != nil {
 		return nil, err
+	}
+	if ideal.Total == 0 {
+		return nil, errors.New("the best packing's total is 0, so a loss against it has no size; give a larger --capacity")
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), "Ideal:", packingHeadline(target.Metric, ideal))
 	if ideal.Equal != nil {

@@ -9,6 +9,7 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/modeling/clue"
 )
@@ -20,6 +21,9 @@ type inputs struct {
 	target      dataset.Dataset
 	// space is that of the target's campaign, if it had one.
 	space []dataset.Config
+	// failed is what that campaign gave up on, and direction its word on the metric.
+	failed    []dataset.Config
+	direction experiment.Direction
 	// list has the rows of --at or --candidates.
 	list []dataset.Config
 	guidance
@@ -65,7 +69,7 @@ func (in *inputs) rewrite(change func([]dataset.Config) []dataset.Config) {
 			data.Samples[i].Config = config
 		}
 	}
-	in.space = change(in.space)
+	in.space, in.failed = change(in.space), change(in.failed)
 	for _, datasets := range [][]dataset.Dataset{in.legacy, in.via} {
 		for i := range datasets {
 			inDataset(&datasets[i])
@@ -147,7 +151,7 @@ func (in *inputs) unpruned(configs []dataset.Config) ([]dataset.Config, error) {
 	return plan.Kept, nil
 }
 
-// problem is what a model is told, with a space that includes wanted, and nothing else that a clue prunes.
+// problem is what a model is told, with a space that includes wanted, and no other configuration or sample that a clue prunes.
 func (in *inputs) problem(wanted []dataset.Config, seed uint64) (modeling.Problem, error) {
 	kept, err := in.unpruned(dataset.Union(in.knownSpace(), wanted, in.target.Configs()))
 	if err != nil {
@@ -158,7 +162,9 @@ func (in *inputs) problem(wanted []dataset.Config, seed uint64) (modeling.Proble
 		return modeling.Problem{}, fmt.Errorf("together the datasets have %d configurations, above the limit of %d; narrow them with --where",
 			len(space), dataset.MaxConfigurations)
 	}
-	return modeling.Problem{Params: in.params, Space: space, Legacy: in.legacy, Samples: in.target.Samples, Seed: seed}, nil
+	inSpace := keysOf(space)
+	samples := slices.DeleteFunc(slices.Clone(in.target.Samples), func(s dataset.Sample) bool { return !inSpace[s.Config.Key()] })
+	return modeling.Problem{Params: in.params, Space: space, Legacy: in.legacy, Samples: samples, Seed: seed}, nil
 }
 
 // reportWeights says which legacy datasets helped.

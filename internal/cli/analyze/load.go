@@ -58,7 +58,9 @@ func (f *dataFlags) load(cmd *cobra.Command, req request) (inputs, error) {
 	}
 	measured := slices.Concat(opened.legacy, opened.via, opened.target)
 	all := slices.Concat(measured, opened.list)
-	if err := f.checkUsed(all...); err != nil {
+	if f.several {
+		f.opened = append(f.opened, all...)
+	} else if err := f.checkUsed(all...); err != nil {
 		return inputs{}, err
 	}
 	datasets, err := readAll(cmd, measured, all)
@@ -75,6 +77,12 @@ func (f *dataFlags) load(cmd *cobra.Command, req request) (inputs, error) {
 	if in.list, err = readConfigs(opened.list, in.params); err != nil {
 		return inputs{}, err
 	}
+	for _, config := range opened.brought.Failed {
+		if placed := f.place(opened.brought.Dataset, config, in.params); placed != nil {
+			in.failed = append(in.failed, placed)
+		}
+	}
+	in.direction = opened.brought.Direction
 	if req.list != "" && len(in.list) == 0 {
 		return inputs{}, fmt.Errorf("%s lists no configuration; add a row for each below the header", req.list)
 	}
@@ -83,6 +91,18 @@ func (f *dataFlags) load(cmd *cobra.Command, req request) (inputs, error) {
 	}
 	err = f.loadTemplates(cmd, &in, opened.brought)
 	return in, err
+}
+
+// place is a configuration of a campaign as the flags leave it, or nil if --where leaves it out.
+func (f *dataFlags) place(stored dataset.Dataset, config dataset.Config, params []string) dataset.Config {
+	stored.Samples = []dataset.Sample{{Config: config}}
+	// The flags suited the whole space, so an error can only mean that no row is left.
+	if s, err := f.openStored(Stored{Dataset: stored}, f.all); err == nil {
+		if configs, err := readConfigs([]*source{s}, params); err == nil {
+			return configs[0]
+		}
+	}
+	return nil
 }
 
 func (f *dataFlags) openAll(cmd *cobra.Command, req request) (sources, error) {

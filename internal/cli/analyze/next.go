@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -67,6 +68,8 @@ DATA is a file or a stored dataset's name.`,
 			return err
 		}
 		problem.Space, ask.Candidates = plan.Modeled(problem.Samples), plan.Open(dataset.Union(candidates), in.target.Configs())
+		failed := keysOf(in.failed)
+		ask.Candidates = slices.DeleteFunc(ask.Candidates, func(c dataset.Config) bool { return failed[c.Key()] })
 		var advice ensemble.Advice
 		if chosen == ensembleTechnique || chosen == "" && shape.implied(in) {
 			advice, err = shape.of(in).Next(problem, ask)

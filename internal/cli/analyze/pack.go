@@ -60,6 +60,9 @@ DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 		problem := packing.Problem{Seed: *models.seed}
 		var menus []menu
 		var keys []string
+		// menuOf has an index into menus for each tenant.
+		var menuOf []int
+		data.several = true
 		for _, spec := range specs {
 			if !slices.Contains(keys, spec.dataKey()) {
 				data.legacyNames, req.target = spec.legacy, spec.samples
@@ -67,23 +70,33 @@ DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 				if err != nil {
 					return err
 				}
+				for _, earlier := range menus {
+					m.respell(earlier.params)
+				}
 				menus, keys = append(menus, m), append(keys, spec.dataKey())
 			}
-			if err := spec.addTo(&problem, menus[slices.Index(keys, spec.dataKey())].options); err != nil {
+			own := slices.Index(keys, spec.dataKey())
+			if err := spec.addTo(&problem, menus[own].options); err != nil {
 				return err
 			}
+			menuOf = append(menuOf, slices.Repeat([]int{own}, spec.count)...)
+		}
+		if err := data.checkUsed(data.opened...); err != nil {
+			return err
 		}
 		packed, err := host.solve(cmd, menus, problem)
 		if err != nil {
 			return err
 		}
-		var floored []modeling.Option
+		floored := make([][]modeling.Option, len(menus))
 		for i, share := range packed.Shares {
 			if problem.Tenants[i].Floor != nil {
-				floored = append(floored, share.Option)
+				floored[menuOf[i]] = append(floored[menuOf[i]], share.Option)
 			}
 		}
-		warnOfBareValues(cmd, floored)
+		for i, m := range menus {
+			m.warnOfWeakPromises(cmd, floored[i])
+		}
 		return writePacking(cmd, *format, menus, packed)
 	}
 	return cmd

@@ -1,10 +1,10 @@
 package analyze
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -43,13 +43,24 @@ func (f *hostFlags) given() bool {
 	return slices.ContainsFunc([]string{"tenants", "capacity", "minimize", "maximize"}, f.cmd.Flags().Changed)
 }
 
-// pack divides the host among --tenants that all have one surface.
-func (f *hostFlags) pack(cmd *cobra.Command, metric string, problem modeling.Problem, surface modeling.Surface) (packing.Packing, error) {
+// flagged is the direction that the flags give, if any.
+func (f *hostFlags) flagged() modeling.Direction {
+	switch {
+	case f.minimize:
+		return modeling.Minimize
+	case f.maximize:
+		return modeling.Maximize
+	}
+	return ""
+}
+
+// pack divides the host among --tenants that all have one surface. A service level's direction may be empty.
+func (f *hostFlags) pack(cmd *cobra.Command, g goal, ofLevels modeling.Direction, problem modeling.Problem, surface modeling.Surface) (packing.Packing, error) {
 	if err := f.checkTenants(); err != nil {
 		return packing.Packing{}, err
 	}
-	m := menu{params: problem.Params, metric: metric, options: modeling.Options(problem, surface)}
-	return f.solve(cmd, []menu{m}, packing.Problem{Tenants: packing.Alike(f.tenants, m.options), Seed: problem.Seed})
+	m := menu{goal: g, params: problem.Params, options: modeling.Options(problem, surface)}
+	return f.solve(cmd, []menu{m}, packing.Problem{Tenants: packing.Alike(f.tenants, m.options), Direction: ofLevels, Seed: problem.Seed})
 }
 
 func (f *hostFlags) checkTenants() error {
@@ -67,27 +78,27 @@ func (f *hostFlags) sampleFor(cmd *cobra.Command, in inputs) (*sampling.Host, er
 	if err := f.checkTenants(); err != nil {
 		return nil, err
 	}
-	capacity, err := f.resources(in.params)
+	capacity, err := f.resources(dataset.SpaceOf(in.params, slices.Concat(in.knownSpace(), in.list, in.target.Configs())))
 	if err != nil {
 		return nil, err
 	}
-	direction, err := f.direction(cmd, []menu{{metric: in.target.Metric}}, "")
+	direction, err := f.direction(cmd, []menu{{goal: in.goal()}}, "")
 	return &sampling.Host{Tenants: f.tenants, Capacity: capacity, Direction: direction}, err
 }
 
-func (f *hostFlags) resources(params []string) ([]packing.Resource, error) {
+func (f *hostFlags) resources(space dataset.Space) ([]packing.Resource, error) {
 	if len(f.capacity) == 0 {
 		return nil, errors.New("the host's size is missing; give --capacity, such as cpu=100%,io=48,buffer_pool=1024")
 	}
-	capacity, err := f.capacity.ofParams("--capacity", params)
+	capacity, err := f.capacity.ofParams("--capacity", space.Names())
 	if err != nil {
 		return nil, err
 	}
 	var resources []packing.Resource
 	for _, setting := range capacity {
-		amount, ok := parseAmount(setting.column, setting.value)
-		if !ok {
-			return nil, fmt.Errorf("--capacity has %s=%s, which is not an amount; write it like 48, 200%% or 4GiB", setting.column, setting.value)
+		amount, err := parseAmount(space, setting.column, setting.value)
+		if err != nil {
+			return nil, fmt.Errorf("--capacity has %s=%s, %w", setting.column, setting.value, err)
 		}
 		resources = append(resources, packing.Resource{Name: setting.column, Amount: amount})
 	}
@@ -96,7 +107,7 @@ func (f *hostFlags) resources(params []string) ([]packing.Resource, error) {
 
 // solve gives a problem its capacity and, unless floors imply one, its direction.
 func (f *hostFlags) solve(cmd *cobra.Command, menus []menu, p packing.Problem) (_ packing.Packing, err error) {
-	if p.Capacity, err = f.resources(menus[0].params); err != nil {
+	if p.Capacity, err = f.resources(menus[0].space()); err != nil {
 		return packing.Packing{}, err
 	}
 	if p.Direction, err = f.direction(cmd, menus, p.Direction); err != nil {
@@ -121,7 +132,7 @@ func (f *hostFlags) solve(cmd *cobra.Command, menus []menu, p packing.Problem) (
 	return packed, nil
 }
 
-// direction goes by the flags, then by the floors, and then by the metric's name.
+// direction goes by the flags, then by the floors, and then by the goal.
 func (f *hostFlags) direction(cmd *cobra.Command, menus []menu, ofFloors modeling.Direction) (modeling.Direction, error) {
 	metric := menus[0].metric
 	for _, m := range menus[1:] {
@@ -129,14 +140,12 @@ func (f *hostFlags) direction(cmd *cobra.Command, menus []menu, ofFloors modelin
 			return "", fmt.Errorf("the tenants' metrics %q and %q cannot be added up; choose one with --metric, or if they are the same, --rename one", metric, m.metric)
 		}
 	}
-	named := directionOf(metric)
+	named, flagged := menus[0].direction, f.flagged()
 	switch {
-	case f.minimize && ofFloors == modeling.Maximize || f.maximize && ofFloors == modeling.Minimize:
+	case flagged != "" && cmp.Or(ofFloors, flagged) != flagged:
 		return "", errors.New("the floors and the total pull opposite ways; use at-least with --maximize, or at-most with --minimize")
-	case f.minimize:
-		return modeling.Minimize, nil
-	case f.maximize:
-		return modeling.Maximize, nil
+	case flagged != "":
+		return flagged, nil
 	case ofFloors != "" && named != "" && ofFloors != named:
 		return "", fmt.Errorf("%q sounds like a metric to %s, and the floors say otherwise; swap at-least and at-most, or confirm with --%s", metric, named, ofFloors)
 	case ofFloors != "":
@@ -146,21 +155,4 @@ func (f *hostFlags) direction(cmd *cobra.Command, menus []menu, ofFloors modelin
 	}
 	output.Warn(cmd, fmt.Sprintf("taking more of %q to be better; give --minimize if less is, or --maximize to confirm", metric))
 	return modeling.Maximize, nil
-}
-
-var (
-	rateWords = regexp.MustCompile(`(?i)(^|[^a-z])(tpmc?|throughput|bandwidth|tps|qps|rps|fps|iops|mi?bps)($|[^a-z])|(per[ _-]|/)(s|sec|second|min|minute)$`)
-	costWords = regexp.MustCompile(`(?i)(^|[^a-z])(latency|(run)?time|duration|elapsed|(milli)?seconds|ms|us|ns|miss|peak_memory)($|[^a-z])`)
-)
-
-// directionOf is "" for a name that says nothing, or both.
-func directionOf(metric string) modeling.Direction {
-	switch rate, cost := rateWords.MatchString(metric), costWords.MatchString(metric); {
-	case rate == cost:
-		return ""
-	case rate:
-		return modeling.Maximize
-	default:
-		return modeling.Minimize
-	}
 }

@@ -56,9 +56,16 @@ func packingHeadline(metric string, packed packing.Packing) string {
 	if packed.Direction == modeling.Minimize {
 		beyond = "less"
 	}
-	how := fmt.Sprintf("solved exactly: no allocation of these levels gives %s", beyond)
+	rivals := "no allocation of these levels"
+	if packed.Floored {
+		rivals += " that meets the floors"
+	}
+	how := fmt.Sprintf("solved exactly: %s gives %s", rivals, beyond)
 	if packed.Solver == packing.Annealing {
-		how = fmt.Sprintf("found by annealing: no allocation of these levels gives %s than %s", beyond, output.Round(packed.Bound))
+		how = fmt.Sprintf("found by annealing: %s gives %s than %s", rivals, beyond, output.Round(packed.Bound))
+	}
+	if weighted(packed.Allocation) {
+		how += " once weighted"
 	}
 	return fmt.Sprintf("Total %s %s, %s.", strings.Join(strings.Fields(metric), " "), describeTotal(packed.Allocation), how)
 }

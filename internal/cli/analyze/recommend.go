@@ -58,7 +58,7 @@ DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 		if err != nil {
 			return err
 		}
-		if named := directionOf(m.metric); named != "" && named != level.Direction {
+		if named := m.direction; named != "" && named != level.Direction {
 			output.Warn(cmd, fmt.Sprintf("%q sounds like a metric to %s, and the service level is %s; check that --at-least and --at-most are not swapped", m.metric, named, level))
 		}
 		prices, err := priced.prices(cmd, m.space())
@@ -73,10 +73,7 @@ DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 		for _, choice := range choices {
 			chosen = append(chosen, choice.Option)
 		}
-		warnOfBareValues(cmd, chosen)
-		if m.unguided && slices.ContainsFunc(chosen, func(o modeling.Option) bool { return o.Basis == modeling.Predicted }) {
-			output.Warn(cmd, fmt.Sprintf("with no legacy data and fewer than %d samples, a predicted row may well miss the service level; measure it, or more of the space", enoughAlone))
-		}
+		m.warnOfWeakPromises(cmd, chosen)
 		return writeChoices(cmd.OutOrStdout(), *format, m.params, choices)
 	}
 	return cmd
@@ -106,9 +103,9 @@ func (f *priceFlag) prices(cmd *cobra.Command, space dataset.Space) (recommend.P
 	}
 	var prices recommend.Prices
 	for _, setting := range named {
-		perUnit, ok := parsePrice(setting.column, setting.value)
-		if !ok {
-			return nil, fmt.Errorf("--prices has %s=%s, which is not a price; write it like 30 or 4/GiB, with no currency", setting.column, setting.value)
+		perUnit, err := parsePrice(space, setting.column, setting.value)
+		if err != nil {
+			return nil, fmt.Errorf("--prices has %s=%s, %w", setting.column, setting.value, err)
 		}
 		prices = append(prices, recommend.Price{Name: setting.column, PerUnit: perUnit})
 	}
@@ -119,17 +116,20 @@ func (f *priceFlag) prices(cmd *cobra.Command, space dataset.Space) (recommend.P
 }
 
 // parsePrice reads the price of one unit from 30, 4/GiB or 5/100MiB/s.
-func parsePrice(param, text string) (float64, bool) {
+func parsePrice(space dataset.Space, param, text string) (float64, error) {
 	number, per, hasAmount := strings.Cut(text, "/")
-	price, err := parsePlainNumber(number)
+	price, priceErr := parsePlainNumber(number)
 	if !hasAmount {
-		return price, err == nil
+		per = "1"
 	}
-	amount, ok := parseAmount(param, per)
-	if !ok {
-		amount, ok = parseAmount(param, "1"+strings.TrimSpace(per))
+	amount, err := parseAmount(space, param, per)
+	if errors.Is(err, errNoAmount) {
+		amount, err = parseAmount(space, param, "1"+strings.TrimSpace(per))
 	}
-	return price / amount, err == nil && ok && amount > 0
+	if priceErr != nil || errors.Is(err, errNoAmount) || err == nil && amount <= 0 {
+		return 0, errors.New("which is not a price; write it like 30 or 4/GiB, with no currency")
+	}
+	return price / amount, err
 }
 
 func writeChoices(w io.Writer, format output.Format, params []string, choices []recommend.Choice) error {

@@ -48,7 +48,7 @@ DATA is a file or a stored dataset's name.`,
 		if err != nil {
 			return err
 		}
-		regions, err := findRegions(in, models)
+		regions, err := findRegions(cmd, in, models)
 		if err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ DATA is a file or a stored dataset's name.`,
 }
 
 // findRegions fits an ensemble to the data of a saved model of any technique, but refits one that was refitted.
-func findRegions(in inputs, flags *modelFlags) ([]ensemble.Region, error) {
+func findRegions(cmd *cobra.Command, in inputs, flags *modelFlags) ([]ensemble.Region, error) {
 	wanted, err := in.wanted("a campaign as --samples")
 	if err != nil {
 		return nil, err
@@ -80,6 +80,7 @@ func findRegions(in inputs, flags *modelFlags) ([]ensemble.Region, error) {
 		return nil, err
 	}
 	if slices.Contains(flags.techniques.chosen, chorusTechnique) {
+		output.Warn(cmd, "a refit counts the old samples with the new, so its verdicts may be about the old; give --samples alone to test the new")
 		return flags.ensemble.of(in).RefitRegions(problem)
 	}
 	return flags.ensemble.of(in).Regions(problem)

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -116,14 +117,15 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 		if out.Campaign, err = r.campaign(cmd.Context(), stored.Dataset, in.params); err != nil {
 			return out, err
 		}
-		in.byEnsemble = out.Campaign.Status.Strategy == experiment.Ensemble
+		out.Pooled = r.pooled(stored, in.params)
 		if !cmd.Flags().Changed("seed") {
 			out.Seed = out.Campaign.Status.Seed
 		}
 	} else if len(in.target.Samples)+len(in.legacy) == 0 {
 		return out, fmt.Errorf("%s has no row with a value of %q; check --metric", in.target.Name, in.target.Metric)
 	}
-	problem, err := in.problem(in.shown(), out.Seed)
+	shown := in.shown()
+	problem, err := in.problem(shown, out.Seed)
 	if err != nil {
 		return out, err
 	}
@@ -137,10 +139,20 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 	}
 	out.Dataset.Samples = slices.Concat(problem.Samples, plan.Borrow(problem.Samples))
 	out.Space, out.Model, out.Warnings = problem.Space, r.model(chosen, in), stderr.warnings
-	out.Direction = r.direction(in.target.Metric)
+	if shown == nil {
+		// The model's estimate would be of these samples' noise alone.
+		out.Model.Estimate = nil
+		out.Warnings = append(out.Warnings, "the samples are too scattered for the grid of their levels to be predicted, so only they are shown; give --legacy data of the space")
+	}
+	switch cmp.Or(r.host.flagged(), in.goal().direction) {
+	case modeling.Minimize:
+		out.Direction = experiment.Lower
+	case modeling.Maximize:
+		out.Direction = experiment.Higher
+	}
 	if cmd.Flags().Changed("tenants") || cmd.Flags().Changed("capacity") {
 		out.Pack = func(p modeling.Problem, s modeling.Surface) (packing.Packing, error) {
-			return r.host.pack(cmd, in.target.Metric, p, s)
+			return r.host.pack(cmd, in.goal(), "", p, s)
 		}
 	}
 	shortenNames(&out)
@@ -169,14 +181,24 @@ func (r reporter) model(m model, in inputs) report.Model {
 	}
 }
 
-func (r reporter) direction(metric string) experiment.Direction {
-	switch named := directionOf(metric); {
-	case r.host.minimize, named == modeling.Minimize && !r.host.maximize:
-		return experiment.Lower
-	case r.host.maximize, named == modeling.Maximize:
-		return experiment.Higher
+// pooled lists the campaign's parameters that vary in what was selected, and that --params left out.
+func (r reporter) pooled(stored Stored, params []string) (names []string) {
+	for _, p := range dataset.SpaceOf(stored.Dataset.Params, stored.Space) {
+		name := p.Name
+		for _, renamed := range r.data.all.rename {
+			if dataset.Index([]string{p.Name}, renamed.column) == 0 {
+				name = renamed.value
+			}
+		}
+		held := 0
+		for _, condition := range r.data.all.where {
+			held += dataset.Index([]string{name}, condition.column) + 1
+		}
+		if len(p.Levels) > 1 && held != 1 && dataset.Index(params, name) < 0 {
+			names = append(names, name)
+		}
 	}
-	return ""
+	return names
 }
 
 func (r reporter) selection() string {
@@ -198,15 +220,7 @@ func (r reporter) campaign(ctx context.Context, stored dataset.Dataset, params [
 	for i, run := range c.Runs {
 		key := run.Config.Key()
 		if _, known := placed[key]; !known {
-			stored.Samples, placed[key] = []dataset.Sample{{Config: run.Config}}, nil
-			s, err := r.data.openStored(Stored{Dataset: stored}, r.data.all)
-			if err != nil {
-				return nil, err
-			}
-			// The flags suited the whole space, so an error here means that --where left the row out.
-			if configs, err := readConfigs([]*source{s}, params); err == nil {
-				placed[key] = configs[0]
-			}
+			placed[key] = r.data.place(stored, run.Config, params)
 		}
 		c.Runs[i].Config = placed[key]
 	}

@@ -58,7 +58,11 @@ func (s *modelSource) into(cmd *cobra.Command, req *request, flags *modelFlags) 
 		return nil
 	}
 	if req.target != "" {
-		recipe = record.Recipe{Technique: string(chorusTechnique), Divisions: recipe.Divisions}
+		recipe = record.Recipe{Technique: string(chorusTechnique), Members: recipe.Members, Divisions: recipe.Divisions}
+		// A refit takes old values at their word, which another environment's must not be.
+		if len(saved.Legacy) > 0 && saved.Recipe.Technique != string(chorusTechnique) {
+			recipe = record.Recipe{Technique: string(autoTechnique)}
+		}
 	}
 	if err := flags.follow(recipe); err != nil {
 		return fmt.Errorf("%s has a recipe that this release cannot follow: %w", s.name, err)
@@ -87,12 +91,9 @@ func (f *modelFlags) follow(r record.Recipe) error {
 	return err
 }
 
-// outdated is a saved model as the legacy data of newer samples. A refitted model's own legacy data is part of it.
+// outdated is a saved model's data as the legacy data of newer samples.
 func outdated(saved *record.SavedModel) Stored {
-	legacy := []dataset.Dataset{saved.Target}
-	if saved.Recipe.Technique == string(chorusTechnique) {
-		legacy = slices.Concat(saved.Legacy, legacy)
-	}
+	legacy := append(slices.Clip(saved.Legacy), saved.Target)
 	return Stored{Dataset: saved.Target, Space: saved.Space, Legacy: legacy, Templates: saved.Templates}
 }
 

@@ -24,6 +24,9 @@ type dataFlags struct {
 	legacyNames []string
 	// templateNames are files, or names in the store.
 	templateNames []string
+	// several says that a command loads more than once, and checks its flags against all that it opened.
+	several bool
+	opened  []*source
 }
 
 // sideFlags are the flags in which the legacy data may differ from the target's.

@@ -12,18 +12,18 @@ const reportPanel = {
   note: document.getElementById("report-note"),
   newer: document.getElementById("newer"),
   // subject is the campaign shown; edition and runs are what it had reached when its report was asked for.
-  subject: "", edition: "", runs: 0, arrived: -Infinity, loading: false,
+  subject: "", edition: "", runs: 0, arrived: -Infinity, failed: -Infinity, loading: false,
 
   follow(c) {
     const subject = c?.runs > 0 ? `${c.name} ${c.created}` : "", edition = `${c?.state} ${c?.runs}`;
     if (subject !== this.subject) {
       this.abandon();
       this.frames.replaceChildren();
-      Object.assign(this, {subject, edition: "", arrived: -Infinity});
+      Object.assign(this, {subject, edition: "", arrived: -Infinity, failed: -Infinity});
       this.panel.hidden = !subject;
     }
     const due = c?.state !== "running" || Date.now() - this.arrived > reportLifetime || c.runs > 2 * this.runs;
-    if (subject && edition !== this.edition && due && !this.loading) this.load(c, edition);
+    if (subject && edition !== this.edition && due && !this.loading && Date.now() - this.failed > reportLifetime) this.load(c, edition);
   },
 
   load(c, edition) {
@@ -31,10 +31,17 @@ const reportPanel = {
     Object.assign(this, {edition, runs: c.runs, loading: true});
     const src = route(`campaigns/${encodeURIComponent(c.name)}/report`);
     const frame = html("iframe", {src, class: "waiting", title: `The report on ${c.name}`, sandbox: "allow-scripts allow-downloads"});
-    frame.addEventListener("load", () => this.arrive());
+    // A report says that it has come. An error only loads, and is asked for again later.
+    frame.addEventListener("load", () => setTimeout(() => frame.isConnected && this.loading && frame.matches(".waiting") && this.fail(), 3000));
     document.getElementById("alone").href = src;
     if (this.frames.childElementCount === 0) this.note.textContent = "It is drawn between trials, so it comes when none is being measured.";
     this.frames.append(frame);
+  },
+
+  fail() {
+    this.abandon();
+    this.failed = Date.now();
+    this.note.textContent = "The latest report could not be drawn. Open it alone for the reason.";
   },
 
   arrive() {
@@ -62,5 +69,8 @@ const reportPanel = {
   },
 };
 
+addEventListener("message", ({source}) => {
+  if (reportPanel.loading && source === reportPanel.frames.querySelector(".waiting")?.contentWindow) reportPanel.arrive();
+});
 reportPanel.newer.addEventListener("click", () => reportPanel.reveal());
 

@@ -94,8 +94,12 @@ func (t truth) recommendations(service *Service, options []modeling.Option) (tal
 			if i == 0 && choice.Basis == modeling.Predicted {
 				result.firstMet.add(outcome(met))
 			}
-			if i == 0 && met {
-				result.extraCost.add(mean{choice.Cost/t.leastCost(service.Prices, level, options) - 1, 1})
+			if i > 0 || !met {
+				continue
+			}
+			// Nothing is a share of what is free.
+			if least := t.leastCost(service.Prices, level, options); least > 0 {
+				result.extraCost.add(mean{choice.Cost/least - 1, 1})
 			}
 		}
 	}

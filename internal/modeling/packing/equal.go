@@ -22,12 +22,9 @@ func equal(p Problem, kinds []*kind, packed Allocation) (*Allocation, []string) 
 	for _, kind := range kinds {
 		t := p.Tenants[kind.tenants[0]]
 		// Rounding a share down to levels would leave resources unused, and flatter the packing.
-		choices := interpolate(t.Options, share)
-		if len(choices) == 0 {
-			choices = slices.DeleteFunc(slices.Clone(t.Options), func(o modeling.Option) bool {
-				return slices.ContainsFunc(share, func(r Resource) bool { return o.Config[r.Name].Float() > r.Amount })
-			})
-		}
+		choices := append(interpolate(t.Options, share), slices.DeleteFunc(slices.Clone(t.Options), func(o modeling.Option) bool {
+			return slices.ContainsFunc(share, func(r Resource) bool { return o.Config[r.Name].Float() > r.Amount })
+		})...)
 		if len(choices) == 0 {
 			return nil, []string{fmt.Sprintf("Equal is left out, as tenant %s has no configuration within an equal share; add smaller levels to compare", t.Name)}
 		}

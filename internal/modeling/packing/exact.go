@@ -41,10 +41,12 @@ type searcher struct {
 // search returns the best selection, or nil if none fits, and true. If it runs
 // out of steps it returns the one that it was given, which may be nil, and false.
 func (k *knapsack) search(ctx context.Context, known selection, steps int) (selection, bool) {
-	margin := max(tolerance*(math.Abs(k.bound)+math.Abs(k.worst)), math.SmallestNonzeroFloat64)
-	s := searcher{knapsack: k, steps: steps, goal: k.worst - margin}
+	margin := func(score float64) float64 {
+		return max(tolerance*(math.Abs(k.bound)+math.Abs(score)), math.SmallestNonzeroFloat64)
+	}
+	s := searcher{knapsack: k, steps: steps, goal: k.worst - margin(k.worst)}
 	if known != nil {
-		s.goal = known.score() + margin
+		s.goal = known.score() + margin(known.score())
 	}
 	states := []state{{}}
 	for _, kind := range k.kinds {

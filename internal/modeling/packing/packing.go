@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -114,7 +115,9 @@ type Packing struct {
 	Equal     *Allocation
 	Capacity  []Resource
 	Direction modeling.Direction
-	Warnings  []string
+	// Floored says that some tenant has a floor, which Solver and Bound take as given.
+	Floored  bool
+	Warnings []string
 }
 
 // Solve returns the same packing for the same problem on a busy machine as on
@@ -133,6 +136,7 @@ func solve(ctx context.Context, p Problem, e effort) (Packing, error) {
 		return Packing{}, err
 	}
 	packed := Packing{Allocation: k.allocate(p, best), Solver: Exact, Capacity: p.Capacity, Direction: p.Direction}
+	packed.Floored = slices.ContainsFunc(p.Tenants, func(t Tenant) bool { return t.Floor != nil })
 	if packed.Bound = packed.WeightedTotal; !proven {
 		packed.Solver, packed.Bound = Annealing, p.Direction.Score(max(k.headroom(0, &k.capacity), best.score()))
 	}

@@ -148,6 +148,19 @@ func TestAnnealingComesNearAndSaysSo(t *testing.T) {
 	checkValid(t, p, got.Allocation)
 }
 
+func TestOneHugeValueDoesNotBlurTheRest(t *testing.T) {
+	options := published(t, 3)
+	for i, o := range options {
+		options[i].Value = 1 / o.Value
+	}
+	p := Problem{Tenants: Alike(6, options), Capacity: host(2, 96, 2048), Direction: modeling.Minimize}
+	want := mustSolve(t, p)
+	options[0].Value = 999999999
+	if got := mustSolve(t, p); got.Solver == Exact && got.Total > want.Total*(1+1e-9) {
+		t.Errorf("%v is called exact, where %v is possible", got.Total, want.Total)
+	}
+}
+
 func TestRowOrderChangesNoPacking(t *testing.T) {
 	options := published(t, 2)
 	p := Problem{Tenants: Alike(4, options), Capacity: host(1, 48, 1024), Direction: modeling.Maximize}

@@ -14,6 +14,15 @@ func Number(n float64) string {
 	return figures(n, 3)
 }
 
+// Within is like Number, with up to seven figures where those are needed to reach the first figure of its margin.
+func Within(n, margin float64) string {
+	needed := math.Floor(math.Log10(math.Abs(n))) - math.Floor(math.Log10(margin)) + 1
+	if margin > 0 && needed > max(3, math.Log10(math.Abs(n))+1) {
+		return figures(n, int(min(needed, 7)))
+	}
+	return Number(n)
+}
+
 // Brief writes three figures in about five characters.
 func Brief(n float64) string {
 	for i, prefix := range []string{"G", "M", "k"} {

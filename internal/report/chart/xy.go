@@ -40,10 +40,10 @@ type Series struct {
 
 // XY is series on two axes, drawn in order.
 type XY struct {
-	Title  string
-	Height int
-	X, Y   Axis
-	Series []Series
+	Title, Subtitle string
+	Height          int
+	X, Y            Axis
+	Series          []Series
 }
 
 // Draw leaves out points that are not finite.
@@ -74,7 +74,12 @@ func (c XY) Draw() Figure {
 	}
 	s := newSheet(c.Height)
 	s.title(c.Title)
-	s.axes(Area{Left: Margin(y), Top: s.legend(named, 38) + 12, Right: Width - 14, Bottom: float64(c.Height - footroom)}, x, y, plotters...)
+	line := 38.0
+	if c.Subtitle != "" {
+		s.write(2, line-3, smallSize, Soft, c.Subtitle)
+		line += 15
+	}
+	s.axes(Area{Left: Margin(y), Top: s.legend(named, line) + 12, Right: Width - 14, Bottom: float64(c.Height - footroom)}, x, y, plotters...)
 	return Figure{c.Title, c.Height, s.drawing()}
 }
 
