@@ -68,10 +68,9 @@ start_daemon() {
   done
 }
 
-# need_libvirt installs what virtual machines need.
-need_libvirt() {
-  need qemu-system-x86_64=qemu-system-x86 qemu-img=qemu-utils libvirtd=libvirt-daemon-system unshare=util-linux tini=tini
-}
+# What virtual machines need.
+libvirt_needs=(qemu-system-x86_64=qemu-system-x86 qemu-img=qemu-utils libvirtd=libvirt-daemon-system unshare=util-linux tini=tini)
+need_libvirt() { need "${libvirt_needs[@]}"; }
 
 # start_libvirt runs a private libvirtd in $work, for the daemon that is started next.
 start_libvirt() {

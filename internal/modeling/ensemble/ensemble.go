@@ -122,15 +122,16 @@ func (f *fit) surface(measured []dataset.Sample) (modeling.Surface, error) {
 	for i, at := range f.sites {
 		winner, value := f.answer(at)
 		margin := f.tallies[at.region].margin
-		if sample, found := own[at.config.Key()]; found {
+		switch sample, found := own[at.config.Key()]; {
+		case found:
 			if value = sample.Mean; sample.StdErr > 0 {
 				margin = (modeling.Interval(sample).High - value) / math.Hypot(value, f.scale.unit)
 			}
-		} else if winner.isProcess() {
+		case winner.isProcess():
 			byProcess = append(byProcess, i)
-		} else if winner.lastResort {
+		case winner.lastResort:
 			unanswered, doubtful = unanswered+1, append(doubtful, i)
-		} else if !sampled.covers(at.config) {
+		case !sampled.covers(at.config):
 			doubtful = append(doubtful, i)
 		}
 		s.Predictions[i] = f.scale.around(value, margin)
