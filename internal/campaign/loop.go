@@ -152,7 +152,7 @@ func (m *Manager) commit(x *execution, s *strategist, result trial.Result) (*tal
 	if err := m.store.Append(c, store.Entry(result)); err != nil {
 		return nil, err
 	}
-	m.lastRuns[x.name] = &JudgedRun{Number: c.Runs, Verdict: verdict, Run: result.Run}
+	x.current, m.lastRuns[x.name] = nil, &JudgedRun{Number: c.Runs, Verdict: verdict, Run: result.Run}
 	m.publish(c)
 	if result.Fault != nil {
 		m.log.Warn("run rejected", "name", c.Name, "run", c.Runs, "status", verdict.Status, "reason", verdict.Reason)

@@ -12,12 +12,7 @@ func (m *Manager) Sketches(name string) ([]sketch.Run, error) {
 	m.sketching.Lock()
 	defer m.sketching.Unlock()
 	defer m.transfers.begin()()
-	sketches := []sketch.Run{}
-	err := m.store.EachDetail(name, func(encoded []byte) error {
-		run, err := sketch.Parse(encoded)
-		sketches = append(sketches, run)
-		return err
-	})
+	sketches, err := m.store.Sketches(name)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, m.notACampaign(name)
 	}

@@ -1,13 +1,13 @@
 // Package sketch reduces a run's traces to a byte a second, which is all that a
-// chart can show. It imports nothing else from the project.
+// chart can show. Of the project it imports only record and collector.
 package sketch
 
 import (
-	"bytes"
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
+
+	"harness/internal/collector"
+	"harness/internal/record"
 )
 
 // Run is the traces of one run. Those that it lacks are empty.
@@ -56,54 +56,27 @@ func (s Series) Coarsen(count int) Series {
 	return coarse
 }
 
-// Parse reads a record.Detail as the store encodes it. A long campaign has
-// hundreds of megabytes of them, which encoding/json reads several times slower.
-func Parse(detail []byte) (Run, error) {
-	var run Run
-	traces := [...]struct {
-		key    string
-		series *Series
-		values []float64
-	}{
-		{key: `"warmup_series"`, series: &run.Warmup}, {key: `"series"`, series: &run.Orders},
-		{key: `"cores"`, series: &run.CPU}, {key: `"other_cores"`, series: &run.OtherCPU},
-		{key: `"read_bytes_per_s"`, series: &run.Read}, {key: `"write_bytes_per_s"`, series: &run.Write},
-		{key: `"memory_bytes"`, series: &run.Memory},
+// Of sketches a run's detail.
+func Of(detail record.Detail) Run {
+	count := func(n int64) float64 { return float64(n) }
+	run := Run{
+		Warmup:   column(detail.WarmupSeries, count),
+		CPU:      column(detail.Trace, func(u collector.Use) float64 { return float64(u.CPU) }),
+		OtherCPU: column(detail.Trace, func(u collector.Use) float64 { return float64(u.OtherCPU) }),
+		Read:     column(detail.Trace, func(u collector.Use) float64 { return float64(u.Read) }),
+		Write:    column(detail.Trace, func(u collector.Use) float64 { return float64(u.Write) }),
+		Memory:   column(detail.Trace, func(u collector.Use) float64 { return float64(u.Memory) }),
 	}
-	for i := range traces {
-		traces[i].values = make([]float64, 0, 256)
+	if detail.TPCC != nil {
+		run.Orders = column(detail.TPCC.Series, count)
 	}
-	for colon := bytes.IndexByte(detail, ':'); colon >= 0; colon = bytes.IndexByte(detail, ':') {
-		before := detail[:colon]
-		detail = detail[colon+1:]
-		for i := range traces {
-			t := &traces[i]
-			if start := colon - len(t.key); start < 0 || before[start] != '"' || string(before[start:]) != t.key {
-				continue
-			}
-			var err error
-			if t.values, err = appendNumbers(t.values, detail); err != nil {
-				return Run{}, fmt.Errorf("the trace %s is damaged: %w", t.key, err)
-			}
-			break
-		}
-	}
-	for _, t := range traces {
-		*t.series = Pack(t.values)
-	}
-	return run, nil
+	return run
 }
 
-// appendNumbers reads the number, the list of numbers or the null that a text begins with.
-func appendNumbers(values []float64, text []byte) ([]float64, error) {
-	text, isList := bytes.CutPrefix(text, []byte("["))
-	for len(text) > 0 && text[0] != ']' && text[0] != 'n' {
-		end := max(0, bytes.IndexAny(text, ",]}"))
-		value, err := strconv.ParseFloat(string(text[:end]), 64)
-		if values = append(values, value); err != nil || !isList || text[end] != ',' {
-			return values, err
-		}
-		text = text[end+1:]
+func column[T any](rows []T, value func(T) float64) Series {
+	values := make([]float64, len(rows))
+	for i, row := range rows {
+		values[i] = value(row)
 	}
-	return values, nil
+	return Pack(values)
 }

@@ -11,6 +11,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"harness/internal/record"
+	"harness/internal/sketch"
 )
 
 // ErrExists says that a campaign or a dataset has the name already.
@@ -112,14 +113,18 @@ type Entry struct {
 func (s *Store) Append(campaign record.Campaign, entries ...Entry) error {
 	return s.updateCampaign(campaign.Name, func(bucket *bolt.Bucket) error {
 		runs, details := bucket.Bucket([]byte(runsBucket)), bucket.Bucket([]byte(detailsBucket))
-		runs.FillPercent, details.FillPercent = 1, 1 // Keys only ever grow.
+		sketches, err := bucket.CreateBucketIfNotExists([]byte(sketchesBucket))
+		if err != nil {
+			return err
+		}
+		runs.FillPercent, details.FillPercent, sketches.FillPercent = 1, 1, 1 // Keys only ever grow.
 		for _, entry := range entries {
 			number, err := runs.NextSequence()
 			if err != nil {
 				return err
 			}
 			key := runKey(number)
-			if err := errors.Join(put(runs, key, entry.Run), put(details, key, entry.Detail)); err != nil {
+			if err := errors.Join(put(runs, key, entry.Run), put(details, key, entry.Detail), put(sketches, key, sketch.Of(entry.Detail))); err != nil {
 				return err
 			}
 		}

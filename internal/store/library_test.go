@@ -10,13 +10,19 @@ import (
 	"harness/internal/record"
 )
 
-func TestShelvesJoinAnEarlierStore(t *testing.T) {
+// openFormatOne opens a copy of a store that has neither shelves nor sketches.
+func openFormatOne(t *testing.T) (*Store, string) {
 	earlier, err := os.ReadFile("../../testdata/store/format1.db")
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "harness.db")
 	must(t, os.WriteFile(path, earlier, 0o600))
 	s, err := Open(path)
 	must(t, err)
+	return s, path
+}
+
+func TestShelvesJoinAnEarlierStore(t *testing.T) {
+	s, path := openFormatOne(t)
 	shelf := s.Templates()
 	texts := func() (all string) {
 		must(t, shelf.Each(func(each record.Templates) { all += each.Text }))

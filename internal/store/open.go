@@ -8,6 +8,7 @@
 //	datasets/NAME
 //	templates/NAME and models/NAME, once there is one
 //	campaigns/NAME/{submission, setup, state, runs/NUMBER, details/NUMBER}
+//	campaigns/NAME/sketches/NUMBER, which a run may lack, as it follows from its detail
 package store
 
 import (
@@ -35,6 +36,7 @@ const (
 	modelsBucket    = "models"
 	runsBucket      = "runs"
 	detailsBucket   = "details"
+	sketchesBucket  = "sketches"
 	formatKey       = "format"
 	submissionKey   = "submission"
 	setupKey        = "setup"
