@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -179,5 +180,32 @@ func TestMappingStopsAtItsTargetOrItsBudget(t *testing.T) {
 	}
 	if timed := simulate(t, source("repeats: 2", "strategy: mapping, budget: {time: 330s}"), smooth(0.01), nil); timed.reason != record.TimeBudget || len(timed.runs) != 5 {
 		t.Errorf("%s after %d runs of a minute", timed.reason, len(timed.runs))
+	}
+}
+
+func TestSamplesForAPackingKeepToWhatFits(t *testing.T) {
+	const budget = "strategy: mapping, budget: {samples: 5}"
+	// Two tenants can afford little of the space, and the whole space's sampler goes to its corners.
+	affordable := func(sampling string) (count int) {
+		for _, run := range simulate(t, source("repeats: 1", sampling), smooth(0), nil).runs[2:] {
+			if run.Config["a"].Float() <= 3 && run.Config["b"].Float() <= 2 {
+				count++
+			}
+		}
+		return count
+	}
+	if aimed, plain := affordable(budget+", packing: {tenants: 2, capacity: {a: 4, b: 3}}"), affordable(budget); aimed <= plain {
+		t.Errorf("%d samples were for the packing, and %d without one", aimed, plain)
+	}
+	for keys, want := range map[string]string{
+		budget + ", packing: {tenants: 9, capacity: {a: 4}}": "the nearest needs a=9",
+		budget + ", packing: {tenants: 2, capacity: {c: 4}}": "is not a number of the space",
+		budget + ", packing: {tenants: 2}":                   "needs tenants and a capacity",
+		budget + ", packing: {tenants: 2, capacity: {a: x}}": "give an amount above 0",
+		"packing: {tenants: 2, capacity: {a: 4}}":            "only the mapping and ensemble",
+	} {
+		if _, err := experiment.Parse(source("repeats: 1", keys)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", keys, err)
+		}
 	}
 }

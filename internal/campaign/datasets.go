@@ -130,11 +130,7 @@ func (m *Manager) Dataset(name, metric string) (Stored, error) {
 		return Stored{}, err
 	}
 	stored := Stored{Dataset: dataset.Dataset{Name: name, Params: e.Space.Names(), Metric: metric}, Space: e.Configs, Failed: h.abandoned()}
-	for _, m := range e.Metrics() {
-		if m.Name == metric {
-			stored.Direction = m.Direction
-		}
-	}
+	stored.Direction = e.Direction(metric)
 	samples := h.samples()
 	if metric == e.Metric {
 		stored.Legacy = h.setup.Legacy

@@ -171,7 +171,7 @@ func (s *strategist) advise(candidates, pending []dataset.Config) (sampling.Advi
 	// A sample with a trial in flight may yet change.
 	samples := slices.DeleteFunc(s.ledger.samples(), func(sample dataset.Sample) bool { return s.flights.seeds[sample.Config.Key()] != nil })
 	problem := modeling.Problem{Params: e.Space.Names(), Space: e.Configs, Legacy: s.legacy, Samples: samples, Seed: e.Seed}
-	request := sampling.Request{Candidates: candidates, Pending: pending, TargetError: s.goal.TargetError, Sampler: e.Sampling.Sampler}
+	request := sampling.Request{Candidates: candidates, Pending: pending, TargetError: s.goal.TargetError, Sampler: e.Sampling.Sampler, Host: e.Sampling.Packing}
 	var members ensemble.Ensemble
 	if g := e.Guidance; g != nil {
 		problem.Space, members.Templates = g.Clues.Modeled(samples), g.Templates

@@ -90,6 +90,8 @@ const AutoLegacy = "auto"
 type Sampling struct {
 	Strategy Strategy
 	Sampler  sampling.Sampler
+	// Packing, if set, is the host that samples are chosen for.
+	Packing *sampling.Host
 	// Legacy names stored datasets or files, and Templates stored texts or files.
 	Legacy, Templates []string
 	Goal              Goal

@@ -48,6 +48,16 @@ func (e *Experiment) Metrics() []Metric {
 	return []Metric{{TpmC, Higher}, {LatencyP50, Lower}, {LatencyP95, Lower}, {LatencyP99, Lower}, {PoolMissRatio, Lower}, {PageLatency, Lower}}
 }
 
+// Direction is that of one of its metrics.
+func (e *Experiment) Direction(metric string) Direction {
+	for _, m := range e.Metrics() {
+		if m.Name == metric {
+			return m.Direction
+		}
+	}
+	return ""
+}
+
 // MetricNames lists the names of Metrics.
 func (e *Experiment) MetricNames() []string {
 	var names []string

@@ -12,8 +12,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"harness/internal/dataset"
-	"harness/internal/modeling/sampling"
 	"harness/internal/quantity"
 	"harness/internal/tpcc"
 )
@@ -178,26 +176,4 @@ func readRepeats(n node) Repeats {
 		n.fail(fmt.Sprintf("min %d is above max %d", r.Min, r.Max))
 	}
 	return r
-}
-
-func (e *Experiment) readSampling(n node) {
-	s := Sampling{Strategy: Grid}
-	n.read(fields{
-		"strategy":     func(n node) { s.Strategy = oneOf(n, Grid, Random, Latin, Mapping, Ensemble) },
-		"sampler":      func(n node) { s.Sampler = oneOf(n, sampling.Variance, sampling.Bins) },
-		"legacy":       func(n node) { s.Legacy = n.texts() },
-		"templates":    func(n node) { s.Templates = n.texts() },
-		"target_error": func(n node) { s.Goal.TargetError = n.percentage() },
-		"budget": func(n node) {
-			n.read(fields{
-				"samples": func(n node) { s.Goal.Samples = n.integer(1, dataset.MaxConfigurations) },
-				"time":    func(n node) { s.Goal.Time = n.duration(time.Second) },
-			})
-		},
-	})
-	n.check(s.Goal.Check(s.Strategy))
-	if s.Sampler != "" && s.Strategy != Mapping {
-		n.get("sampler").fail("only the mapping strategy has a sampler")
-	}
-	e.Sampling = s
 }

@@ -68,14 +68,20 @@ func (e *Experiment) readParameter(name string, levels node, read func(node) dat
 	e.Space = append(e.Space, parameter)
 }
 
-// levelReader finds what a parameter's name means to the workload.
-func (e *Experiment) levelReader(name string, where node) func(node) dataset.Value {
+// builtInReaders maps each parameter that has a unit of its own to the reader of its levels.
+func (e *Experiment) builtInReaders() map[string]func(node) dataset.Value {
 	readers := e.Testbed.limitReaders()
 	if e.TPCC != nil {
 		if readers[BufferPool] = sizeLevel; len(e.Testbed.Domains) == 0 {
 			readers[PageCache] = sizeLevel
 		}
 	}
+	return readers
+}
+
+// levelReader finds what a parameter's name means to the workload.
+func (e *Experiment) levelReader(name string, where node) func(node) dataset.Value {
+	readers := e.builtInReaders()
 	if read, ok := readers[name]; ok {
 		return read
 	}

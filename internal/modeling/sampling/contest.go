@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
 	"harness/internal/modeling/packing"
@@ -32,6 +33,16 @@ type Host struct {
 	Tenants   int
 	Capacity  []packing.Resource
 	Direction modeling.Direction
+}
+
+// Check says why no allocation of a space's configurations fits the host, if none does.
+func (h Host) Check(space []dataset.Config) error {
+	options := make([]modeling.Option, len(space))
+	for i, config := range space {
+		options[i].Config = config
+	}
+	_, err := packing.Sketch(packing.Problem{Tenants: packing.Alike(h.Tenants, options), Capacity: h.Capacity, Direction: h.Direction})
+	return err
 }
 
 // mostDecisive returns the candidate whose sample is expected to improve the

@@ -1,0 +1,67 @@
+package experiment
+
+import (
+	"slices"
+	"time"
+
+	"harness/internal/dataset"
+	"harness/internal/modeling"
+	"harness/internal/modeling/packing"
+	"harness/internal/modeling/sampling"
+)
+
+func (e *Experiment) readSampling(n node) {
+	s := Sampling{Strategy: Grid}
+	n.read(fields{
+		"strategy":     func(n node) { s.Strategy = oneOf(n, Grid, Random, Latin, Mapping, Ensemble) },
+		"sampler":      func(n node) { s.Sampler = oneOf(n, sampling.Variance, sampling.Bins) },
+		"legacy":       func(n node) { s.Legacy = n.texts() },
+		"templates":    func(n node) { s.Templates = n.texts() },
+		"packing":      func(n node) { s.Packing = e.readPacking(n) },
+		"target_error": func(n node) { s.Goal.TargetError = n.percentage() },
+		"budget": func(n node) {
+			n.read(fields{
+				"samples": func(n node) { s.Goal.Samples = n.integer(1, dataset.MaxConfigurations) },
+				"time":    func(n node) { s.Goal.Time = n.duration(time.Second) },
+			})
+		},
+	})
+	n.check(s.Goal.Check(s.Strategy))
+	if s.Sampler != "" && s.Strategy != Mapping {
+		n.get("sampler").fail("only the mapping strategy has a sampler")
+	}
+	if s.Packing != nil && (!s.Strategy.Modeled() || s.Sampler == sampling.Bins) {
+		n.get("packing").fail("only the mapping and ensemble strategies choose samples for one, and not with the bins sampler")
+	}
+	e.Sampling = s
+}
+
+// readPacking reads the host that samples are to be chosen for.
+func (e *Experiment) readPacking(n node) *sampling.Host {
+	host := &sampling.Host{Direction: modeling.Maximize}
+	if e.Direction(e.Metric) == Lower {
+		host.Direction = modeling.Minimize
+	}
+	n.read(fields{
+		"tenants": func(n node) { host.Tenants = n.integer(1, packing.MaxTenants) },
+		"capacity": func(n node) {
+			n.entries(func(name string, amount node) {
+				if i := slices.Index(e.Space.Names(), name); i < 0 || e.Space[i].Categorical() {
+					amount.fail("is not a number of the space; " + suggest(name, e.Space.Names()))
+					return
+				}
+				read, builtIn := e.builtInReaders()[name]
+				if !builtIn {
+					read = plainLevel
+				}
+				host.Capacity = append(host.Capacity, packing.Resource{Name: name, Amount: read(amount).Float()})
+			})
+		},
+	})
+	if host.Tenants == 0 || len(host.Capacity) == 0 {
+		n.fail("needs tenants and a capacity, such as {tenants: 4, capacity: {cpu: 100%, io: 48MiB/s}}")
+	} else if n.doc.err == nil {
+		n.check(host.Check(e.Configs))
+	}
+	return host
+}
