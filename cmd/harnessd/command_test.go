@@ -21,6 +21,10 @@ func TestKnownAnswers(t *testing.T) {
 	for _, r := range l.table("export", "writes") {
 		hosttest.Near(t, "seconds for 16 MiB", r.number("seconds"), 16/r.number("io"), 0.12)
 	}
+	brief := decode[campaign.Status](l, "run", l.experiment("brief", command("run: [dd, if=/dev/zero, of=out, bs=256K, count=1, oflag=direct]"), "space: {io: [4MiB/s]}", once))
+	if run := l.runs("brief")[0]; (run.Use.Write.MiBps() > 4.4) != (brief.Warned[record.Brief] == 1) {
+		t.Errorf("%+v, with %q", run.Use, brief.Warnings)
+	}
 	// Wall time is compared with the same run's CPU time, since a noisy host does the same work at different speeds.
 	l.ctl("run", l.experiment("spin", command(`run: [sh, -c, 'i=0; while [ $i -lt 600000 ]; do i=$((i+1)); done']`), "space: {cpu: [25%, 100%]}", once))
 	slowdown := map[string]float64{}

@@ -147,6 +147,7 @@ func warnings(c record.Campaign) []string {
 	add(c.Abandoned, c.Configurations, "configurations have no accepted run, and are missing from the dataset")
 	add(c.Warned[record.Unsteady], c.Runs, "runs were not steady, so a longer run may differ; use warmup: auto, or raise max_warmup and duration")
 	add(c.Warned[record.Contended], c.Runs, "runs had less CPU than they were promised; stop other work, or lower the cpu levels")
+	add(c.Warned[record.Brief], c.Runs, "runs were too short for their limits to bind, so they were too fast; give each a few seconds of work")
 	add(c.Warned[record.Conflicts], c.Runs, "runs gave up transactions to lock conflicts; use more warehouses or fewer connections")
 	add(c.Warned[record.SharedDisk], c.Runs, "runs shared the disk with a backup, an import, an upload, a deletion or a report; pause the campaign for large ones")
 	add(c.Warned[record.Upgraded], c.Runs, "runs were made by another version of harness than the campaign began under; measure under a new name for numbers to publish")

@@ -119,5 +119,6 @@ const (
 	Conflicts  WarningKind = "conflicts"
 	SharedDisk WarningKind = "shared_disk"
 	NoTraces   WarningKind = "no_traces"
+	Brief      WarningKind = "brief"
 	Upgraded   WarningKind = "upgraded"
 )

@@ -57,6 +57,17 @@ func exceeded(prefix string, limits actuator.Limits, use collector.Use) error {
 	return nil
 }
 
+// outran warns of a run that ended on the kernel's first grants, and so went faster than its limit allows.
+func outran(prefix string, limits actuator.Limits, use collector.Use) []record.Warning {
+	for _, g := range gauges(limits, use) {
+		if g.limit > 0 && g.used > (1+overshoot)*g.limit && overshoot*use.Span.Seconds() < sliceSlack.Seconds() {
+			return []record.Warning{{Kind: record.Brief, Message: fmt.Sprintf(
+				"the run was too short for the %s%s limit to bind: the host counted %.0f%% of it", prefix, g.resource, 100*g.used/g.limit)}}
+		}
+	}
+	return nil
+}
+
 // escapedWrites finds a program that left its writes in the page cache, where no throttle slowed it.
 func escapedWrites(writer string, dirtied quantity.Bytes, limits actuator.Limits, trace collector.Trace) error {
 	written := trace.Last.Written - trace.First.Written
@@ -132,6 +143,7 @@ func (r *Result) judge(limited rig, trace collector.Trace, cores int) error {
 		default:
 			r.Bottleneck = record.Bottleneck(prefix) + found
 		}
+		r.Warnings = append(r.Warnings, outran(prefix, p.limits, use)...)
 		proof = cmp.Or(proof, exceeded(prefix, p.limits, use))
 	}
 	if err := limited.verify(); err != nil {

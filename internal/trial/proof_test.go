@@ -74,3 +74,15 @@ func TestOnlyAStorageDomainExcusesCachedReads(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAShortRunOutrunsItsLimit(t *testing.T) {
+	for use, warned := range map[collector.Use]bool{
+		{Span: 4 * time.Millisecond, Write: 125 << 20}: true,
+		{Span: 4 * time.Millisecond, Write: 8 << 20}:   false,
+		{Span: 3 * time.Second, Write: 10 << 20}:       false,
+	} {
+		if got := outran("", actuator.Limits{Write: 8 << 20}, use); (got != nil) != warned {
+			t.Errorf("%+v: %v", use, got)
+		}
+	}
+}

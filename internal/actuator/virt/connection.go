@@ -59,7 +59,7 @@ func connect(path string) (*connection, error) {
 
 // call tells libvirt's own refusals from a broken connection.
 func (c *connection) call(calls func(*libvirt.Libvirt) error) error {
-	watchdog := time.AfterFunc(callTimeout, c.close)
+	watchdog := time.AfterFunc(callTimeout, func() { c.socket.Close() })
 	defer watchdog.Stop()
 	err := calls(c.rpc)
 	if _, refused := errors.AsType[libvirt.Error](err); err == nil || refused {
@@ -68,7 +68,11 @@ func (c *connection) call(calls func(*libvirt.Libvirt) error) error {
 	return fmt.Errorf("%w (%w)", ErrLost, err)
 }
 
-func (c *connection) close() { c.socket.Close() }
+// close takes its leave first, or libvirtd would log an error.
+func (c *connection) close() {
+	_ = c.call((*libvirt.Libvirt).ConnectClose) // It may be lost already.
+	c.socket.Close()
+}
 
 // numbers reads the whole numbers of a reply.
 func numbers(params []libvirt.TypedParam) map[string]int64 {
