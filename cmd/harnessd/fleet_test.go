@@ -6,9 +6,11 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"math"
 	"net"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -28,7 +30,8 @@ func TestFleet(t *testing.T) {
 	for name, part := range map[string]func(*testing.T){
 		"a worker is killed mid-trial": killedWorker, "the coordinator restarts": restartedCoordinator, "the broker is cut off": cutOffBroker,
 		"a trial kills its workers": lethalTrial, "pause, cancel and budgets": haltedPool, "hosts differ": differentHosts, "joining needs trust": trustedPool,
-		"a worker is unfit for a while": unfitWorker, "a campaign ends unheard": unheardCancel,
+		"a worker is unfit for a while": unfitWorker, "a campaign ends unheard": unheardCancel, "a trial fills the disk": greedyTrial,
+		"a worker is mended": mendedWorker, "a download stalls": stalledDownload,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -86,7 +89,10 @@ func cutOffBroker(t *testing.T) {
 	own.Start()
 	r.await("the lab's own NATS server", func() bool { return own.ReadyForConnections(time.Second) })
 	defer own.Shutdown()
-	cables := []*cable{newCable(t, r.broker), newCable(t, r.broker), newCable(t, r.broker), newCable(t, r.broker)}
+	var cables [4]*cable
+	for i := range cables {
+		cables[i] = newCable(t, r.broker, math.MaxInt64)
+	}
 	via := func(c *cable) []string { return []string{"--broker", fmt.Sprint("nats://lab:word@", c.Addr())} }
 	r.flags = append(r.flags, via(cables[0])...)
 	r.start()
@@ -134,6 +140,47 @@ func unfitWorker(t *testing.T) {
 	})
 	hosttest.Must(t, syscall.Mount("", w.data(), "", syscall.MS_REMOUNT, "size=300m"))
 	r.requireExactly("grid", 4)
+}
+
+func greedyTrial(t *testing.T) {
+	r := newRack(t)
+	r.joinInMemory("a", "size=270m")
+	r.ctl("run", r.experiment("greedy", "workers: {pool: rack}", command(`run: [fallocate, -l, "{{size}}", out]`), "space: {size: [1M, 266M]}", once))
+	for _, run := range r.runs("greedy") {
+		if small := run.Config["size"].Float() == 1<<20; small != (run.Fault == nil) || !small && !strings.Contains(run.Reason, "filled the disk") {
+			t.Errorf("%+v", run)
+		}
+	}
+}
+
+func mendedWorker(t *testing.T) {
+	r := newRack(t, longLease)
+	cramped, release := r.joinInMemory("a", "size=4m"), r.join("rack", "b").hold()
+	r.ctl("run", "--detach", r.experiment("grid", "workers: {pool: rack, mixed: true}", heldCommand, "space: {cpu: [50%]}", "measure: {repeats: 2}"))
+	r.awaitWorker("a", "to refuse", func(w campaign.Worker) bool { return w.State == fleet.Refused })
+	r.awaitWorker("b", "to measure", measuring)
+	hosttest.Must(t, syscall.Mount("", cramped.data(), "", syscall.MS_REMOUNT, "size=300m"))
+	r.awaitRuns("grid", 1)
+	release()
+	r.requireExactly("grid", 2)
+	if warned := r.status("grid").Warned; warned[record.OtherKind] != 1 || warned[record.SharedHost] != 2 {
+		t.Errorf("%v", warned)
+	}
+}
+
+func stalledDownload(t *testing.T) {
+	r := newRack(t)
+	thin := newCable(t, r.broker, 1<<20)
+	worker := r.join("rack", "a", "--broker", fmt.Sprint("nats://", thin.Addr()))
+	// At this size the download's own deadline is beyond the test's patience.
+	r.write("large", strings.Repeat("x", 32<<20))
+	r.ctl("run", "--detach", r.experiment("grid", "workers: {pool: rack}", command("run: ['true'], inputs: [large]"), "space: {cpu: [1]}"))
+	downloading := func() bool { drafts, _ := filepath.Glob(worker.data("inputs", "upload-*")); return drafts != nil }
+	r.await("the download", downloading)
+	hosttest.Must(t, worker.daemon.Process.Signal(syscall.SIGTERM))
+	r.await("the download to end", func() bool { return !downloading() })
+	hosttest.Must(t, worker.daemon.Wait())
+	worker.daemon = nil
 }
 
 func unheardCancel(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -9,11 +10,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"harness/internal/api"
 	"harness/internal/campaign"
 	"harness/internal/daemon"
 	"harness/internal/doctor"
 	"harness/internal/hosttest"
 	"harness/internal/record"
+	"harness/internal/store"
 )
 
 func (l *lab) naps(name string, count int) string {
@@ -177,6 +180,12 @@ func TestSmallDiskInMemory(t *testing.T) {
 	l.refused([]string{"run", l.experiment("io", command("run: [sh]"), "space: {io: [1MiB/s]}")}, "tmpfs, which has no disk")
 	l.refused([]string{"run", l.experiment("big", tpccWorkload, "space: {cpu: [1]}")}, "free some space")
 
+	large, err := os.Open(l.write("large", ""))
+	hosttest.Must(t, errors.Join(err, os.Truncate(large.Name(), 200<<20)))
+	if err := api.NewClient(api.Address{Socket: l.socket()}).SendInput(t.Context(), strings.Repeat("0", 64), large); err == nil || !strings.Contains(err.Error(), "would fill the disk") {
+		t.Error(err)
+	}
+
 	l.ctl("run", "--detach", l.naps("naps", 20))
 	l.awaitRuns("naps", 2)
 	filler, err := os.Create(l.data("filler"))
@@ -206,10 +215,19 @@ func TestBackupOfALiveDaemonRestores(t *testing.T) {
 	l.ctl("backup", restored.data(daemon.StoreFile))
 	l.refused([]string{"backup", l.write("notes", "mine")}, "not an earlier backup")
 	l.ctl("cancel", "naps")
+	// The backup is given the look of an earlier release's.
+	copied, err := store.Open(restored.data(daemon.StoreFile))
+	hosttest.Must(t, err)
+	setup, err := copied.Setup("naps")
+	setup.Environment.HarnessVersion = "v0.0.1"
+	hosttest.Must(t, errors.Join(err, copied.SaveSetup("naps", setup), copied.Close()))
 	restored.start()
 	restored.ctl("watch", "naps")
 	if runs := restored.runs("naps"); len(runs) != 10 || !runs[1].Started.Equal(l.runs("naps")[1].Started) {
 		t.Errorf("%d runs", len(runs))
+	}
+	if later := restored.status("naps").Warned[record.Upgraded]; later < 1 || later > 8 {
+		t.Errorf("%d runs are marked as made by another release", later)
 	}
 }
 

@@ -28,7 +28,7 @@ var portsTaken atomic.Int32
 // freeAddress is below the ports that the kernel hands out, one of which another listener might get first.
 func freeAddress(t *testing.T) string {
 	for range 100 {
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 10_000+portsTaken.Add(1))); err == nil {
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 10_000+os.Getpid()%90*100+int(portsTaken.Add(1)))); err == nil {
 			defer listener.Close()
 			return listener.Addr().String()
 		}
@@ -102,10 +102,12 @@ func (r *rack) sleeps(name string, trials int, seconds float64) string {
 	return r.experiment(name, "workers: {pool: rack}", command(fmt.Sprintf("run: [sleep, '%v']", seconds)), "space: {cpu: [50%]}", fmt.Sprintf("measure: {repeats: %d}", trials))
 }
 
-// held is like sleeps, but a trial lasts until its worker's hold, if it has one, is released.
+// heldCommand lasts until its worker's hold, if it has one, is released.
+const heldCommand = `workload: {kind: command, run: [sh, -c, 'while [ -e "${HOME%/data/*}/hold" ]; do sleep 0.05; done']}`
+
+// held is like sleeps, with heldCommand.
 func (r *rack) held(name string, trials int) string {
-	return r.experiment(name, "workers: {pool: rack}", command(`run: [sh, -c, 'while [ -e "${HOME%/data/*}/hold" ]; do sleep 0.05; done']`),
-		"space: {cpu: [50%]}", fmt.Sprintf("measure: {repeats: %d}", trials))
+	return r.experiment(name, "workers: {pool: rack}", heldCommand, "space: {cpu: [50%]}", fmt.Sprintf("measure: {repeats: %d}", trials))
 }
 
 func (l *lab) hold() (release func()) {
@@ -136,15 +138,17 @@ func (r *rack) requireExactly(name string, trials int) map[string][]campaign.Jud
 // A cable carries connections to a server, except while it is pulled.
 type cable struct {
 	net.Listener
-	mu     sync.Mutex
-	pulled bool
-	open   []net.Conn
+	// capacity is the bytes after which a connection stalls, in each direction.
+	capacity int64
+	mu       sync.Mutex
+	pulled   bool
+	open     []net.Conn
 }
 
-func newCable(t *testing.T, server string) *cable {
+func newCable(t *testing.T, server string, capacity int64) *cable {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	hosttest.Must(t, err)
-	c := &cable{Listener: listener}
+	c := &cable{Listener: listener, capacity: capacity}
 	t.Cleanup(func() { c.Close(); c.pull(true) })
 	go func() {
 		for {
@@ -172,7 +176,11 @@ func (c *cable) carry(near net.Conn, server string) {
 	}
 	c.open = append(c.open, near, far)
 	for _, ends := range [][2]net.Conn{{near, far}, {far, near}} {
-		go func() { _, _ = io.Copy(ends[0], ends[1]); ends[0].Close() }()
+		go func() {
+			if _, err := io.CopyN(ends[0], ends[1], c.capacity); err != nil {
+				ends[0].Close()
+			}
+		}()
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"sync"
@@ -36,6 +37,14 @@ func (c *Client) send(ctx context.Context, method, path string, body io.Reader) 
 	request, err := http.NewRequestWithContext(ctx, method, link.base+"/v1/"+path, body)
 	if err != nil {
 		return nil, err
+	}
+	// A file's size lets the daemon refuse it before it fills the disk.
+	if file, ok := body.(fs.File); ok {
+		info, err := file.Stat()
+		if err != nil {
+			return nil, err
+		}
+		request.ContentLength = info.Size()
 	}
 	if link.token != "" {
 		request.Header.Set("Authorization", "Bearer "+string(link.token))

@@ -93,3 +93,14 @@ func TestRepeatsAreSpreadOverHosts(t *testing.T) {
 		}
 	}
 }
+
+func TestAHostKeepsItsGuests(t *testing.T) {
+	l := simulate(t, source("repeats: 1", ""), smooth(0), nil).ledger
+	run := func(host, stamp string) record.Run {
+		return record.Run{Config: l.started[0].config, Host: host, GuestStamp: stamp}
+	}
+	l.add(run("a", "first"))
+	if other, same, changed := l.sameGuests(run("b", "second")), l.sameGuests(run("a", "first")), l.sameGuests(run("a", "second")); other != nil || same != nil || changed == nil {
+		t.Error(other, same, changed)
+	}
+}

@@ -1,12 +1,14 @@
 package campaign
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 
 	"harness/internal/outlier"
 	"harness/internal/record"
+	"harness/internal/testbed"
 )
 
 // A hostTally is one host's runs of one configuration.
@@ -26,6 +28,14 @@ func (t *tally) noteHost(run record.Run, metric string) {
 		h.logs, h.positive = h.logs+math.Log(run.Metrics[metric]), h.positive+1
 	}
 	t.hosts[run.Host] = h
+}
+
+// sameGuests refuses a run whose host has had other images or XML for an earlier one.
+func (l *ledger) sameGuests(run record.Run) error {
+	if earlier := l.guestStamps[run.Host]; earlier != "" && run.GuestStamp != "" && run.GuestStamp != earlier {
+		return fmt.Errorf("on %s, %w", run.Host, testbed.ErrChanged)
+	}
+	return nil
 }
 
 // hostShares counts each host's runs, and finds those that disagree with the rest.

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"time"
@@ -110,12 +111,14 @@ type ledger struct {
 	// started is in the order first measured.
 	started []*tally
 	totals  record.Progress
+	// guestStamps is by host.
+	guestStamps map[string]string
 	// excusedThrough is the last run whose fault does not count against its configuration.
 	excusedThrough int
 }
 
 func newLedger(e *experiment.Experiment, cores int) *ledger {
-	return &ledger{experiment: e, cores: cores, byKey: map[string]*tally{}, totals: record.Progress{Warned: map[record.WarningKind]int{}}}
+	return &ledger{experiment: e, cores: cores, byKey: map[string]*tally{}, guestStamps: map[string]string{}, totals: record.Progress{Warned: map[record.WarningKind]int{}}}
 }
 
 // add enters a run without judging it. Its tally must be judged before the ledger is read.
@@ -126,6 +129,7 @@ func (l *ledger) add(run record.Run) *tally {
 		t = &tally{config: run.Config, seeds: map[uint64]bool{}}
 		l.byKey[key], l.started = t, append(l.started, t)
 	}
+	l.guestStamps[run.Host] = cmp.Or(l.guestStamps[run.Host], run.GuestStamp)
 	l.totals.Runs++
 	l.totals.Spent += run.Elapsed
 	if t.seeds[run.Seed] = true; run.Emulated {

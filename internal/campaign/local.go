@@ -40,7 +40,7 @@ func (m *Manager) executeHere(ctx context.Context, x *execution, e *experiment.E
 	if setup.Environment.GuestStamp != now.GuestStamp {
 		return "", testbed.ErrChanged
 	}
-	return m.measureAll(ctx, x, e, setup, &ownMachine{manager: m, execution: x, bench: bench, began: setup.Environment.HarnessVersion}, nil)
+	return m.measureAll(ctx, x, e, setup, &ownMachine{manager: m, execution: x, bench: bench}, nil)
 }
 
 // ownMachine is a crew of one, which makes a trial while it is being waited for.
@@ -49,8 +49,6 @@ type ownMachine struct {
 	execution *execution
 	bench     *trial.Bench
 	queued    fleet.Trial
-	// began is the version of harness under which the campaign began.
-	began string
 }
 
 func (*ownMachine) Slots() int { return 1 }
@@ -75,10 +73,7 @@ func (o *ownMachine) Next(ctx context.Context, _ int) (*fleet.Delivery, error) {
 	if overlapped() {
 		result.Warnings = append(result.Warnings, record.Warning{Kind: record.SharedDisk, Message: "a backup, an import, an upload, a deletion or a report used the disk during the trial"})
 	}
-	if now := version.String(); now != o.began {
-		result.Warnings = append(result.Warnings, record.Warning{Kind: record.Upgraded, Message: fmt.Sprintf("measured by harness %s, in a campaign that began under %s", now, o.began)})
-	}
-	return &fleet.Delivery{Trial: o.queued, Result: result, Done: release}, nil
+	return &fleet.Delivery{Trial: o.queued, Result: result, Version: version.String(), Done: release}, nil
 }
 
 func (m *Manager) takeTurn(ctx context.Context) (release func(), err error) {

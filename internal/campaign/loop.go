@@ -82,6 +82,13 @@ func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Ex
 			delivery.Done()
 			continue
 		}
+		if err := l.sameGuests(result.Run); err != nil {
+			delivery.Done()
+			return "", err
+		}
+		if began := setup.Environment.HarnessVersion; delivery.Version != began {
+			result.Warnings = append(result.Warnings, record.Warning{Kind: record.Upgraded, Message: fmt.Sprintf("measured by harness %s, in a campaign that began under %s", delivery.Version, began)})
+		}
 		t, err := m.commit(x, s, result)
 		if delivery.Done(); err != nil {
 			return "", err
@@ -96,7 +103,7 @@ func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Ex
 			failures++
 		}
 		if failures >= e.Measure.MaxFailures {
-			return "", fmt.Errorf("%d runs in a row were failed or invalid; mend the cause and resume. The last: %w", failures, result.Fault)
+			return "", fmt.Errorf("%d runs in a row were failed or invalid; mend the cause and resume. The last, on %s: %w", failures, cmp.Or(result.Host, "no host"), result.Fault)
 		}
 	}
 }

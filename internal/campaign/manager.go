@@ -58,6 +58,8 @@ type Manager struct {
 	active map[string]*execution
 	// lastRuns is kept so that a watcher hears of a campaign's last run.
 	lastRuns map[string]*JudgedRun
+	// forgotten has the orders of deleted campaigns, which workers that were cut off may still serve.
+	forgotten map[string]bool
 	// changed is closed and replaced at each change.
 	changed chan struct{}
 }
@@ -82,7 +84,7 @@ func NewManager(s *store.Store, machine *testbed.Machine, log *slog.Logger) (*Ma
 	}
 	m := &Manager{
 		store: s, machine: machine, log: log, turn: make(chan struct{}, 1), changed: make(chan struct{}),
-		campaigns: map[string]record.Campaign{}, active: map[string]*execution{}, lastRuns: map[string]*JudgedRun{},
+		campaigns: map[string]record.Campaign{}, active: map[string]*execution{}, lastRuns: map[string]*JudgedRun{}, forgotten: map[string]bool{},
 	}
 	for _, c := range stored {
 		if c.State == record.Running {

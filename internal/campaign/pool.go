@@ -41,7 +41,7 @@ func (m *Manager) revokeStaleOrders(ctx context.Context, every time.Duration) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		c, known := m.campaigns[order.Campaign]
-		return known && orderID(c) == order.ID && c.State != record.Queued && m.executing(c) == nil
+		return m.forgotten[order.ID] || known && orderID(c) == order.ID && c.State != record.Queued && m.executing(c) == nil
 	}
 	for tick := time.Tick(every); ; {
 		select {

@@ -153,6 +153,8 @@ func warnings(c record.Campaign) []string {
 	add(c.Warned[record.Upgraded], c.Runs, "runs were made by another version of harness than the campaign began under; measure under a new name for numbers to publish")
 	add(c.Imprecise, c.Samples, "samples did not reach the precision; raise repeats.max or duration")
 	add(c.Emulated, c.Runs, "runs were made in emulated guests, so their speed is not this hardware's; use a host with KVM for numbers to publish")
+	add(c.Warned[record.OtherKind], c.Runs, "runs were made on other hardware or software than the campaign names, as mixed: true allows; "+runs+" gives each one's host")
+	add(c.Warned[record.SharedHost], c.Runs, "runs were made by a worker that shares its machine with the coordinator or another worker; give each a machine of its own")
 	add(c.Warned[record.NoTraces], c.Runs, "runs came without their traces; raise the broker's max_payload")
 	for _, host := range c.Hosts {
 		if host.Bias != 0 {

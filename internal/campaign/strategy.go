@@ -176,6 +176,9 @@ func (s *strategist) advise(candidates, pending []dataset.Config) (sampling.Advi
 	if g := e.Guidance; g != nil {
 		problem.Space, members.Templates = g.Clues.Modeled(samples), g.Templates
 	}
+	if request.Host != nil {
+		problem.Space = dataset.Without(problem.Space, s.ledger.abandoned())
+	}
 	var advice ensemble.Advice
 	var err error
 	if e.Sampling.Strategy == experiment.Ensemble {

@@ -132,6 +132,9 @@ func (m *Manager) forget(name string) error {
 	} else if err != nil {
 		return err
 	}
+	if c := m.campaigns[name]; c.Pool != "" {
+		m.forgotten[orderID(c)] = true
+	}
 	delete(m.campaigns, name)
 	delete(m.lastRuns, name)
 	m.notify()

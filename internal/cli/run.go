@@ -28,11 +28,13 @@ pools starts a campaign on each, as NAME-POOL, and they are followed in turn.`,
 			return err
 		}
 		statuses, err := submission.send(cmd.Context(), client())
+		// A refusal must not wait for the end of the campaigns that were queued before it.
+		follows := !*detach && err == nil
 		for _, status := range statuses {
-			if *detach {
-				err = errors.Join(err, printStatus(cmd, *format, status))
-			} else {
+			if follows {
 				err = errors.Join(err, follow(cmd, client(), *format, status.Name))
+			} else {
+				err = errors.Join(err, printStatus(cmd, *format, status))
 			}
 		}
 		return err

@@ -33,6 +33,21 @@ func Union(lists ...[]Config) []Config {
 	return union
 }
 
+// Keys is the set of some configurations' keys.
+func Keys(configs []Config) map[string]bool {
+	keys := make(map[string]bool, len(configs))
+	for _, config := range configs {
+		keys[config.Key()] = true
+	}
+	return keys
+}
+
+// Without lists the configurations that are not among the unwanted. It keeps nil apart from empty.
+func Without(configs, unwanted []Config) []Config {
+	keys := Keys(unwanted)
+	return slices.DeleteFunc(slices.Clone(configs), func(config Config) bool { return keys[config.Key()] })
+}
+
 // Categorical reports whether any level is a category, which leaves them all without an order.
 func (p Parameter) Categorical() bool {
 	return slices.ContainsFunc(p.Levels, func(v Value) bool { return v.kind == Categorical })

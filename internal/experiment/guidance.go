@@ -36,6 +36,11 @@ func (e *Experiment) Guide(texts map[string]string) error {
 	if g.Clues, err = clue.Apply(set.Clues, e.Configs); err != nil {
 		return err
 	}
+	if host := e.Sampling.Packing; host != nil {
+		if err := host.Check(g.Clues.Kept); err != nil {
+			return fmt.Errorf("sampling.packing, of what the clues leave: %w", err)
+		}
+	}
 	g.Templates, e.Configs, e.Guidance = set.Templates, g.Clues.Kept, g
 	return nil
 }

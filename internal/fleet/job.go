@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
@@ -18,9 +19,14 @@ type job struct {
 	order Order
 	// decided brings the order once it names a kind of host.
 	decided chan Order
+	// kind is this host's, once it is prepared.
+	kind    string
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 }
+
+// longestWait is between two tries at preparing.
+const longestWait = 5 * time.Minute
 
 func (w *worker) begin(ctx context.Context, order Order) *job {
 	j := &job{worker: w, order: order, decided: make(chan Order, 1)}
@@ -29,8 +35,15 @@ func (w *worker) begin(ctx context.Context, order Order) *job {
 	w.log.Info("campaign started", "name", order.Campaign)
 	w.announce(func(p *Presence) { p.Order, p.Campaign, p.Message = order.ID, order.Campaign, "" })
 	j.running.Go(func() {
-		if err := j.serve(ctx); ctx.Err() == nil {
-			w.refuse(err)
+		for wait := 2 * beat; ; wait = min(2*wait, longestWait) {
+			err := j.serve(ctx)
+			if ctx.Err() != nil {
+				return
+			}
+			// A host that could not prepare may be mended.
+			if w.refuse(err); j.kind != "" || sleep(ctx, wait) != nil {
+				return
+			}
 		}
 	})
 	return j
@@ -98,13 +111,14 @@ func (j *job) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	j.idle(func(p *Presence) { p.Kind, p.Environment = environment.Kind(), &environment })
+	j.kind = environment.Kind()
+	j.idle(func(p *Presence) { p.Kind, p.Environment, p.Message = j.kind, &environment, "" })
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
 	case order := <-j.decided:
-		if !order.admits(environment.Kind()) {
-			return fmt.Errorf("it has %s, and the campaign's hosts have %s; put it in another pool, or write mixed: true under workers", environment.Kind(), order.Kind)
+		if !order.admits(j.kind) {
+			return fmt.Errorf("it has %s, and the campaign's hosts have %s; put it in another pool, or write mixed: true under workers", j.kind, order.Kind)
 		}
 	}
 	j.idle(func(p *Presence) { p.Environment = nil })
@@ -122,6 +136,14 @@ func (j *job) fetch(ctx context.Context, input record.Input) error {
 	if err != nil {
 		return err
 	}
-	defer object.Close()
-	return j.machine.StoreInput(input.SHA256, object)
+	// The object's own Read outlasts a cancellation, until its deadline.
+	contents, feed := io.Pipe()
+	defer contents.Close()
+	context.AfterFunc(ctx, func() { feed.CloseWithError(ctx.Err()) })
+	go func() {
+		defer object.Close()
+		_, err := io.Copy(feed, object)
+		feed.CloseWithError(err)
+	}()
+	return j.machine.StoreInput(input.SHA256, contents)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -85,20 +86,12 @@ func (j *job) take(ctx context.Context, bench *trial.Bench, message jetstream.Ms
 			_ = message.InProgress() // If the lease runs out meanwhile, the first result counts.
 		}
 	}()
-	o := outcome{assignment: a}
+	o := outcome{assignment: a, Kind: j.kind, Machine: j.bootID}
 	if delivery.NumDelivered > tries {
-		o.Result.Run = record.Run{Config: a.Config, Seed: a.Seed, Started: time.Now(), Fault: &record.Fault{
-			Kind: record.Lost, Reason: fmt.Sprintf("the trial was given up, because %d times the worker that took it died or was cut off", tries),
-		}}
+		o.Result = a.failed(record.Lost, fmt.Sprintf("the trial was given up, because %d times the worker that took it died or was cut off", tries))
 	} else {
-		if o.Result, err = bench.Measure(ctx, a.Config, a.Seed, j.reporter(a.Config)); err != nil {
+		if o.Result, err = j.measure(ctx, bench, a.Trial); err != nil {
 			return err
-		}
-		// A broken host would fail every trial of the pool, as fast as it could take them.
-		if fault := o.Result.Fault; fault != nil && fault.Kind == record.Broken {
-			if err := bench.Recheck(ctx); err != nil {
-				return err
-			}
 		}
 		j.idle(func(p *Presence) { o.Result.Host, p.Runs = p.Name, p.Runs+1 })
 	}
@@ -108,6 +101,24 @@ func (j *job) take(ctx context.Context, bench *trial.Bench, message jetstream.Ms
 	// Without the acknowledgement another worker would make the trial again, for nothing.
 	_ = retry(ctx, message.DoubleAck)
 	return nil
+}
+
+// measure gives an error where the trial is not to blame, and another worker should make it.
+func (j *job) measure(ctx context.Context, bench *trial.Bench, t Trial) (trial.Result, error) {
+	result, err := bench.Measure(ctx, t.Config, t.Seed, j.reporter(t.Config))
+	switch {
+	case errors.Is(err, syscall.ENOSPC) && bench.Recheck(ctx) == nil:
+		// The disk has room without the trial's files, so it would fill every worker's in turn.
+		return t.failed(record.Broken, "the trial filled the disk: "+err.Error()), nil
+	case err == nil && result.Fault != nil && result.Fault.Kind == record.Broken:
+		// A broken host would fail every trial of the pool, as fast as it could take them.
+		err = bench.Recheck(ctx)
+	}
+	return result, err
+}
+
+func (t Trial) failed(kind record.FaultKind, reason string) trial.Result {
+	return trial.Result{Run: record.Run{Config: t.Config, Seed: t.Seed, Started: time.Now(), Fault: &record.Fault{Kind: kind, Reason: reason}}}
 }
 
 func (j *job) send(ctx context.Context, o outcome) error {
@@ -120,8 +131,19 @@ func (j *job) send(ctx context.Context, o outcome) error {
 	if err != nil {
 		return err
 	}
-	return retry(ctx, func(ctx context.Context) error {
-		_, err := j.js.Publish(ctx, j.order.subject(outcomes), sealed)
-		return err
-	})
+	for {
+		err := retry(ctx, func(ctx context.Context) error {
+			_, err := j.js.Publish(ctx, j.order.subject(outcomes), sealed)
+			return err
+		})
+		if _, refused := errors.AsType[*jetstream.APIError](err); !refused {
+			j.idle(func(p *Presence) { p.Message = "" })
+			return err
+		}
+		// Its disk may be full. Measuring again would only lose another result.
+		j.refuse(fmt.Errorf("the broker does not take its result (%w); give the broker room on its disk", err))
+		if err := sleep(ctx, 2*beat); err != nil {
+			return err
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -71,6 +72,8 @@ type link struct {
 	conn   *nats.Conn
 	js     jetstream.JetStream
 	log    *slog.Logger
+	// bootID is the same for all that run on one kernel, until it boots again.
+	bootID string
 }
 
 const (
@@ -93,7 +96,11 @@ func dial(ctx context.Context, address Address, log *slog.Logger, more ...nats.O
 	}), nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 		log.Warn("the broker reports an error", "error", err)
 	}))
-	l, told := &link{secret: address.Secret, log: log}, false
+	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	if err != nil {
+		return nil, err
+	}
+	l, told := &link{secret: address.Secret, log: log, bootID: strings.TrimSpace(string(boot))}, false
 	err = retry(ctx, func(context.Context) (err error) {
 		if l.conn, err = nats.Connect(address.URL, append(options, more...)...); err != nil && passing(err) && !told {
 			told = true

@@ -90,6 +90,9 @@ type assignment struct {
 type outcome struct {
 	assignment
 	Result trial.Result `json:"result"`
+	// Kind and Machine are as in the worker's presence.
+	Kind    string `json:"kind"`
+	Machine string `json:"machine"`
 }
 
 // State is what a worker is doing.
@@ -112,6 +115,8 @@ type Presence struct {
 	Message string `json:"message,omitempty"`
 
 	Hardware string `json:"hardware"`
+	// Machine is the same for all that run on one kernel.
+	Machine string `json:"machine"`
 	// Runs counts the trials made since the worker started.
 	Runs int `json:"runs"`
 	// Order and Campaign are set until the host is clean of them.

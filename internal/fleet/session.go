@@ -30,6 +30,8 @@ type Session struct {
 type Delivery struct {
 	Trial
 	Result trial.Result
+	// Version is that of the harness that measured.
+	Version string
 	// Done says that the result is stored or unwanted. Until then it survives a crash.
 	Done func()
 }
@@ -138,17 +140,30 @@ func (s *Session) Next(ctx context.Context, known int) (*Delivery, error) {
 		case message := <-s.deliveries:
 			// One whose acknowledgement is lost comes again, and is then unwanted.
 			done := func() { _ = message.Ack() }
-			o, _, err := unseal[outcome](s.secret, outcomes, message.Data())
+			o, sender, err := unseal[outcome](s.secret, outcomes, message.Data())
 			if _, other := errors.AsType[incompatible](err); other {
 				return nil, err
 			}
 			if err == nil && o.Order == s.order.ID {
-				return &Delivery{o.Trial, o.Result, done}, nil
+				o.Result.Warnings = append(o.Result.Warnings, s.doubts(o)...)
+				return &Delivery{o.Trial, o.Result, sender, done}, nil
 			}
 			s.log.Warn("dropping a result", "pool", s.order.Pool, "error", err)
 			done()
 		}
 	}
+}
+
+// doubts is what only the coordinator can tell of a result's host.
+func (s *Session) doubts(o outcome) (warnings []record.Warning) {
+	if o.Kind != s.order.Kind {
+		warnings = append(warnings, record.Warning{Kind: record.OtherKind, Message: "its host has " + o.Kind})
+	}
+	sharing := slices.DeleteFunc(s.Workers(), func(p Presence) bool { return p.State == Lost || p.Machine != o.Machine })
+	if len(sharing) > 1 || o.Machine == s.bootID {
+		warnings = append(warnings, record.Warning{Kind: record.SharedHost, Message: "its worker shares a machine with the coordinator or another worker"})
+	}
+	return warnings
 }
 
 // Leave ends the session and lets the pool go on, for the next to take up.

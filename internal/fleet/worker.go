@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"sync"
 	"time"
 
@@ -53,13 +52,10 @@ func Work(ctx context.Context, address Address, pool, name string, machine *test
 		return err
 	}
 	// The identity outlasts a restart of the worker, and tells apart hosts that were cloned.
-	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	if err != nil {
-		return err
-	}
-	id := sha256.Sum256(fmt.Append(boot, machine.Dir(), pool, name))
+	id := sha256.Sum256(fmt.Append(nil, l.bootID, machine.Dir(), pool, name))
 	w := &worker{link: l, machine: machine, pool: pool, presence: Presence{
-		ID: fmt.Sprintf("%x", id[:8]), Name: name, Pool: pool, State: Idle, Hardware: fmt.Sprintf("%d cores of %s, %v", host.Cores, host.CPUModel, host.Memory),
+		ID: fmt.Sprintf("%x", id[:8]), Name: name, Pool: pool, State: Idle, Machine: l.bootID,
+		Hardware: fmt.Sprintf("%d cores of %s, %v", host.Cores, host.CPUModel, host.Memory),
 	}}
 	log.Info("joined", "pool", pool, "name", name)
 	var announcing sync.WaitGroup
@@ -100,7 +96,7 @@ func (w *worker) refuse(cause error) {
 // rest says that the host is clean of any order.
 func (w *worker) rest() {
 	w.announce(func(p *Presence) {
-		*p = Presence{ID: p.ID, Name: p.Name, Pool: p.Pool, State: Idle, Hardware: p.Hardware, Runs: p.Runs}
+		*p = Presence{ID: p.ID, Name: p.Name, Pool: p.Pool, State: Idle, Hardware: p.Hardware, Machine: p.Machine, Runs: p.Runs}
 	})
 }
 

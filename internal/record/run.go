@@ -41,6 +41,8 @@ type Run struct {
 	Host string `json:"host,omitempty"`
 	// Emulated says that a guest ran without hardware virtualisation, so its speed is not the host's.
 	Emulated bool `json:"emulated,omitempty"`
+	// GuestStamp is as in the Environment, for this run's host.
+	GuestStamp string `json:"guest_stamp,omitempty"`
 }
 
 // Detail is the bulky part of a run, which is stored and read apart.
@@ -120,5 +122,7 @@ const (
 	SharedDisk WarningKind = "shared_disk"
 	NoTraces   WarningKind = "no_traces"
 	Brief      WarningKind = "brief"
+	OtherKind  WarningKind = "other_kind"
+	SharedHost WarningKind = "shared_host"
 	Upgraded   WarningKind = "upgraded"
 )

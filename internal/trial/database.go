@@ -30,6 +30,8 @@ type site interface {
 type database struct {
 	*Bench
 	site site
+	// version is the server's when the campaign was prepared.
+	version string
 }
 
 // DrivingTime is an estimate of a TPC-C trial's warm-up and window.
@@ -72,7 +74,7 @@ func (d *database) prepare(ctx context.Context, environment *record.Environment,
 		settings := d.settings(config)
 		err := d.site.with(ctx, nil, settings, func(_ rig, server *testbed.Client) error {
 			if i == 0 {
-				environment.Server, environment.Settings = d.site.name(server), server.Variables
+				environment.Server, environment.Settings, d.version = d.site.name(server), server.Variables, server.Variables["version"]
 			}
 			return settings.Check(server.Variables)
 		})
@@ -93,6 +95,9 @@ func (d *database) settings(config dataset.Config) testbed.Settings {
 func (d *database) measure(ctx context.Context, _ string, result *Result, report func(Activity)) error {
 	settings, workload := d.settings(result.Config), d.experiment.TPCC
 	return d.site.with(ctx, result.Config, settings, func(limited rig, server *testbed.Client) error {
+		if now := server.Variables["version"]; now != d.version {
+			return serverChanged(d.version, now)
+		}
 		result.EffectivePool = testbed.EffectivePool(server.Variables)
 		if err := settings.Check(server.Variables); err != nil {
 			return invalid(err.Error())
@@ -113,6 +118,10 @@ func (d *database) measure(ctx context.Context, _ string, result *Result, report
 		}
 		return err
 	})
+}
+
+func serverChanged(then, now string) error {
+	return fmt.Errorf("the server was %s when the campaign began, and is now %s; put that back, or measure under a new name with this dataset as its legacy", then, now)
 }
 
 func connect(ctx context.Context, server *testbed.Client, options tpcc.Options) (*tpcc.Driver, error) {

@@ -86,12 +86,12 @@ func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Exper
 	}
 	b := &Bench{machine: machine, experiment: e, host: host, inputs: inputs}
 	if len(e.Testbed.Domains) > 0 {
-		if b.workload = (&database{b, guestServer{b}}); e.Command != nil {
+		if b.workload = (&database{Bench: b, site: guestServer{b}}); e.Command != nil {
 			b.workload = guestCommand{command{b}}
 		}
 		err = b.checkDomains(ctx)
 	} else {
-		if b.workload = (&database{b, &localServer{Bench: b}}); e.Command != nil {
+		if b.workload = (&database{Bench: b, site: &localServer{Bench: b}}); e.Command != nil {
 			b.workload = command{b}
 		}
 		err = b.checkLimits()
@@ -110,6 +110,9 @@ func (b *Bench) Recheck(ctx context.Context) error {
 	now, err := NewBench(ctx, b.machine, b.experiment, b.inputs)
 	if err == nil && b.blueprint != nil && now.blueprint.Stamp != b.blueprint.Stamp {
 		return testbed.ErrChanged
+	}
+	if err == nil && now.Needs.Server != b.Needs.Server {
+		return serverChanged(b.Needs.Server, now.Needs.Server)
 	}
 	return err
 }
@@ -142,18 +145,23 @@ func (b *Bench) Measure(ctx context.Context, config dataset.Config, seed uint64,
 	}
 	result := Result{Run: record.Run{Config: config, Seed: seed, Started: time.Now(), Host: b.host.Name}}
 	// QEMU meters a guest's disks wherever their files are.
-	result.Unmetered, result.Emulated = b.blueprint == nil && b.machine.DiskErr != nil, b.blueprint != nil && b.blueprint.Emulated
+	if result.Unmetered = b.blueprint == nil && b.machine.DiskErr != nil; b.blueprint != nil {
+		result.Emulated, result.GuestStamp = b.blueprint.Emulated, b.blueprint.Stamp
+	}
 	report(Activity{Phase: Restoring})
 	err := b.betweenHooks(ctx, b.experiment.Bind(config, seed), func(dir string) error {
 		return b.workload.measure(ctx, dir, &result, report)
 	})
 	result.Elapsed = time.Since(result.Started)
-	if errors.Is(err, syscall.ENOSPC) {
-		return Result{}, err
-	}
 	// A server that ran out of disk may have stalled without failing.
-	if err := cmp.Or(ctx.Err(), b.requireFree(exhausted)); err != nil {
-		return Result{}, err
+	stopped := cmp.Or(ctx.Err(), b.requireFree(exhausted))
+	if errors.Is(err, syscall.ENOSPC) {
+		stopped = err
+	}
+	if stopped != nil {
+		// Its files may be what fills the disk.
+		_, clearErr := b.machine.Workspace(trialWorkspace)
+		return Result{}, errors.Join(stopped, clearErr)
 	}
 	if _, measured := result.Metrics[b.experiment.Metric]; err == nil && !measured {
 		err = &record.Fault{Kind: record.NoMetric, Reason: "the run gave no value for " + b.experiment.Metric}

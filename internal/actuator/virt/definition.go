@@ -65,6 +65,10 @@ func Define(ctx context.Context, source Source) (*Definition, error) {
 		return nil, err
 	}
 	shape := libvirtxml.Domain{Memory: domain.Memory, VCPU: domain.VCPU, CPU: domain.CPU, OS: &libvirtxml.DomainOS{Type: boot.Type, Cmdline: boot.Cmdline}}
+	shape.Devices = &libvirtxml.DomainDeviceList{}
+	for _, disk := range domain.Devices.Disks {
+		shape.Devices.Disks = append(shape.Devices.Disks, libvirtxml.DomainDisk{Driver: disk.Driver, Target: disk.Target})
+	}
 	var textErr, shapeErr error
 	d.text, textErr = domain.Marshal()
 	d.shape, shapeErr = shape.Marshal()

@@ -64,25 +64,17 @@ func loadMenu(cmd *cobra.Command, data *dataFlags, models *modelFlags, req reque
 	if err != nil {
 		return menu{}, err
 	}
+	unguided := (len(in.legacy) == 0 || model.technique == directTechnique) && len(problem.Samples) < enoughAlone
 	problem.Samples = slices.Concat(problem.Samples, plan.Borrow(problem.Samples))
-	guided := len(in.legacy) > 0 && model.technique != directTechnique
-	m := menu{in.goal(), in.params, modeling.Options(problem, surface), !guided && len(in.target.Samples) < enoughAlone}
+	m := menu{in.goal(), in.params, modeling.Options(problem, surface), unguided}
 	// A model predicts what was given up like any other, though the workload may not even run there.
-	failed := keysOf(in.failed)
+	failed := dataset.Keys(in.failed)
 	m.options = slices.DeleteFunc(m.options, func(o modeling.Option) bool { return o.Basis != modeling.Measured && failed[o.Config.Key()] })
 	if req.list != "" {
-		listed := keysOf(wanted)
+		listed := dataset.Keys(wanted)
 		m.options = slices.DeleteFunc(m.options, func(o modeling.Option) bool { return !listed[o.Config.Key()] })
 	}
 	return m, nil
-}
-
-func keysOf(configs []dataset.Config) map[string]bool {
-	keys := make(map[string]bool, len(configs))
-	for _, config := range configs {
-		keys[config.Key()] = true
-	}
-	return keys
 }
 
 // respell gives parameters the spelling that they have among names, so that tenants share them.

@@ -162,7 +162,7 @@ func (in *inputs) problem(wanted []dataset.Config, seed uint64) (modeling.Proble
 		return modeling.Problem{}, fmt.Errorf("together the datasets have %d configurations, above the limit of %d; narrow them with --where",
 			len(space), dataset.MaxConfigurations)
 	}
-	inSpace := keysOf(space)
+	inSpace := dataset.Keys(space)
 	samples := slices.DeleteFunc(slices.Clone(in.target.Samples), func(s dataset.Sample) bool { return !inSpace[s.Config.Key()] })
 	return modeling.Problem{Params: in.params, Space: space, Legacy: in.legacy, Samples: samples, Seed: seed}, nil
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -68,8 +67,9 @@ DATA is a file or a stored dataset's name.`,
 			return err
 		}
 		problem.Space, ask.Candidates = plan.Modeled(problem.Samples), plan.Open(dataset.Union(candidates), in.target.Configs())
-		failed := keysOf(in.failed)
-		ask.Candidates = slices.DeleteFunc(ask.Candidates, func(c dataset.Config) bool { return failed[c.Key()] })
+		if ask.Candidates = dataset.Without(ask.Candidates, in.failed); ask.Host != nil {
+			problem.Space = dataset.Without(problem.Space, in.failed)
+		}
 		var advice ensemble.Advice
 		if chosen == ensembleTechnique || chosen == "" && shape.implied(in) {
 			advice, err = shape.of(in).Next(problem, ask)

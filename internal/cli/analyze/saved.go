@@ -54,15 +54,18 @@ func (s *modelSource) into(cmd *cobra.Command, req *request, flags *modelFlags) 
 	if !cmd.Flags().Changed("seed") {
 		*flags.seed = recipe.Seed
 	}
+	// A refit takes old values at their word, which another environment's must not be.
+	transferred := req.target != "" && len(saved.Legacy) > 0 && recipe.Technique != string(chorusTechnique)
+	if transferred && slices.Contains(flags.techniques.chosen, chorusTechnique) {
+		saved.Legacy = nil
+	}
 	if len(flags.techniques.chosen)+len(flags.methods.chosen) > 0 || flags.shapesMap() {
 		return nil
 	}
-	if req.target != "" {
+	if transferred {
+		recipe = record.Recipe{Technique: string(autoTechnique)}
+	} else if req.target != "" {
 		recipe = record.Recipe{Technique: string(chorusTechnique), Members: recipe.Members, Divisions: recipe.Divisions}
-		// A refit takes old values at their word, which another environment's must not be.
-		if len(saved.Legacy) > 0 && saved.Recipe.Technique != string(chorusTechnique) {
-			recipe = record.Recipe{Technique: string(autoTechnique)}
-		}
 	}
 	if err := flags.follow(recipe); err != nil {
 		return fmt.Errorf("%s has a recipe that this release cannot follow: %w", s.name, err)

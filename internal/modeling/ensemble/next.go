@@ -112,11 +112,7 @@ func (f *fit) outside(regions map[int]float64, configs []dataset.Config) []datas
 }
 
 func (f *fit) unsampled(configs, pending []dataset.Config) []dataset.Config {
-	taken := keysOf(f.problem.Samples)
-	for _, config := range pending {
-		taken[config.Key()] = true
-	}
-	return slices.DeleteFunc(slices.Clone(configs), func(config dataset.Config) bool { return taken[config.Key()] })
+	return dataset.Without(configs, append(dataset.Dataset{Samples: f.problem.Samples}.Configs(), pending...))
 }
 
 // estimate is the lower of two cautious figures. One is a bound on the ensemble's

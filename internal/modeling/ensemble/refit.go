@@ -59,8 +59,9 @@ func (e Ensemble) refit(p modeling.Problem) (*fit, []dataset.Sample, error) {
 	}
 	p.Samples = fresh
 	for _, legacy := range slices.Backward(p.Legacy) {
-		replaced := keysOf(p.Samples)
-		p.Samples = slices.Concat(p.Samples, slices.DeleteFunc(legacy.Measured().Samples, func(s dataset.Sample) bool { return replaced[s.Config.Key()] }))
+		// What is outside the space, as a clue may have put it, has no say.
+		open := dataset.Keys(dataset.Without(p.Space, dataset.Dataset{Samples: p.Samples}.Configs()))
+		p.Samples = slices.Concat(p.Samples, slices.DeleteFunc(legacy.Measured().Samples, func(s dataset.Sample) bool { return !open[s.Config.Key()] }))
 	}
 	p.Legacy = nil
 	if i := dataset.Index(e.Members, gaussianProcess.Name); i >= 0 {
@@ -72,9 +73,5 @@ func (e Ensemble) refit(p modeling.Problem) (*fit, []dataset.Sample, error) {
 }
 
 func keysOf(samples []dataset.Sample) map[string]bool {
-	keys := make(map[string]bool, len(samples))
-	for _, sample := range samples {
-		keys[sample.Config.Key()] = true
-	}
-	return keys
+	return dataset.Keys(dataset.Dataset{Samples: samples}.Configs())
 }

@@ -16,9 +16,9 @@ func Number(n float64) string {
 
 // Within is like Number, with up to seven figures where those are needed to reach the first figure of its margin.
 func Within(n, margin float64) string {
-	needed := math.Floor(math.Log10(math.Abs(n))) - math.Floor(math.Log10(margin)) + 1
+	needed := min(math.Floor(math.Log10(math.Abs(n)))-math.Floor(math.Log10(margin))+1, 7)
 	if margin > 0 && needed > max(3, math.Log10(math.Abs(n))+1) {
-		return figures(n, int(min(needed, 7)))
+		return figures(n, int(needed))
 	}
 	return Number(n)
 }
