@@ -17,4 +17,4 @@ space:
   db.cpu: [25%, 100%]
   storage.io: [512KiB/s, 16MiB/s]
   buffer_pool: [32MiB]
-measure: {warmup: 10s, duration: 20s, repeats: 1}
+measure: {warmup: 10s, duration: 20s, repeats: 4}
