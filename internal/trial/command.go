@@ -91,7 +91,7 @@ func (c command) measure(ctx context.Context, dir string, result *Result, report
 	if running != nil {
 		writer, dirtied = "the service", ended.survivorsDirtied-dirtiedBefore
 	}
-	return cmp.Or(proof, escapedWrites(writer, dirtied, limits, ended.trace))
+	return cmp.Or(escapedWrites(writer, dirtied, limits, ended.trace), proof)
 }
 
 // An execution is a command that has ended.

@@ -66,7 +66,7 @@ func (c guestCommand) measure(ctx context.Context, dir string, result *Result, r
 			return err
 		}
 		flushed, err := limited.usage()
-		return cmp.Or(err, proof, escapedWrites(ended.name, flushed.Written-ended.trace.First.Written, limited.storage(), ended.trace))
+		return cmp.Or(err, escapedWrites(ended.name, flushed.Written-ended.trace.First.Written, limited.storage(), ended.trace), proof)
 	})
 }
 

@@ -69,6 +69,7 @@ func outran(prefix string, limits actuator.Limits, use collector.Use) []record.W
 }
 
 // escapedWrites finds a program that left its writes in the page cache, where no throttle slowed it.
+// It outranks an exceeded limit: a guest's writeback comes in requests so large that one overshoots a short window.
 func escapedWrites(writer string, dirtied quantity.Bytes, limits actuator.Limits, trace collector.Trace) error {
 	written := trace.Last.Written - trace.First.Written
 	allowed := quantity.Bytes((1 + overshoot) * float64(limits.Write) * (trace.Mean.Span + sliceSlack).Seconds())
