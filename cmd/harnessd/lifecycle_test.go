@@ -180,10 +180,13 @@ func TestSmallDiskInMemory(t *testing.T) {
 	l.refused([]string{"run", l.experiment("io", command("run: [sh]"), "space: {io: [1MiB/s]}")}, "tmpfs, which has no disk")
 	l.refused([]string{"run", l.experiment("big", tpccWorkload, "space: {cpu: [1]}")}, "free some space")
 
-	large, err := os.Open(l.write("large", ""))
-	hosttest.Must(t, errors.Join(err, os.Truncate(large.Name(), 200<<20)))
-	if err := api.NewClient(api.Address{Socket: l.socket()}).SendInput(t.Context(), strings.Repeat("0", 64), large); err == nil || !strings.Contains(err.Error(), "would fill the disk") {
-		t.Error(err)
+	// The refusal races the upload, so one try would prove little.
+	for range 100 {
+		large, err := os.Open(l.write("large", ""))
+		hosttest.Must(t, errors.Join(err, os.Truncate(large.Name(), 200<<20)))
+		if err := api.NewClient(api.Address{Socket: l.socket()}).SendInput(t.Context(), strings.Repeat("0", 64), large); err == nil || !strings.Contains(err.Error(), "would fill the disk") {
+			t.Fatal(err)
+		}
 	}
 
 	l.ctl("run", "--detach", l.naps("naps", 20))

@@ -44,7 +44,7 @@ const dialTimeout = 10 * time.Second
 
 func (a Address) link() (link, error) {
 	dialer := &net.Dialer{Timeout: dialTimeout}
-	transport := &http.Transport{DialContext: dialer.DialContext, TLSHandshakeTimeout: dialTimeout, DisableKeepAlives: true}
+	transport := &http.Transport{DialContext: dialer.DialContext, TLSHandshakeTimeout: dialTimeout, ExpectContinueTimeout: dialTimeout, DisableKeepAlives: true}
 	if a.URL == "" {
 		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return dialer.DialContext(ctx, "unix", a.Socket)

@@ -46,6 +46,10 @@ func (c *Client) send(ctx context.Context, method, path string, body io.Reader) 
 		}
 		request.ContentLength = info.Size()
 	}
+	// A refusal that came while the body was being sent would be lost to a broken pipe.
+	if request.ContentLength > 0 {
+		request.Header.Set("Expect", "100-continue")
+	}
 	if link.token != "" {
 		request.Header.Set("Authorization", "Bearer "+string(link.token))
 	}
