@@ -65,7 +65,7 @@ case $1 in
 spin) timeout 4 sh -c 'while :; do :; done' || true ;;
 move) dd if=/dev/vda of=/dev/null bs=128K count=160 iflag=direct & dd if=/dev/zero of=file bs=128K count=160 oflag=direct; wait ;;
 peck) dd if=/dev/vda of=/dev/null bs=4K count=240 iflag=direct ;;
-cache) dd if=/dev/zero of=file bs=1M count=30 ;;
+cache) dd if=/dev/zero of=file bs=1M count=12 ;;
 die) echo last words >/dev/ttyS0; busybox poweroff -f ;;
 esac`
 
