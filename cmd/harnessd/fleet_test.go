@@ -31,7 +31,7 @@ func TestFleet(t *testing.T) {
 		"a worker is killed mid-trial": killedWorker, "the coordinator restarts": restartedCoordinator, "the broker is cut off": cutOffBroker,
 		"a trial kills its workers": lethalTrial, "pause, cancel and budgets": haltedPool, "hosts differ": differentHosts, "joining needs trust": trustedPool,
 		"a worker is unfit for a while": unfitWorker, "a campaign ends unheard": unheardCancel, "a trial fills the disk": greedyTrial,
-		"a worker is mended": mendedWorker, "a download stalls": stalledDownload,
+		"a worker is mended": mendedWorker, "a download stalls": stalledDownload, "a worker fails every trial": failingWorker,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -166,6 +166,30 @@ func mendedWorker(t *testing.T) {
 	if warned := r.status("grid").Warned; warned[record.OtherKind] != 1 || warned[record.SharedHost] != 2 {
 		t.Errorf("%v", warned)
 	}
+}
+
+func failingWorker(t *testing.T) {
+	r := newRack(t, longLease)
+	broken, release := r.join("rack", "a"), r.join("rack", "b").hold()
+	releaseMended, flaw := broken.hold(), broken.write("flaw", "")
+	r.ctl("run", "--detach", r.experiment("grid", "workers: {pool: rack}", "space: {cpu: [10%, 20%, 30%, 40%]}", "measure: {repeats: 1, max_failures: 2}",
+		command(`run: [sh, -c, 'cd "${HOME%/data/*}"; [ ! -e flaw ] || exit 1; while [ -e hold ]; do sleep 0.05; done']`)))
+	r.awaitWorker("a", "to be dismissed", func(w campaign.Worker) bool {
+		return w.State == fleet.Refused && strings.Contains(w.Message, "kept failing")
+	})
+	if s := r.status("grid"); s.Failed < 2 || s.Abandoned != 0 || !strings.Contains(fmt.Sprint(s.Warnings), "worker a was dismissed") {
+		t.Errorf("%+v", s)
+	}
+	hosttest.Must(t, os.Remove(flaw))
+	r.ctl("pause", "grid")
+	r.ctl("resume", "grid")
+	r.awaitWorker("a", "to be taken back", measuring)
+	releaseMended()
+	release()
+	if s := decode[campaign.Status](r.lab, "watch", "grid"); s.Samples != 4 || s.Accepted != 4 || s.Dismissed != nil {
+		t.Errorf("%+v", s)
+	}
+	r.refused([]string{"run", r.experiment("hopeless", "workers: {pool: rack}", command("run: ['false']"), "space: {cpu: [10%, 20%, 30%, 40%]}", "measure: {max_failures: 1}")}, "in a row were failed")
 }
 
 func stalledDownload(t *testing.T) {

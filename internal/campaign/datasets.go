@@ -45,9 +45,9 @@ type Columns struct {
 }
 
 // replay derives a ledger from the stored runs.
-func (m *Manager) replay(e *experiment.Experiment, environment record.Environment, excusedThrough int) (*ledger, error) {
+func (m *Manager) replay(e *experiment.Experiment, environment record.Environment, excuses record.Excuses) (*ledger, error) {
 	l := newLedger(e, environment.Host.Cores)
-	l.excusedThrough = excusedThrough
+	l.excuses = excuses
 	for entry, err := range m.store.Runs(e.Name, false) {
 		if err != nil {
 			return nil, err
@@ -78,7 +78,7 @@ func (m *Manager) history(name string) (h history, err error) {
 	} else if err != nil {
 		return h, err
 	}
-	h.ledger, err = m.replay(e, h.setup.Environment, 0)
+	h.ledger, err = m.replay(e, h.setup.Environment, m.campaign(name).Excuses)
 	return h, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"harness/internal/dataset"
@@ -43,7 +44,7 @@ const patience = 3
 // A tally is what the ledger knows of one configuration.
 type tally struct {
 	config dataset.Config
-	// faults leaves out the excused ones, whose cause the user has since mended.
+	// faults leaves out the excused ones.
 	faults int
 	// lethal says that a trial was given up for killing its workers, so no other is risked.
 	lethal bool
@@ -113,8 +114,7 @@ type ledger struct {
 	totals  record.Progress
 	// guestStamps is by host.
 	guestStamps map[string]string
-	// excusedThrough is the last run whose fault does not count against its configuration.
-	excusedThrough int
+	excuses     record.Excuses
 }
 
 func newLedger(e *experiment.Experiment, cores int) *ledger {
@@ -139,7 +139,7 @@ func (l *ledger) add(run record.Run) *tally {
 		t.noteHost(run, l.experiment.Metric)
 	}
 	if run.Fault != nil {
-		if l.totals.Runs > l.excusedThrough {
+		if l.totals.Runs > l.excuses.ExcusedThrough && !slices.Contains(l.excuses.Dismissed, run.Host) {
 			t.faults, t.lethal = t.faults+1, t.lethal || run.Fault.Kind == record.Lost
 		}
 		if run.Fault.Kind == record.Invalid {

@@ -53,6 +53,8 @@ type ownMachine struct {
 
 func (*ownMachine) Slots() int { return 1 }
 
+func (*ownMachine) Dismiss(context.Context, string) (bool, error) { return false, nil }
+
 func (o *ownMachine) Start(_ context.Context, t fleet.Trial) error {
 	o.queued = t
 	return nil

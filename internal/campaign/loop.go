@@ -24,6 +24,8 @@ type crew interface {
 	Start(context.Context, fleet.Trial) error
 	// Next waits for a result, or returns nil once the slots are no longer so many.
 	Next(ctx context.Context, slots int) (*fleet.Delivery, error)
+	// Dismiss keeps trials from a host, unless no other would be left to make them.
+	Dismiss(ctx context.Context, host string) (bool, error)
 }
 
 // execute runs a campaign until it stops, fails or is interrupted.
@@ -51,7 +53,7 @@ func (m *Manager) fixSetup(e *experiment.Experiment, submission record.Submissio
 // measureAll keeps the crew's slots full. Outstanding trials are those that it has from before.
 func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Experiment, setup record.Setup, crew crew, outstanding []fleet.Trial) (record.StopReason, error) {
 	c := m.campaign(x.name)
-	l, err := m.replay(e, setup.Environment, c.ExcusedThrough)
+	l, err := m.replay(e, setup.Environment, c.Excuses)
 	if err != nil {
 		return "", err
 	}
@@ -60,7 +62,7 @@ func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Ex
 		s.launch(t)
 	}
 	m.revise(x, s.update)
-	for failures, freed := 0, ""; ; {
+	for failures, freed := (streaks{}), ""; ; {
 		slots := crew.Slots()
 		reason, err := s.fill(ctx, crew, slots, freed)
 		if err != nil {
@@ -93,17 +95,13 @@ func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Ex
 		if delivery.Done(); err != nil {
 			return "", err
 		}
-		switch freed = result.Host; {
-		case result.Fault == nil:
-			failures = 0
-		case result.Fault.Kind == record.NoMetric && e.Command != nil && s.ledger.totals.Runs == 1:
+		if result.Fault != nil && result.Fault.Kind == record.NoMetric && e.Command != nil && s.ledger.totals.Runs == 1 {
 			return "", result.Fault
-		case len(t.sound) > 0 || t.faults == 1:
-			// A configuration that has only ever failed counts once, as the fault may be its own.
-			failures++
 		}
-		if failures >= e.Measure.MaxFailures {
-			return "", fmt.Errorf("%d runs in a row were failed or invalid; mend the cause and resume. The last, on %s: %w", failures, cmp.Or(result.Host, "no host"), result.Fault)
+		if freed = result.Host; failures.extend(result.Run, t) >= e.Measure.MaxFailures {
+			if err := m.dismiss(ctx, x, s, setup.Environment, crew, result.Run); err != nil {
+				return "", err
+			}
 		}
 	}
 }
@@ -146,7 +144,7 @@ func (s *strategist) update(c record.Campaign) record.Campaign {
 	p := s.ledger.progress(planned(s.experiment, s.goal))
 	p.TrialTime, p.Model = cmp.Or(p.TrialTime, c.TrialTime), c.Model
 	p.Hosts, p.Borrowed = s.ledger.hostShares(), len(borrow(s.experiment, s.ledger.samples))
-	c.Progress = p
+	c.Progress, c.Excuses = p, s.ledger.excuses
 	return c
 }
 

@@ -248,8 +248,8 @@ func (m *Manager) requeue(name string, revise func(experiment.Goal) experiment.G
 		if err := goal.Check(c.Strategy); err != nil {
 			return refusal{ErrRefused, err}
 		}
-		if c.State == record.Failed {
-			c.ExcusedThrough = c.Runs
+		if c.State == record.Failed || c.Dismissed != nil {
+			c.Excuses = record.Excuses{ExcusedThrough: c.Runs}
 		}
 		c.State, c.Goal, c.QueuedAt, c.StopReason, c.Message, c.Log = record.Queued, goal, time.Now(), "", "", ""
 		return nil

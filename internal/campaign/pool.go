@@ -77,8 +77,9 @@ func (m *Manager) executeOnPool(ctx context.Context, x *execution, e *experiment
 	if m.coordinator == nil {
 		return "", errNoBroker
 	}
+	c := m.campaign(x.name)
 	order := fleet.Order{
-		ID: orderID(m.campaign(x.name)), Campaign: x.name, Pool: e.Pool(),
+		ID: orderID(c), Campaign: x.name, Pool: e.Pool(), Dismissed: c.Dismissed,
 		Source: submission.Source, Templates: submission.Templates, Inputs: submission.Inputs, Mixed: e.Workers.Mixed,
 	}
 	setup, err := m.store.Setup(e.Name)

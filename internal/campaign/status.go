@@ -156,6 +156,9 @@ func warnings(c record.Campaign) []string {
 	add(c.Warned[record.OtherKind], c.Runs, "runs were made on other hardware or software than the campaign names, as mixed: true allows; "+runs+" gives each one's host")
 	add(c.Warned[record.SharedHost], c.Runs, "runs were made by a worker that shares its machine with the coordinator or another worker; give each a machine of its own")
 	add(c.Warned[record.NoTraces], c.Runs, "runs came without their traces; raise the broker's max_payload")
+	for _, host := range c.Dismissed {
+		all = append(all, fmt.Sprintf("worker %s was dismissed for failing run after run, which are not held against their configurations; %s gives the reasons", host, runs))
+	}
 	for _, host := range c.Hosts {
 		if host.Bias != 0 {
 			all = append(all, fmt.Sprintf("host %s reads %+.1f%% against the other hosts, on the configurations that they share; check it, or put it in a pool of its own", host.Name, host.Bias.Percent()))

@@ -59,6 +59,8 @@ type Order struct {
 	// Kind is the kind of host that may take trials. It is empty until the pool's workers have been heard.
 	Kind  string `json:"kind,omitempty"`
 	Mixed bool   `json:"mixed,omitempty"`
+	// Dismissed names the workers that must take no part.
+	Dismissed []string `json:"dismissed,omitempty"`
 }
 
 func (o Order) subject(t topic) string { return t.of(o.Pool) + "." + o.ID }

@@ -67,6 +67,16 @@ func (s *Session) Admit(ctx context.Context, kind string) error {
 	})
 }
 
+// Dismiss keeps the trials from the workers of one name, unless no other would be left.
+func (s *Session) Dismiss(ctx context.Context, name string) (bool, error) {
+	living, _ := s.living(s.order.Pool)
+	if name == "" || s.slots(slices.DeleteFunc(living, func(p Presence) bool { return p.Name == name })) == 0 {
+		return false, nil
+	}
+	s.order.Dismissed = append(slices.Clone(s.order.Dismissed), name)
+	return true, s.Admit(ctx, s.order.Kind)
+}
+
 // Enrol waits until each living worker is prepared or has refused, and returns the environment that most of them share.
 func (s *Session) Enrol(ctx context.Context) (record.Environment, error) {
 	var heard []Presence
@@ -99,7 +109,7 @@ func (s *Session) Enrol(ctx context.Context) (record.Environment, error) {
 
 func (s *Session) slots(living []Presence) (count int) {
 	for _, p := range living {
-		if p.Order == s.order.ID && p.State != Refused && p.Kind != "" && s.order.admits(p.Kind) {
+		if p.Order == s.order.ID && p.State != Refused && p.Kind != "" && s.order.admits(p.Kind) && !slices.Contains(s.order.Dismissed, p.Name) {
 			count++
 		}
 	}

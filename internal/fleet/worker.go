@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,8 +20,8 @@ import (
 // A worker takes one trial at a time from its pool.
 type worker struct {
 	*link
-	machine *testbed.Machine
-	pool    string
+	machine    *testbed.Machine
+	pool, name string
 
 	mu       sync.Mutex
 	presence Presence
@@ -53,7 +54,7 @@ func Work(ctx context.Context, address Address, pool, name string, machine *test
 	}
 	// The identity outlasts a restart of the worker, and tells apart hosts that were cloned.
 	id := sha256.Sum256(fmt.Append(nil, l.bootID, machine.Dir(), pool, name))
-	w := &worker{link: l, machine: machine, pool: pool, presence: Presence{
+	w := &worker{link: l, machine: machine, pool: pool, name: name, presence: Presence{
 		ID: fmt.Sprintf("%x", id[:8]), Name: name, Pool: pool, State: Idle, Machine: l.bootID,
 		Hardware: fmt.Sprintf("%d cores of %s, %v", host.Cores, host.CPUModel, host.Memory),
 	}}
@@ -122,6 +123,11 @@ func (w *worker) followOrders(ctx context.Context, nudged <-chan struct{}) {
 			w.refuse(unreadable)
 		case order.Pool != w.pool:
 			w.log.Warn("ignoring an order for another pool", "pool", order.Pool)
+		case slices.Contains(order.Dismissed, w.name):
+			serving.end()
+			serving = nil
+			w.announce(func(p *Presence) { p.Order, p.Campaign = order.ID, order.Campaign })
+			w.refuse(fmt.Errorf("it kept failing the trials of %s; mend it, then pause and resume that campaign", order.Campaign))
 		case serving == nil || serving.order.ID != order.ID:
 			serving.end()
 			serving = w.begin(ctx, order)

@@ -127,14 +127,20 @@ type Campaign struct {
 	QueuedAt   time.Time       `json:"queued_at"`
 	Goal       experiment.Goal `json:"goal"`
 	StopReason StopReason      `json:"stop_reason,omitempty"`
-	// ExcusedThrough is the run count when the campaign was last resumed after
-	// failing. Configurations get back the repeats that faults up to then cost them.
-	ExcusedThrough int `json:"excused_through,omitempty"`
+	Excuses
 	// Message says why the campaign is in its state.
 	Message string `json:"message,omitempty"`
 	// Log is the output behind a failure.
 	Log string `json:"log,omitempty"`
 	Progress
+}
+
+// Excuses picks the faults that are not their configurations' own, which get back the repeats that they cost.
+type Excuses struct {
+	// ExcusedThrough is the run count when the campaign was last resumed after failing, or after dismissing a worker.
+	ExcusedThrough int `json:"excused_through,omitempty"`
+	// Dismissed is the workers that kept failing, and get no trial until the campaign is resumed.
+	Dismissed []string `json:"dismissed,omitempty"`
 }
 
 // Progress is derived from the runs, and kept so that a status need not read them.
