@@ -57,7 +57,9 @@ type tally struct {
 	// sound is the runs without a fault, and rejections the filter's word on each.
 	sound      []outlier.Observation
 	rejections []string
-	sample     dataset.Sample
+	// unsteady says, for each sound run, that its fixed window showed no steady rate.
+	unsteady []bool
+	sample   dataset.Sample
 	// wanted is how many more runs the repeat rule asks for, as far as can be told now.
 	wanted    int
 	imprecise bool
@@ -77,13 +79,19 @@ func (t *tally) judge(repeats experiment.Repeats) {
 	}
 	t.rejections = outlier.Filter(t.sound)
 	var values []float64
+	unsteady := 0
 	for i, run := range t.sound {
-		if t.rejections[i] == "" {
-			values = append(values, run.Metric)
+		if t.rejections[i] != "" {
+			continue
+		}
+		values = append(values, run.Metric)
+		if t.unsteady[i] {
+			unsteady++
 		}
 	}
 	if t.sample = (dataset.Sample{}); len(values) > 0 {
 		t.sample = dataset.Summarize(t.config, values)
+		t.sample.Unsteady = unsteady
 	}
 	accepted := len(values)
 	precise := accepted >= 2 && t.sample.CI95() <= float64(repeats.Precision)*math.Abs(t.sample.Mean)
@@ -153,6 +161,7 @@ func (l *ledger) add(run record.Run) *tally {
 		l.totals.Warned[warning.Kind]++
 	}
 	t.brief = t.brief || run.Use.Span < time.Second/2
+	t.unsteady = append(t.unsteady, run.Steady != nil && !*run.Steady)
 	t.sound = append(t.sound, outlier.Observation{
 		Metric: run.Metrics[l.experiment.Metric], HostCPU: run.Use.HostCPU, HostMemory: run.Use.HostMemory,
 		Others: quantity.Fraction(run.Use.OtherCPU) / quantity.Fraction(l.cores),

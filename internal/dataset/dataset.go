@@ -34,6 +34,8 @@ type Sample struct {
 	StdErr float64 `json:"std_err"`
 	// Runs is 0 where a table gave an interval without a count.
 	Runs int `json:"runs"`
+	// Unsteady counts the runs among them whose window, which the user fixed, showed no steady rate.
+	Unsteady int `json:"unsteady_runs,omitempty"`
 	// BorrowedFrom is set where the value was not measured, but taken on a clue's word from that configuration.
 	BorrowedFrom Config `json:"borrowed_from,omitempty"`
 }

@@ -1,0 +1,49 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+
+	"harness/internal/collector"
+	"harness/internal/quantity"
+)
+
+// Environment is what a campaign's numbers are true of.
+type Environment struct {
+	Host           collector.Host `json:"host"`
+	CgroupVersion  int            `json:"cgroup_version"`
+	Disk           string         `json:"disk,omitempty"`
+	HarnessVersion string         `json:"harness_version"`
+	Server         string         `json:"server,omitempty"`
+	// DiskModel is the disk's own name for itself, if it has one.
+	DiskModel string `json:"disk_model,omitempty"`
+	// Hypervisor is set for a testbed of virtual machines, and Emulated if they ran without KVM.
+	Hypervisor string `json:"hypervisor,omitempty"`
+	Emulated   bool   `json:"emulated,omitempty"`
+	// GuestShape is a digest of the guests' sizes and their files', and GuestStamp of those very files on this host.
+	GuestShape string `json:"guest_shape,omitempty"`
+	GuestStamp string `json:"guest_stamp,omitempty"`
+	// Settings is the server's variables in the first configuration.
+	Settings map[string]string `json:"settings,omitempty"`
+}
+
+// System describes what may not change during a campaign.
+func (v Environment) System() string {
+	system := fmt.Sprintf("%d cores of %s, Linux %s, cgroup v%d, %s", v.Host.Cores, v.Host.CPUModel, v.Host.Kernel, v.CgroupVersion, cmp.Or(v.Server, "no server"))
+	switch {
+	case v.Emulated:
+		system += fmt.Sprintf(", guests %s emulated by %s", v.GuestShape, v.Hypervisor)
+	case v.Hypervisor != "":
+		system += fmt.Sprintf(", guests %s on KVM with %s", v.GuestShape, v.Hypervisor)
+	}
+	return system
+}
+
+// Kind is the same for hosts whose runs may be pooled. Equal hosts report memory a few pages apart.
+func (v Environment) Kind() string {
+	disk := "a disk"
+	if v.Disk == "" {
+		disk = "no disk"
+	}
+	return fmt.Sprintf("%s, %.0fGiB, %s", v.System(), float64(v.Host.Memory)/float64(quantity.GiB), cmp.Or(v.DiskModel, disk))
+}
