@@ -3,6 +3,7 @@
 package hosttest
 
 import (
+	"math"
 	"os"
 	"testing"
 
@@ -73,9 +74,10 @@ func Must(t testing.TB, err error) {
 // Near fails the test unless a measured value is within a share of the wanted one.
 func Near(t testing.TB, what string, got, want, share float64) {
 	t.Helper()
-	if got < want*(1-share) || got > want*(1+share) {
-		t.Errorf("%s is %.4g, not within %.0f%% of %.4g", what, got, 100*share, want)
-	} else {
+	// Every comparison with NaN is false, so the condition must be the one for passing.
+	if math.Abs(got-want) <= share*math.Abs(want) && !math.IsInf(want, 0) {
 		t.Logf("%s is %.4g, against %.4g", what, got, want)
+	} else {
+		t.Errorf("%s is %.4g, not within %.0f%% of %.4g", what, got, 100*share, want)
 	}
 }
