@@ -122,6 +122,7 @@ type ledger struct {
 	totals  record.Progress
 	// guestStamps is by host.
 	guestStamps map[string]string
+	baseline    baseline
 	excuses     record.Excuses
 }
 
@@ -138,6 +139,7 @@ func (l *ledger) add(run record.Run) *tally {
 		l.byKey[key], l.started = t, append(l.started, t)
 	}
 	l.guestStamps[run.Host] = cmp.Or(l.guestStamps[run.Host], run.GuestStamp)
+	l.baseline.add(run)
 	l.totals.Runs++
 	l.totals.Spent += run.Elapsed
 	if t.seeds[run.Seed] = true; run.Emulated {

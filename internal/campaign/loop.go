@@ -84,10 +84,11 @@ func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Ex
 			delivery.Done()
 			continue
 		}
-		if err := l.sameGuests(result.Run); err != nil {
+		if err := cmp.Or(l.sameGuests(result.Run), s.ledger.baseline.sameFiles(result.Run)); err != nil {
 			delivery.Done()
 			return "", err
 		}
+		result.Fault = cmp.Or(result.Fault, s.ledger.baseline.unitFault(result.Run))
 		if began := setup.Environment.HarnessVersion; delivery.Version != began {
 			result.Warnings = append(result.Warnings, record.Warning{Kind: record.Upgraded, Message: fmt.Sprintf("measured by harness %s, in a campaign that began under %s", delivery.Version, began)})
 		}

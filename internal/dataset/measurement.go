@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// maxMagnitude keeps the sum of squares of any table finite.
-const maxMagnitude = 1e100
+// MaxMagnitude keeps the sum of squares of any table finite.
+const MaxMagnitude = 1e100
 
 // statusColumn returns the column that says which runs were accepted, if any.
 // A column of that name with other words in it is someone else's.
@@ -143,8 +143,8 @@ func (r *reader) measurement(c *column, row int) (float64, error) {
 	case !ok:
 		return 0, fmt.Errorf("line %d: %.60q in column %q is not a number; correct or empty the cell, remove the row if it holds units or totals, or check --metric",
 			r.lines[row], cell, c.name)
-	case math.Abs(number) > maxMagnitude:
-		return 0, fmt.Errorf("line %d: %.60q in column %q is above the limit of %g; correct or empty the cell", r.lines[row], cell, c.name, maxMagnitude)
+	case math.Abs(number) > MaxMagnitude:
+		return 0, fmt.Errorf("line %d: %.60q in column %q is above the limit of %g; correct or empty the cell", r.lines[row], cell, c.name, MaxMagnitude)
 	}
 	return number, nil
 }

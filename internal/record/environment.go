@@ -3,6 +3,8 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"harness/internal/collector"
 	"harness/internal/quantity"
@@ -25,6 +27,21 @@ type Environment struct {
 	GuestStamp string `json:"guest_stamp,omitempty"`
 	// Settings is the server's variables in the first configuration.
 	Settings map[string]string `json:"settings,omitempty"`
+	// Programs is those that a command and its hooks name, but for its inputs, which are stored with the campaign.
+	Programs Digests `json:"programs,omitempty"`
+}
+
+// Digests identifies files by their contents. A key is a path, or a name that is looked for in PATH.
+type Digests map[string]string
+
+// Check returns an error for the first file that both have, with different contents.
+func (d Digests) Check(now Digests) error {
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		if then, known := d[name]; known && then != now[name] {
+			return fmt.Errorf("%s has changed since the campaign began (from %s to %s); put that back, or measure under a new name with this dataset as its legacy", name, then, now[name])
+		}
+	}
+	return nil
 }
 
 // System describes what may not change during a campaign.

@@ -43,6 +43,10 @@ type Run struct {
 	Emulated bool `json:"emulated,omitempty"`
 	// GuestStamp is as in the Environment, for this run's host.
 	GuestStamp string `json:"guest_stamp,omitempty"`
+	// Files is the programs and data outside its directory that a command used, less those that its host has reported since the campaign last started.
+	Files Digests `json:"files,omitempty"`
+	// Units is the unit that was printed after each metric, or "" for none, where the number was taken without it.
+	Units map[string]string `json:"units,omitempty"`
 }
 
 // Detail is the bulky part of a run, which is stored and read apart.
