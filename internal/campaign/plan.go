@@ -50,7 +50,7 @@ func (m *Manager) Plan(ctx context.Context, submission record.Submission) (Plan,
 
 // plan completes the submission with the stored templates that it names.
 func (m *Manager) plan(ctx context.Context, submission *record.Submission) (*experiment.Experiment, Plan, error) {
-	e, err := experiment.ParseFor(submission.Source, submission.Pool)
+	e, err := experiment.ParseFor(submission.Source, submission.Pool, experiment.CurrentDefaults())
 	if err == nil {
 		err = m.guide(e, submission)
 	}

@@ -80,7 +80,7 @@ func (m *Manager) executeOnPool(ctx context.Context, x *execution, e *experiment
 	c := m.campaign(x.name)
 	order := fleet.Order{
 		ID: orderID(c), Campaign: x.name, Pool: e.Pool(), Dismissed: c.Dismissed,
-		Source: submission.Source, Templates: submission.Templates, Inputs: submission.Inputs, Mixed: e.Workers.Mixed,
+		Source: submission.Source, Defaults: e.Defaults, Templates: submission.Templates, Inputs: submission.Inputs, Mixed: e.Workers.Mixed,
 	}
 	setup, err := m.store.Setup(e.Name)
 	if err == nil {

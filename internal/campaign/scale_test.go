@@ -41,7 +41,7 @@ func grow(b *testing.B, runs int) grown {
 	hosttest.Must(b, err)
 	g := grown{strategist: newStrategist(newLedger(e, 2), e.Sampling.Goal, nil)}
 	c := record.Campaign{Name: e.Name, State: record.Paused}
-	hosttest.Must(b, s.Create(c, record.Submission{Source: text}))
+	hosttest.Must(b, s.Create(c, record.Submission{Source: text}, e.Defaults))
 	hosttest.Must(b, s.SaveSetup(c.Name, record.Setup{Environment: record.Environment{Host: collector.Host{Cores: 2}}}))
 	for g.ledger.totals.Runs < runs {
 		entries := make([]store.Entry, 1000)

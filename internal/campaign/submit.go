@@ -26,15 +26,15 @@ func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Sta
 		Created: now, QueuedAt: now, Goal: e.Sampling.Goal,
 		Progress: record.Progress{Configurations: plan.Configurations, RunsLeft: plan.Runs, TrialTime: time.Duration(plan.TrialSeconds * float64(time.Second))},
 	}
-	if err = m.create(c, submission); errors.Is(err, store.ErrExists) {
-		return m.resubmit(e, submission)
+	if err = m.create(c, submission, e.Defaults); errors.Is(err, store.ErrExists) {
+		return m.resubmit(e.Name, submission)
 	} else if err != nil {
 		return Status{}, err
 	}
 	return m.Status(c.Name)
 }
 
-func (m *Manager) create(c record.Campaign, submission record.Submission) error {
+func (m *Manager) create(c record.Campaign, submission record.Submission, defaults experiment.Defaults) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, input := range submission.Inputs {
@@ -53,37 +53,50 @@ func (m *Manager) create(c record.Campaign, submission record.Submission) error 
 			return err
 		}
 	}
-	if err := m.store.Create(c, submission); err != nil {
+	if err := m.store.Create(c, submission, defaults); err != nil {
 		return err
 	}
 	m.publish(c)
 	return nil
 }
 
-func (m *Manager) resubmit(e *experiment.Experiment, submission record.Submission) (Status, error) {
-	old, stored, err := m.experiment(e.Name)
-	// The texts stand for what was made of them.
-	e.Guidance = nil
-	if err == nil {
-		stored.Guidance, stored.Sampling.Goal, old.Source = nil, e.Sampling.Goal, submission.Source
+// resubmit reads the file under the stored campaign's defaults, which hold for as long as that campaign does.
+func (m *Manager) resubmit(name string, submission record.Submission) (Status, error) {
+	old, stored, err := m.experiment(name)
+	if err != nil {
+		return Status{}, nameTaken(name)
 	}
-	if err != nil || !reflect.DeepEqual(stored, e) || !reflect.DeepEqual(old, submission) {
-		return Status{}, nameTaken(e.Name)
+	e, err := experiment.ParseFor(submission.Source, submission.Pool, stored.Defaults)
+	if err != nil {
+		return Status{}, nameTaken(name)
 	}
-	return m.requeue(e.Name, func(experiment.Goal) experiment.Goal { return e.Sampling.Goal })
+	if err := e.Guide(submission.Templates); err != nil {
+		return Status{}, nameTaken(name)
+	}
+	// The texts of the templates stand for what was made of them.
+	stored.Guidance, e.Guidance = nil, nil
+	stored.Sampling.Goal, old.Source = e.Sampling.Goal, submission.Source
+	if !reflect.DeepEqual(stored, e) || !reflect.DeepEqual(old, submission) {
+		return Status{}, nameTaken(name)
+	}
+	return m.requeue(name, func(experiment.Goal) experiment.Goal { return e.Sampling.Goal })
 }
 
 func nameTaken(name string) error {
 	return refusal{ErrConflict, fmt.Errorf("a different campaign or dataset named %s exists already; choose another name, or `harnessctl delete %s`", name, name)}
 }
 
-// experiment reads back what a campaign was started with.
+// experiment reads back what a campaign was submitted with, under the defaults of that time.
 func (m *Manager) experiment(name string) (record.Submission, *experiment.Experiment, error) {
 	submission, err := m.store.Submission(name)
 	if err != nil {
 		return submission, nil, err
 	}
-	e, err := experiment.ParseFor(submission.Source, submission.Pool)
+	defaults, err := m.store.Defaults(name)
+	if err != nil {
+		return submission, nil, err
+	}
+	e, err := experiment.ParseFor(submission.Source, submission.Pool, defaults)
 	if err != nil {
 		return submission, nil, err
 	}

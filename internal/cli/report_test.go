@@ -86,7 +86,7 @@ measure: {warmup: 1m, duration: 3m, repeats: 30}`
 	hosttest.Must(b, err)
 	defer s.Close()
 	c := record.Campaign{Name: e.Name, State: record.Completed, Strategy: experiment.Grid, Metric: e.Metric}
-	hosttest.Must(b, s.Create(c, record.Submission{Source: source}))
+	hosttest.Must(b, s.Create(c, record.Submission{Source: source}, e.Defaults))
 	hosttest.Must(b, s.SaveSetup(c.Name, record.Setup{Environment: record.Environment{Host: collector.Host{Cores: 2}}}))
 	random := rand.New(rand.NewPCG(1, 1))
 	near := func(value float64) float64 { return float64(int64(1e4*value*(0.8+random.Float64()/5))) / 1e4 }

@@ -8,9 +8,6 @@ import (
 	"time"
 )
 
-// defaultTimeout bounds a command or a hook that sets none.
-const defaultTimeout = time.Hour
-
 // Command is any program as the workload.
 type Command struct {
 	Run Program
@@ -46,7 +43,7 @@ var envPattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 func (e *Experiment) readCommand(n node, s scope) {
 	c := e.Command
-	c.Env, c.Timeout = map[string]Template{}, defaultTimeout
+	c.Env, c.Timeout = map[string]Template{}, e.Defaults.Timeout
 	n.read(fields{
 		"kind":    func(node) {},
 		"run":     func(node) {},
@@ -90,23 +87,24 @@ func (e *Experiment) readCommand(n node, s scope) {
 func (e *Experiment) readHooks(n node, s scope) {
 	// A campaign's hooks run for no configuration, so they can name no parameter.
 	bare := scope{used: map[string]bool{}}
+	timeout := e.Defaults.Timeout
 	n.read(fields{
-		"before_campaign": func(n node) { e.Hooks.BeforeCampaign = bare.hooks(n) },
-		"after_campaign":  func(n node) { e.Hooks.AfterCampaign = bare.hooks(n) },
-		"before_trial":    func(n node) { e.Hooks.BeforeTrial = s.hooks(n) },
-		"after_trial":     func(n node) { e.Hooks.AfterTrial = s.hooks(n) },
+		"before_campaign": func(n node) { e.Hooks.BeforeCampaign = bare.hooks(n, timeout) },
+		"after_campaign":  func(n node) { e.Hooks.AfterCampaign = bare.hooks(n, timeout) },
+		"before_trial":    func(n node) { e.Hooks.BeforeTrial = s.hooks(n, timeout) },
+		"after_trial":     func(n node) { e.Hooks.AfterTrial = s.hooks(n, timeout) },
 	})
 }
 
 // hooks reads a list of argument lists or of {run, root, timeout}, or just one of either.
-func (s scope) hooks(n node) []Hook {
+func (s scope) hooks(n node, timeout time.Duration) []Hook {
 	items := n.items()
 	if len(items) > 0 && !items[0].isList() && !items[0].isMapping() {
 		items = []node{n}
 	}
 	var hooks []Hook
 	for _, item := range items {
-		hook := Hook{Timeout: defaultTimeout}
+		hook := Hook{Timeout: timeout}
 		if item.isMapping() {
 			item.read(fields{
 				"run":     func(node) {},

@@ -31,6 +31,8 @@ type Experiment struct {
 	Configs  []dataset.Config
 	Measure  Measure
 	Sampling Sampling
+	// Defaults stood in for the keys that the file leaves out.
+	Defaults Defaults
 	// Guidance is nil until Guide has found templates or clues.
 	Guidance *Guidance
 	// Warnings are about parts of the file that have no effect.
@@ -42,31 +44,11 @@ type Experiment struct {
 
 // TPCC is the built-in workload.
 type TPCC struct {
-	Warehouses, Connections int
-	ThinkTime               bool
-	Protocol                tpcc.Protocol
+	Warehouses  int           `json:"warehouses"`
+	Connections int           `json:"connections"`
+	ThinkTime   bool          `json:"think_time"`
+	Protocol    tpcc.Protocol `json:"protocol"`
 }
-
-// Measure says how one configuration is measured.
-type Measure struct {
-	// Warmup is fixed or, with AutoWarmup, a cap.
-	Warmup     time.Duration
-	AutoWarmup bool
-	Duration   time.Duration
-	Repeats    Repeats
-	// MaxFailures is how many runs in a row may fail before the campaign does.
-	MaxFailures int
-}
-
-// Repeats is exactly Min runs, whatever becomes of them, unless it is adaptive.
-type Repeats struct {
-	Min, Max int
-	// Precision is the widest acceptable 95% half-width, as a share of the mean.
-	Precision quantity.Fraction
-}
-
-// Adaptive says whether Min and Max count accepted runs, and Precision decides between them.
-func (r Repeats) Adaptive() bool { return r.Precision > 0 }
 
 // Strategy is a way of choosing configurations.
 type Strategy string

@@ -1,13 +1,10 @@
 package experiment
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math"
 	"os"
-	"strings"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -16,11 +13,8 @@ import (
 	"harness/internal/tpcc"
 )
 
-const (
-	// MaxFileSize is the largest experiment file that is read.
-	MaxFileSize = 64 * quantity.KiB
-	maxRepeats  = 10_000
-)
+// MaxFileSize is the largest experiment file that is read.
+const MaxFileSize = 64 * quantity.KiB
 
 // ReadFile returns an experiment file's text.
 func ReadFile(path string) (string, error) {
@@ -33,8 +27,10 @@ func ReadFile(path string) (string, error) {
 	return string(text), err
 }
 
-// Parse reads an experiment. An error names the line and the remedy.
-func Parse(source string) (*Experiment, error) {
+// Parse reads an experiment with this release's defaults. An error names the line and the remedy.
+func Parse(source string) (*Experiment, error) { return parseWith(source, CurrentDefaults()) }
+
+func parseWith(source string, defaults Defaults) (*Experiment, error) {
 	if len(source) > int(MaxFileSize) {
 		return nil, fmt.Errorf("an experiment file may be at most %v", MaxFileSize)
 	}
@@ -42,7 +38,7 @@ func Parse(source string) (*Experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Experiment{}
+	e := &Experiment{Defaults: defaults}
 	used := map[string]bool{}
 	// Each section may depend on those before it, wherever it stands in the file.
 	sections := []struct {
@@ -98,7 +94,7 @@ func (e *Experiment) readKind(n node) {
 	if oneOf(n.get("kind"), "tpcc", "command") == "command" {
 		e.Command = &Command{}
 	} else {
-		e.TPCC = &TPCC{Warehouses: 1, Connections: 8, Protocol: tpcc.Procedures}
+		e.TPCC = new(e.Defaults.TPCC)
 	}
 }
 
@@ -130,50 +126,4 @@ func (e *Experiment) readMetric(n node) {
 	if e.Metric = names[0]; n.present() {
 		e.Metric = oneOf(n, names...)
 	}
-}
-
-func (e *Experiment) readMeasure(n node) {
-	m := Measure{AutoWarmup: true, Duration: 45 * time.Second, Repeats: defaultRepeats(), MaxFailures: 5}
-	limit := time.Minute
-	n.read(fields{
-		"warmup": func(n node) {
-			if m.AutoWarmup = strings.EqualFold(n.text(), "auto"); !m.AutoWarmup {
-				m.Warmup = n.duration(0)
-			}
-		},
-		"max_warmup":   func(n node) { limit = n.duration(2 * time.Second) },
-		"duration":     func(n node) { m.Duration = n.duration(time.Second) },
-		"repeats":      func(n node) { m.Repeats = readRepeats(n) },
-		"max_failures": func(n node) { m.MaxFailures = n.integer(1, math.MaxInt32) },
-	})
-	if m.AutoWarmup {
-		m.Warmup = limit
-	} else if unused := n.get("max_warmup"); unused.present() {
-		unused.fail("only caps warmup: auto; remove one of the two")
-	}
-	e.warnUnlessTPCC(n, "warmup", "max_warmup", "duration")
-	e.Measure = m
-}
-
-func defaultRepeats() Repeats { return Repeats{Min: 3, Max: 30, Precision: 0.05} }
-
-func readRepeats(n node) Repeats {
-	if !n.isMapping() {
-		count := n.integer(1, maxRepeats)
-		return Repeats{Min: count, Max: count}
-	}
-	var r Repeats
-	n.read(fields{
-		"min":       func(n node) { r.Min = n.integer(1, maxRepeats) },
-		"max":       func(n node) { r.Max = n.integer(1, maxRepeats) },
-		"precision": func(n node) { r.Precision = n.percentage() },
-	})
-	usual := defaultRepeats()
-	r.Max = cmp.Or(r.Max, max(usual.Max, r.Min))
-	r.Min = cmp.Or(r.Min, min(usual.Min, r.Max))
-	r.Precision = cmp.Or(r.Precision, usual.Precision)
-	if r.Min > r.Max {
-		n.fail(fmt.Sprintf("min %d is above max %d", r.Min, r.Max))
-	}
-	return r
 }

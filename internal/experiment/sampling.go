@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 )
 
 func (e *Experiment) readSampling(n node) {
-	s := Sampling{Strategy: Grid}
+	s := Sampling{Strategy: e.Defaults.Strategy}
 	n.read(fields{
 		"strategy":     func(n node) { s.Strategy = oneOf(n, Grid, Random, Latin, Mapping, Ensemble) },
 		"sampler":      func(n node) { s.Sampler = oneOf(n, sampling.Variance, sampling.Bins) },
@@ -32,6 +33,9 @@ func (e *Experiment) readSampling(n node) {
 	}
 	if s.Packing != nil && (!s.Strategy.Modeled() || s.Sampler == sampling.Bins) {
 		n.get("packing").fail("only the mapping and ensemble strategies choose samples for one, and not with the bins sampler")
+	}
+	if s.Strategy == Mapping {
+		s.Sampler = cmp.Or(s.Sampler, e.Defaults.Sampler)
 	}
 	e.Sampling = s
 }

@@ -39,7 +39,10 @@ const (
 )
 
 // Account is how the harness logs in to a guest's server.
-type Account struct{ User, Password string }
+type Account struct {
+	User     string `json:"user"`
+	Password string `json:"password"`
+}
 
 // Domain is one virtual machine of a testbed.
 type Domain struct {
@@ -91,6 +94,7 @@ func (e *Experiment) readTestbed(n node) {
 		},
 	}
 	if kind := n.get("kind"); kind.present() && oneOf(kind, "local", "libvirt") == "libvirt" {
+		t.Account, t.BootTimeout = e.Defaults.Account, e.Defaults.BootTimeout
 		t.readLibvirt(n, known)
 	} else {
 		for _, key := range []string{"image", "xml", "domains"} {
@@ -108,7 +112,6 @@ var domainName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,15}$`)
 
 // readLibvirt takes the testbed's own keys for its one domain, or for what all its domains share.
 func (t *Testbed) readLibvirt(n node, known fields) {
-	t.Account, t.BootTimeout = Account{"harness", "harness"}, 3*time.Minute
 	known["accelerator"] = func(n node) { t.Accelerator = oneOf(n, KVM, Emulator) }
 	known["boot_timeout"] = func(n node) { t.BootTimeout = n.duration(time.Second) }
 	known["domains"] = func(node) {}

@@ -22,10 +22,10 @@ func TestEachParameterReachesItsDomain(t *testing.T) {
 
 func TestSeveralPoolsNarrowToOne(t *testing.T) {
 	source := database + oneLevel + "workers: {pool: [old, new]}"
-	if e, err := ParseFor(source, "new"); err != nil || e.Name != "x-new" || e.Pool() != "new" {
+	if e, err := ParseFor(source, "new", CurrentDefaults()); err != nil || e.Name != "x-new" || e.Pool() != "new" {
 		t.Errorf("%+v, %v", e, err)
 	}
-	if _, err := ParseFor(source, ""); err == nil {
+	if _, err := ParseFor(source, "", CurrentDefaults()); err == nil {
 		t.Error("no pool was chosen")
 	}
 }

@@ -52,8 +52,8 @@ func (e *Experiment) readWorkers(n node) {
 func (e *Experiment) Pool() string { return strings.Join(e.Workers.Pools, "") }
 
 // ParseFor reads an experiment and, if it names several pools, narrows it to the campaign of one: NAME-POOL.
-func ParseFor(source, pool string) (*Experiment, error) {
-	e, err := Parse(source)
+func ParseFor(source, pool string, defaults Defaults) (*Experiment, error) {
+	e, err := parseWith(source, defaults)
 	if err != nil || len(e.Workers.Pools) < 2 {
 		return e, err
 	}

@@ -65,7 +65,7 @@ func TestWorkerRefusesOrdersThatItCannotTrust(t *testing.T) {
 	newer, _ := secret.wrap(orders, envelope{protocol + 1, "9.9", json.RawMessage(`{"id": 7}`)})
 	forged, _ := seal(Secret("somebody-else's-secret"), orders, Order{ID: "1", Pool: "rack"})
 	unknown, _ := seal(secret, orders, Order{ID: "2", Pool: "rack", Source: "novelty: true"})
-	for says, order := range map[string][]byte{"harness 9.9 speaks protocol 2": newer, "not signed with this pool's secret": forged, "install the coordinator's release": unknown} {
+	for says, order := range map[string][]byte{"harness 9.9 speaks protocol 3": newer, "not signed with this pool's secret": forged, "install the coordinator's release": unknown} {
 		_, err := c.orders.Put(ctx, "rack", order)
 		hosttest.Must(t, errors.Join(err, c.conn.Publish(orders.of("rack"), nil)))
 		refuses("a", says)

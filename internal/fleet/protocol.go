@@ -11,13 +11,14 @@ import (
 	"time"
 
 	"harness/internal/dataset"
+	"harness/internal/experiment"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/trial"
 )
 
 // protocol changes whenever a worker of one release would misread, or measure otherwise than, another's orders.
-const protocol = 1
+const protocol = 2
 
 // The names on the broker.
 const (
@@ -56,6 +57,8 @@ type Order struct {
 	Source    string            `json:"source"`
 	Templates map[string]string `json:"templates,omitempty"`
 	Inputs    []record.Input    `json:"inputs,omitempty"`
+	// Defaults are the campaign's, whatever the worker's own are.
+	Defaults experiment.Defaults `json:"defaults"`
 	// Kind is the kind of host that may take trials. It is empty until the pool's workers have been heard.
 	Kind  string `json:"kind,omitempty"`
 	Mixed bool   `json:"mixed,omitempty"`

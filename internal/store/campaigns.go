@@ -10,6 +10,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"harness/internal/experiment"
 	"harness/internal/record"
 	"harness/internal/sketch"
 )
@@ -56,7 +57,7 @@ func readCampaign[T any](s *Store, name, key string) (value T, err error) {
 }
 
 // Create stores a new campaign.
-func (s *Store) Create(campaign record.Campaign, submission record.Submission) error {
+func (s *Store) Create(campaign record.Campaign, submission record.Submission, defaults experiment.Defaults) error {
 	return s.update(func(tx *bolt.Tx) error {
 		if err := requireFree(tx, campaign.Name); err != nil {
 			return err
@@ -67,7 +68,8 @@ func (s *Store) Create(campaign record.Campaign, submission record.Submission) e
 		}
 		_, runsErr := bucket.CreateBucket([]byte(runsBucket))
 		_, detailsErr := bucket.CreateBucket([]byte(detailsBucket))
-		return errors.Join(runsErr, detailsErr, put(bucket, []byte(submissionKey), submission), put(bucket, []byte(stateKey), campaign))
+		return errors.Join(runsErr, detailsErr,
+			put(bucket, []byte(submissionKey), submission), put(bucket, []byte(defaultsKey), defaults), put(bucket, []byte(stateKey), campaign))
 	})
 }
 
@@ -89,6 +91,11 @@ func (s *Store) Setup(name string) (record.Setup, error) {
 // Submission returns what started a campaign.
 func (s *Store) Submission(name string) (record.Submission, error) {
 	return readCampaign[record.Submission](s, name, submissionKey)
+}
+
+// Defaults returns those that a campaign was submitted under.
+func (s *Store) Defaults(name string) (experiment.Defaults, error) {
+	return readCampaign[experiment.Defaults](s, name, defaultsKey)
 }
 
 // Campaigns lists every campaign's state, by name.

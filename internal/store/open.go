@@ -1,13 +1,13 @@
 // Package store keeps campaigns, runs, imported datasets, templates and saved
 // models in one bbolt file. It is the only package that imports bbolt.
 //
-// Format 1 has these buckets and keys. A run's key is its number from 1, as
+// Format 2 has these buckets and keys. A run's key is its number from 1, as
 // eight big-endian bytes. Each value but the format is a CRC-32C, then JSON.
 //
 //	meta/format
 //	datasets/NAME
 //	templates/NAME and models/NAME, once there is one
-//	campaigns/NAME/{submission, setup, state, runs/NUMBER, details/NUMBER}
+//	campaigns/NAME/{submission, defaults, setup, state, runs/NUMBER, details/NUMBER}
 //	campaigns/NAME/sketches/NUMBER, which a run may lack, as it follows from its detail
 package store
 
@@ -18,7 +18,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"strconv"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -26,7 +25,7 @@ import (
 )
 
 // Format is the version of the file that this release writes.
-const Format = 1
+const Format = 2
 
 const (
 	metaBucket      = "meta"
@@ -39,6 +38,7 @@ const (
 	sketchesBucket  = "sketches"
 	formatKey       = "format"
 	submissionKey   = "submission"
+	defaultsKey     = "defaults"
 	setupKey        = "setup"
 	stateKey        = "state"
 )
@@ -49,8 +49,8 @@ const lockTimeout = time.Second
 // Store is an open file.
 type Store struct{ db *bolt.DB }
 
-// Open creates the store if there is none. It writes nothing to one that is
-// damaged or from a newer release.
+// Open creates the store if there is none, and migrates one of an earlier format.
+// It writes nothing to one that is damaged or from a newer release.
 func Open(path string) (*Store, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := create(path); err != nil {
@@ -64,7 +64,11 @@ func Open(path string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
 	}
-	return &Store{db}, nil
+	s := &Store{db}
+	if err := s.migrate(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot bring the store %s up to format %d, so it was left as it was: %w", path, Format, err), s.Close())
+	}
+	return s, nil
 }
 
 // Close waits for transactions to end.
@@ -86,7 +90,7 @@ func create(path string) error {
 				return err
 			}
 		}
-		return tx.Bucket([]byte(metaBucket)).Put([]byte(formatKey), []byte(strconv.Itoa(Format)))
+		return writeFormat(tx)
 	})
 	if err := errors.Join(err, db.Close()); err != nil {
 		return err
@@ -164,13 +168,9 @@ func inspect(path string) (err error) {
 }
 
 func checkContents(tx *bolt.Tx) error {
-	meta := tx.Bucket([]byte(metaBucket))
-	if meta == nil {
-		return errors.New("it has no format version")
-	}
-	format, err := strconv.Atoi(string(meta.Get([]byte(formatKey))))
-	if err != nil || format < 1 {
-		return errors.New("it has no format version")
+	format, err := readFormat(tx)
+	if err != nil {
+		return err
 	}
 	if format > Format {
 		return newerFormat(format)

@@ -13,6 +13,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"harness/internal/dataset"
+	"harness/internal/experiment"
 	"harness/internal/record"
 )
 
@@ -31,7 +32,7 @@ func filled(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "harness.db")
 	s, err := Open(path)
 	must(t, err)
-	must(t, s.Create(record.Campaign{Name: "a"}, record.Submission{Source: "name: a"}))
+	must(t, s.Create(record.Campaign{Name: "a"}, record.Submission{Source: "name: a"}, experiment.CurrentDefaults()))
 	var entries []Entry
 	for seed := range uint64(manyRuns) {
 		entries = append(entries, Entry{record.Run{Seed: seed, Metrics: map[string]float64{"tpmC": 1234.5}}, record.Detail{WarmupSeries: []int64{7}}})
@@ -79,7 +80,7 @@ func TestReaderHoldsNoTransaction(t *testing.T) {
 func TestCampaignsAndDatasetsShareNames(t *testing.T) {
 	s := open(t, filled(t))
 	must(t, s.Import(dataset.Dataset{Name: "b"}))
-	for _, err := range []error{s.Import(dataset.Dataset{Name: "a"}), s.Import(dataset.Dataset{Name: "b"}), s.Create(record.Campaign{Name: "b"}, record.Submission{})} {
+	for _, err := range []error{s.Import(dataset.Dataset{Name: "a"}), s.Import(dataset.Dataset{Name: "b"}), s.Create(record.Campaign{Name: "b"}, record.Submission{}, experiment.Defaults{})} {
 		if !errors.Is(err, ErrExists) {
 			t.Error(err)
 		}
@@ -108,7 +109,7 @@ func TestBadStoresAreRefusedUntouched(t *testing.T) {
 	newer := filled(t)
 	db, err := bolt.Open(newer, 0, nil)
 	must(t, err)
-	must(t, db.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte(metaBucket)).Put([]byte(formatKey), []byte("2")) }))
+	must(t, db.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte(metaBucket)).Put([]byte(formatKey), []byte("99")) }))
 	must(t, db.Close())
 	fromTheFuture, err := os.ReadFile(newer)
 	must(t, err)
@@ -120,7 +121,7 @@ func TestBadStoresAreRefusedUntouched(t *testing.T) {
 		"text":          {bytes.Repeat([]byte("not a store\n"), 4000), "damaged"},
 		"cut short":     {sound[:5*os.Getpagesize()], "damaged"},
 		"one digit off": {bytes.Replace(sound, []byte("1234.5"), []byte("7234.5"), 1), "damaged"},
-		"newer":         {fromTheFuture, "format 2"},
+		"newer":         {fromTheFuture, "format 99"},
 	} {
 		path := filepath.Join(t.TempDir(), "harness.db")
 		must(t, os.WriteFile(path, c.data, 0o600))
