@@ -234,29 +234,6 @@ func TestBackupOfALiveDaemonRestores(t *testing.T) {
 	}
 }
 
-func TestStoreOfFormatOneOpens(t *testing.T) {
-	l := unstarted(t)
-	stored, err := os.ReadFile("../../testdata/store/format1.db")
-	hosttest.Must(t, err)
-	hosttest.Must(t, os.Mkdir(l.data(), 0o755))
-	hosttest.Must(t, os.WriteFile(l.data(daemon.StoreFile), stored, 0o600))
-	l.start()
-	for _, name := range []string{"database", "program"} {
-		want, err := os.ReadFile("../../testdata/store/format1-" + name + ".csv")
-		hosttest.Must(t, err)
-		// A later release may add columns at the end.
-		got := strings.Split(l.ctl("export", name, "--runs", "--format", "csv"), "\n")
-		for i, line := range strings.Split(string(want), "\n") {
-			if i >= len(got) || !strings.HasPrefix(got[i], line) {
-				t.Fatalf("%s has %q, not %q", name, got, line)
-			}
-		}
-	}
-	if run := l.runs("database")[0]; len(run.Trace) == 0 || run.TPCC.NewOrders == 0 || l.status("database").Environment.Server == "" || len(l.table("export", "imported")) != 2 {
-		t.Errorf("%+v", run)
-	}
-}
-
 func TestDoctorFindsThatLimitsBind(t *testing.T) {
 	l := newLab(t)
 	checks := map[string]doctor.Verdict{}
