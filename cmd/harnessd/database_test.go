@@ -154,14 +154,9 @@ func TestRunBesideACPUHogIsRejectedAndReplaced(t *testing.T) {
 func TestServerVariablesAreTriedBeforeMeasuring(t *testing.T) {
 	t.Parallel()
 	l := newDatabaseLab(t)
-	for space, want := range map[string]string{
-		"server.innodb_no_such_thing: [1]":     "innodb_no_such_thing",
-		"server.innodb_io_capacity: [200, 10]": "made innodb_io_capacity=10 into 100",
-	} {
-		l.refused([]string{"run", l.experiment("variables", tpccWorkload, "space: {"+space+"}")}, want)
-		if s := l.status("variables"); s.Runs != 0 || s.State != record.Failed {
-			t.Errorf("%+v", s)
-		}
+	l.refused([]string{"run", l.experiment("variables", tpccWorkload, "space: {server.innodb_io_capacity: [200, 10]}")}, "made innodb_io_capacity=10 into 100")
+	if s := l.status("variables"); s.Runs != 0 || s.State != record.Failed {
+		t.Errorf("%+v", s)
 	}
 }
 

@@ -68,7 +68,7 @@ func (g gauges) addCampaigns(queue []campaign.Status) {
 	for _, c := range queue {
 		count.WithLabelValues(string(c.State)).Inc()
 		state.WithLabelValues(c.Name, string(c.State)).Set(1)
-		for status, n := range map[campaign.RunStatus]int{campaign.Accepted: c.Accepted, campaign.Outlier: c.Outliers, campaign.Invalid: c.Invalid, campaign.Failed: c.Failed} {
+		for status, n := range map[campaign.RunStatus]int{campaign.Accepted: c.Accepted, campaign.Outlier: c.Outliers, campaign.Unsteady: c.Unsteady, campaign.Invalid: c.Invalid, campaign.Failed: c.Failed} {
 			runs.WithLabelValues(c.Name, string(status)).Set(float64(n))
 		}
 		runsLeft.WithLabelValues(c.Name).Set(float64(c.RunsLeft))

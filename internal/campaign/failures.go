@@ -15,7 +15,8 @@ type streaks map[string]int
 // extend enters a run, which its tally holds already, and returns its host's streak.
 func (s streaks) extend(run record.Run, t *tally) int {
 	switch {
-	case run.Fault == nil:
+	case run.Fault == nil, run.Fault.Kind == record.NoSteadyMean:
+		// An unsteady run is the workload's doing, on a host that works.
 		s[run.Host], s[""] = 0, 0
 	case len(t.sound) > 0 || t.faults == 1:
 		// A configuration that has only ever failed counts once, as the fault may be its own.

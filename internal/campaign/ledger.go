@@ -21,6 +21,7 @@ type RunStatus string
 const (
 	Accepted RunStatus = "accepted"
 	Outlier  RunStatus = "outlier"
+	Unsteady RunStatus = "unsteady"
 	Invalid  RunStatus = "invalid"
 	Failed   RunStatus = "failed"
 )
@@ -32,10 +33,14 @@ type Verdict struct {
 }
 
 func faultVerdict(fault *record.Fault) Verdict {
-	if fault.Kind == record.Invalid {
+	switch fault.Kind {
+	case record.Invalid:
 		return Verdict{Invalid, fault.Reason}
+	case record.NoSteadyMean:
+		return Verdict{Unsteady, fault.Reason}
+	default:
+		return Verdict{Failed, fault.Reason}
 	}
-	return Verdict{Failed, fault.Reason}
 }
 
 // patience is how many faults, with no sound run, make a configuration hopeless.
@@ -152,9 +157,12 @@ func (l *ledger) add(run record.Run) *tally {
 		if l.totals.Runs > l.excuses.ExcusedThrough && !slices.Contains(l.excuses.Dismissed, run.Host) {
 			t.faults, t.lethal = t.faults+1, t.lethal || run.Fault.Kind == record.Lost
 		}
-		if run.Fault.Kind == record.Invalid {
+		switch run.Fault.Kind {
+		case record.Invalid:
 			l.totals.Invalid++
-		} else {
+		case record.NoSteadyMean:
+			l.totals.Unsteady++
+		default:
 			l.totals.Failed++
 		}
 		return t

@@ -3,6 +3,7 @@ package campaign
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"harness/internal/dataset"
@@ -65,4 +66,25 @@ func (m *Manager) legacy(e *experiment.Experiment, submission record.Submission,
 		return data, fmt.Errorf("legacy %s has no samples; resume it, or name another", name)
 	}
 	return dataset.Align(data, e.Space.Names(), e.Configs)
+}
+
+// requireUnneeded refuses a dataset that a waiting campaign names as its legacy and has yet to copy. It needs m.mu.
+func (m *Manager) requireUnneeded(name string) error {
+	for _, other := range slices.Sorted(maps.Keys(m.campaigns)) {
+		if other == name || m.campaigns[other].State.Ended() {
+			continue
+		}
+		if _, err := m.store.Setup(other); err == nil {
+			continue
+		}
+		submission, e, err := m.experiment(other)
+		if err != nil {
+			return err
+		}
+		sentAsFile := slices.ContainsFunc(submission.Legacy, func(d dataset.Dataset) bool { return d.Name == name })
+		if slices.Contains(e.Sampling.Legacy, name) && !sentAsFile {
+			return refusal{ErrConflict, fmt.Errorf("%s is the legacy of %s, which has not started; delete it once %[2]s has started, or cancel %[2]s first", name, other)}
+		}
+	}
+	return nil
 }

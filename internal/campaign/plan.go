@@ -40,6 +40,8 @@ type Plan struct {
 	// Pool and Workers are set for a campaign on a pool, whose times are for that many workers.
 	Pool    string `json:"pool,omitempty"`
 	Workers int    `json:"workers,omitempty"`
+	// Warnings are about what the file asks for and cannot get.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Plan checks an experiment against this machine, and measures nothing.
@@ -53,6 +55,9 @@ func (m *Manager) plan(ctx context.Context, submission *record.Submission) (*exp
 	e, err := experiment.ParseFor(submission.Source, submission.Pool, experiment.CurrentDefaults())
 	if err == nil {
 		err = m.guide(e, submission)
+	}
+	if err == nil {
+		err = checkPools(e)
 	}
 	if err != nil {
 		return nil, Plan{}, refusal{ErrRefused, err}
@@ -117,7 +122,7 @@ func estimate(e *experiment.Experiment, needs trial.Needs, hosts int) Plan {
 	}
 	plan := Plan{
 		Name: e.Name, Strategy: e.Sampling.Strategy, Metric: e.Metric, Server: needs.Server, Configurations: len(e.Configs),
-		Samples: samples, TrialSeconds: needs.Trial.Round(100 * time.Millisecond).Seconds(), Disk: needs.Disk,
+		Samples: samples, TrialSeconds: needs.Trial.Round(100 * time.Millisecond).Seconds(), Disk: needs.Disk, Warnings: targetWarnings(e),
 	}
 	if e.Pool() != "" {
 		plan.Pool, plan.Workers = e.Pool(), hosts

@@ -144,9 +144,10 @@ func warnings(c record.Campaign) []string {
 	}
 	runs := fmt.Sprintf("`harnessctl export %s --runs`", c.Name)
 	add(c.Invalid+c.Failed, c.Runs, "runs were invalid or failed; "+runs+" gives the reasons")
+	add(c.Unsteady, c.Runs, "runs found no mean that can be trusted, and are kept out of the dataset; "+runs+" gives the reasons")
 	add(c.Abandoned, c.Configurations, "configurations have no accepted run, and are missing from the dataset")
-	add(c.Warned[record.Unsteady], c.Runs, "runs were not steady, so a longer run may differ; use warmup: auto, or raise max_warmup and duration")
-	add(c.Warned[record.Contended], c.Runs, "runs had less CPU than they were promised; stop other work, or lower the cpu levels")
+	add(c.Warned[record.Unsteady], c.Runs, "runs were not steady in their fixed window, so a longer run may differ; use duration: auto")
+	add(c.Warned[record.Contended], c.Runs, "runs were short of CPU, which the driver or other processes took; stop other work, or set a cpu limit that leaves room for them")
 	add(c.Warned[record.Brief], c.Runs, "runs were too short for their limits to bind, so they were too fast; give each a few seconds of work")
 	add(c.Warned[record.Conflicts], c.Runs, "runs gave up transactions to lock conflicts; use more warehouses or fewer connections")
 	add(c.Warned[record.SharedDisk], c.Runs, "runs shared the disk with a backup, an import, an upload, a deletion or a report; pause the campaign for large ones")
@@ -170,17 +171,31 @@ func warnings(c record.Campaign) []string {
 	return all
 }
 
+// explainCoverage accounts for the configurations of a campaign that has none left to try.
+func explainCoverage(p record.Progress) string {
+	if p.Samples == p.Configurations {
+		return "every configuration was measured"
+	}
+	text := fmt.Sprintf("%d of %d configurations were measured", p.Samples, p.Configurations)
+	if p.Borrowed > 0 {
+		text += fmt.Sprintf(", %d borrow the value of an equivalent", p.Borrowed)
+	}
+	if p.Abandoned > 0 {
+		text += fmt.Sprintf(", %d gave no accepted run", p.Abandoned)
+	}
+	return text
+}
+
 // explainStop says why a campaign completed and, if it had a target, how near it came.
 func explainStop(c record.Campaign) string {
 	why := map[record.StopReason]string{
-		record.AllMeasured:  "every configuration was measured",
 		record.TargetMet:    "the target error was met",
 		record.Plateau:      "the error stopped improving",
 		record.SampleBudget: fmt.Sprintf("the budget of %d samples was used up", c.Goal.Samples),
 		record.TimeBudget:   fmt.Sprintf("the time budget of %v was used up", c.Goal.Time),
 	}[c.StopReason]
-	if c.StopReason == record.AllMeasured && c.Borrowed > 0 {
-		why += ", or borrows the value of an equivalent"
+	if c.StopReason == record.AllMeasured {
+		why = explainCoverage(c.Progress)
 	}
 	reached := "too few samples to estimate the error"
 	if c.Model != nil && c.Model.EstimatedError != nil {

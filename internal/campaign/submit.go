@@ -110,6 +110,9 @@ func (m *Manager) Delete(name string) error {
 	if c, ok := m.campaigns[name]; ok && (c.State == record.Queued || m.status(c).State == record.Running) {
 		return refusal{ErrConflict, fmt.Errorf("%s has not stopped; cancel it first", name)}
 	}
+	if err := m.requireUnneeded(name); err != nil {
+		return err
+	}
 	defer m.transfers.begin()()
 	// An imported dataset has no submission.
 	submission, _ := m.store.Submission(name)

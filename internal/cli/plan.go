@@ -34,6 +34,7 @@ func planCommand(client connect) *cobra.Command {
 }
 
 func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) error {
+	defer output.Warn(cmd, plan.Warnings...)
 	switch out := cmd.OutOrStdout(); format {
 	case output.JSON:
 		return output.WriteJSON(out, plan)

@@ -53,7 +53,7 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 	fields := []field{
 		{"campaign", s.Name}, {"state", summary(s)}, {"strategy", fmt.Sprintf("%s, seed %d", s.Strategy, s.Seed)},
 		{"samples", samples},
-		{"runs", fmt.Sprintf("%d: %d accepted, %d outlier, %d invalid, %d failed", s.Runs, s.Accepted, s.Outliers, s.Invalid, s.Failed)},
+		{"runs", fmt.Sprintf("%d: %d accepted, %d outlier, %d unsteady, %d invalid, %d failed", s.Runs, s.Accepted, s.Outliers, s.Unsteady, s.Invalid, s.Failed)},
 		{"machine time", roughly(s.Spent) + remaining(s)},
 	}
 	if s.Current != nil && s.Trials == nil {

@@ -113,6 +113,7 @@ type Progress struct {
 	Runs      int `json:"runs"`
 	Accepted  int `json:"accepted"`
 	Outliers  int `json:"outliers"`
+	Unsteady  int `json:"unsteady"`
 	Invalid   int `json:"invalid"`
 	Failed    int `json:"failed"`
 	// RunsLeft is an estimate.

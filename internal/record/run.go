@@ -67,6 +67,9 @@ type Fault struct {
 
 func (f *Fault) Error() string { return f.Reason }
 
+// Measured says that the workload ran to the end of its window, so no crash lies behind the fault.
+func (f *Fault) Measured() bool { return f.Kind == Invalid || f.Kind == NoSteadyMean }
+
 // AsFault is the fault in an error, or one made from it.
 func AsFault(err error) *Fault {
 	if fault, ok := errors.AsType[*Fault](err); ok {
@@ -82,8 +85,12 @@ func AsFault(err error) *Fault {
 type FaultKind string
 
 const (
-	// Invalid runs were measured, but a limit did not hold. Every other kind is a failure.
-	Invalid     FaultKind = "invalid"
+	// Invalid runs were measured, but a limit did not hold.
+	Invalid FaultKind = "invalid"
+	// NoSteadyMean runs were measured, but their window gave no mean that can be trusted.
+	NoSteadyMean FaultKind = "unsteady"
+
+	// Every other kind is a failure.
 	Crashed     FaultKind = "crashed"
 	Hung        FaultKind = "hung"
 	OutOfMemory FaultKind = "out_of_memory"

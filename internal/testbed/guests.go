@@ -125,7 +125,7 @@ func (g *Guests) diagnose(err error) *record.Fault {
 		fault = &record.Fault{Kind: record.Crashed, Reason: cause.Error()}
 	case cause != nil:
 		fault = &record.Fault{Kind: record.Broken, Reason: cause.Error()}
-	case fault.Kind == record.Invalid || fault.Log != "":
+	case fault.Measured() || fault.Log != "":
 		return fault
 	}
 	for i, domain := range g.Domains {

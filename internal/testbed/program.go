@@ -90,14 +90,14 @@ func MissingProgram(name string) error {
 }
 
 // Run runs a program to its end, unlimited, then ends whatever it left
-// running. It returns the end of what the program printed.
+// running. It returns the end of what the program printed, but for what went to p.Stdout.
 func (m *Machine) Run(ctx context.Context, p Program) (output string, err error) {
 	group, err := m.Group("helper")
 	if err != nil {
 		return "", err
 	}
 	printed := process.NewTail(LogTail)
-	p.Stdout, p.Stderr = printed, printed
+	p.Stdout, p.Stderr = cmp.Or[io.Writer](p.Stdout, printed), printed
 	started, err := m.Launch(group, p)
 	if err != nil {
 		return "", errors.Join(err, group.Remove())

@@ -33,13 +33,18 @@ func (l *localServer) check(ctx context.Context) (_ Needs, err error) {
 	if l.server, err = l.machine.FindServer(ctx, e.Testbed.Server); err != nil {
 		return Needs{}, err
 	}
+	var variables []map[string]dataset.Value
 	for _, config := range levelByLevel(e.Space) {
+		variables = append(variables, e.Variables(config))
 		switch pool := experiment.Size(config, experiment.BufferPool); {
 		case pool > 0 && pool < l.server.MinPool():
 			return Needs{}, fmt.Errorf("buffer_pool %v is below this server's minimum of %v; raise that level", pool, l.server.MinPool())
 		case pool > l.host.Memory:
 			return Needs{}, fmt.Errorf("buffer_pool %v is more than this host's %v of memory; lower that level", pool, l.host.Memory)
 		}
+	}
+	if err := l.machine.CheckVariables(ctx, l.server, variables); err != nil {
+		return Needs{}, err
 	}
 	l.snapshot = l.machine.Snapshot(l.server, e.TPCC.Warehouses, e.Testbed.Settings)
 	size := l.snapshot.Size()
@@ -81,7 +86,7 @@ func (l *localServer) with(ctx context.Context, config dataset.Config, settings 
 // diagnose finds whether the server is behind an error, and attaches its log.
 func diagnose(err error, group *actuator.Cgroup, server *testbed.Instance) *record.Fault {
 	fault := record.AsFault(err)
-	if fault.Kind == record.Invalid {
+	if fault.Measured() {
 		return fault
 	}
 	// A dying server drops its connections a while before it exits.

@@ -83,6 +83,13 @@ func escapedWrites(writer string, dirtied quantity.Bytes, limits actuator.Limits
 // saturatedHost is the busy share from which a host has no CPU to spare.
 const saturatedHost quantity.Fraction = 0.9
 
+// wantsCPU says whether a run used enough CPU for a busy host to have slowed it. One that mostly waited did not.
+// The host counts CPU in ticks, too coarse for a short window.
+func wantsCPU(use collector.Use, allowed quantity.Cores) bool {
+	const leastShare = 0.1
+	return use.Span >= time.Second && use.CPU >= leastShare*min(1, allowed)
+}
+
 // bottleneck names the limit that was most nearly used up.
 func bottleneck(limits actuator.Limits, use collector.Use) record.Bottleneck {
 	found, fullest := record.NoBottleneck, binding
@@ -97,7 +104,7 @@ func bottleneck(limits actuator.Limits, use collector.Use) record.Bottleneck {
 	case limits.Read > 0 && limits.Write > 0 && float64(use.Read)/float64(limits.Read)+float64(use.Write)/float64(limits.Write) > binding:
 		// A pool that must write a page out to read one in waits on the two limits in turn.
 		return experiment.IO
-	case use.HostCPU >= saturatedHost:
+	case use.HostCPU >= saturatedHost && wantsCPU(use, cmp.Or(limits.CPU, 1)):
 		return record.HostCPU
 	case limits.VCPUs == 0 && limits.Memory > 0 && float64(use.Memory) > 0.95*float64(limits.Memory):
 		// A domain's memory is QEMU's, and says nothing of pressure in the guest.
@@ -106,15 +113,14 @@ func bottleneck(limits actuator.Limits, use collector.Use) record.Bottleneck {
 	return record.NoBottleneck
 }
 
-// contention warns when the CPU that others left was less than the run was promised.
+// contention warns when the CPU that others left was less than the run could use.
 func contention(promised quantity.Cores, use collector.Use, cores int) []record.Warning {
 	left := quantity.Cores(cores) - use.HarnessCPU - use.OtherCPU
-	// The host counts CPU in ticks, too coarse for a short window.
-	if use.Span < time.Second || left >= binding*promised || use.CPU < left/2 {
+	if !wantsCPU(use, promised) || left >= binding*promised || use.CPU < left/2 {
 		return nil
 	}
 	return []record.Warning{{Kind: record.Contended, Message: fmt.Sprintf(
-		"%.2f cores were promised, but the driver took %.2f and other processes %.2f of the host's %d",
+		"the run could use %.2f cores, but the driver took %.2f and other processes %.2f of the host's %d",
 		promised, use.HarnessCPU, use.OtherCPU, cores)}}
 }
 

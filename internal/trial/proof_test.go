@@ -27,6 +27,7 @@ func TestProofOfUse(t *testing.T) {
 		"past on operations":       {collector.Use{WriteIOPS: 1300}, true, "iops"},
 		"reads and writes in turn": {collector.Use{Read: 3 << 20, Write: 5 << 20}, false, "io"},
 		"host is full":             {collector.Use{CPU: 0.2, HostCPU: 0.97}, false, record.HostCPU},
+		"asleep on a full host":    {collector.Use{CPU: 0.002, HostCPU: 1}, false, record.NoBottleneck},
 	} {
 		c.use.Span = 30 * time.Second
 		if err := exceeded("", limits, c.use); (err != nil) != c.exceeded {
@@ -46,6 +47,7 @@ func TestContentionNeedsABrokenPromise(t *testing.T) {
 	}{
 		"the driver took part of two cores":     {actuator.Limits{CPU: 2}, collector.Use{CPU: 1.5, HarnessCPU: 0.5}, true},
 		"a neighbour took half of the promise":  {actuator.Limits{CPU: 1}, collector.Use{CPU: 0.5, OtherCPU: 1.5}, true},
+		"a sleeper wants nothing":               {actuator.Limits{}, collector.Use{CPU: 0.002, OtherCPU: 1.997}, false},
 		"a neighbour left enough":               {actuator.Limits{CPU: 0.25}, collector.Use{CPU: 0.25, OtherCPU: 1}, false},
 		"the server did not want what was left": {actuator.Limits{}, collector.Use{CPU: 0.1, OtherCPU: 1}, false},
 	} {

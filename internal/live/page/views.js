@@ -19,7 +19,7 @@ const timeLeft = c => c.remaining_ns > 0 ? `${c.goal.target_error ? "up to" : "a
 const trialsOf = c => c.trials?.length ? c.trials : c.current ? [c.current] : [];
 
 function campaignView(c) {
-  const rejected = [[c.outliers, "outlier"], [c.invalid, "invalid"], [c.failed, "failed"]].filter(([count]) => count > 0);
+  const rejected = [[c.outliers, "outlier"], [c.unsteady, "unsteady"], [c.invalid, "invalid"], [c.failed, "failed"]].filter(([count]) => count > 0);
   const estimate = c.model?.estimated_error, target = c.goal.target_error;
   return html("section", {id: "campaign"},
     html("div", {class: "heading"}, html("h2", {}, c.name), badge(c.state)),

@@ -78,7 +78,7 @@ func binChances(values, squaredErrors []float64) []float64 {
 // plateau stops when the cross-validated error has not fallen significantly
 // with either of the latest samples.
 func plateau(model *auto.Model, samples int) (Stop, error) {
-	if samples < minSamples {
+	if samples < MinSamples {
 		return "", nil
 	}
 	after := meanError(model.CrossValidate())

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// minSamples is the fewest that support a claim about unsampled members.
-	minSamples = 10
+	// MinSamples is the fewest that support a claim about unsampled members.
+	MinSamples = 10
 	// maxAveraged random members stand for the space in an average.
 	maxAveraged = 256
 	// checkedSamples is how many of the latest samples test the model's forecasts.
@@ -26,7 +26,7 @@ func estimate(model *auto.Model, samples int, sampled, unsampled []int) (*quanti
 	if len(unsampled) == 0 {
 		return new(quantity.Fraction(expectedError(model, sampled))), nil
 	}
-	if samples < minSamples || model.Blank() {
+	if samples < MinSamples || model.Blank() {
 		return nil, nil
 	}
 	forecasts, err := model.Forecasts(checkedSamples)

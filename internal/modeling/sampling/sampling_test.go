@@ -111,7 +111,7 @@ func TestMeasuredSpaceIsKnownToItsNoise(t *testing.T) {
 
 func TestZerosAloneSupportNoClaim(t *testing.T) {
 	p := problem(3, 3, 2)
-	for _, c := range p.Space[:minSamples] {
+	for _, c := range p.Space[:MinSamples] {
 		p.Samples = append(p.Samples, dataset.Sample{Config: c})
 	}
 	if advice := next(t, p, Request{TargetError: 0.5}); advice.Stop != "" || advice.EstimatedError != nil {
