@@ -1,20 +1,13 @@
 package main
 
 import (
-	"bytes"
-	"context"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"harness/internal/browsertest"
 	"harness/internal/campaign"
-	"harness/internal/hosttest"
 )
 
 func TestTheReportOfARealCampaign(t *testing.T) {
@@ -54,20 +47,10 @@ func TestBothReportsOfAGuidedCampaignAgreeWithItsStatus(t *testing.T) {
 	status := decode[campaign.Status](l, "run", l.experiment("guided",
 		command(`run: [sh, -c, 'echo $((20 + {{upper}}))'], metrics: {speed: {regex: '(\d+)', direction: higher}}`), "metric: speed",
 		"space: {threads: [2], upper: [4, 8, 16], lower: [1, 2]}", once, "sampling: {strategy: ensemble, templates: caches.templates, budget: {samples: 6}}"))
-	path := filepath.Join(l.dir, "report.html")
-	l.ctl("report", "guided", "--output", path)
-	written, err := os.ReadFile(path)
-	hosttest.Must(t, err)
-	dial := func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", l.socket()) }
-	reply, err := (&http.Client{Transport: &http.Transport{DialContext: dial}}).Get("http://harnessd/v1/campaigns/guided/report")
-	hosttest.Must(t, err)
-	defer reply.Body.Close()
-	served, err := io.ReadAll(reply.Body)
-	hosttest.Must(t, err)
 	estimate := fmt.Sprintf("<dd>%.1f%%</dd>", status.Model.EstimatedError.Percent())
-	for from, document := range map[string][]byte{"harnessctl": written, "harnessd": served} {
+	for from, document := range map[string]string{"harnessctl": l.writtenReport("guided"), "harnessd": l.servedReport("guided")} {
 		for _, want := range []string{"5 measured and 1 borrowed", "borrowed from upper 16", `id="regions"`, estimate} {
-			if !bytes.Contains(document, []byte(want)) {
+			if !strings.Contains(document, want) {
 				t.Errorf("the report of %s lacks %q", from, want)
 			}
 		}

@@ -10,21 +10,32 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/experiment"
+	"harness/internal/modeling/study"
 	"harness/internal/record"
 	"harness/internal/store"
 )
 
-// Stored is a dataset, with the space and legacy data of the campaign that filled it.
+// Stored is a dataset, with the space, legacy data and recipe of the campaign that filled it.
 type Stored struct {
 	Dataset dataset.Dataset  `json:"dataset"`
 	Space   []dataset.Config `json:"space,omitempty"`
+	// Levels is the experiment's parameters, with the levels that constraints and clues left out of Space.
+	Levels dataset.Space `json:"levels,omitempty"`
 	// Failed is the configurations that were given up with no accepted run.
-	Failed []dataset.Config  `json:"failed,omitempty"`
-	Legacy []dataset.Dataset `json:"legacy,omitempty"`
+	Failed []dataset.Config `json:"failed,omitempty"`
+	// Pending is the configurations that must have more runs before the campaign judges its error by them.
+	Pending []dataset.Config  `json:"pending,omitempty"`
+	Legacy  []dataset.Dataset `json:"legacy,omitempty"`
 	// Direction says which values of the metric are better.
 	Direction experiment.Direction `json:"direction,omitempty"`
-	// Templates is the text of the campaign's templates and clues.
-	Templates string `json:"templates,omitempty"`
+	// NoLimitReached says that there are accepted runs, and that none of them used up a limit.
+	NoLimitReached bool `json:"no_limit_reached,omitempty"`
+	study.Recipe
+}
+
+// Data is the stored facts as a study takes them.
+func (s Stored) Data() study.Data {
+	return study.Data{Target: s.Dataset, Space: s.Space, Levels: s.Levels, Failed: s.Failed, Pending: s.Pending, Legacy: s.Legacy}
 }
 
 // JudgedRun is a run with its place in the campaign, from 1, and its verdict.
@@ -129,14 +140,20 @@ func (m *Manager) Dataset(name, metric string) (Stored, error) {
 	if metric, err = chooseMetric(name, metric, e.Metric, e.MetricNames()); err != nil {
 		return Stored{}, err
 	}
-	stored := Stored{Dataset: dataset.Dataset{Name: name, Params: e.Space.Names(), Metric: metric}, Space: e.Configs, Failed: h.abandoned()}
-	stored.Direction = e.Direction(metric)
+	goal := m.campaign(name).Goal
+	stored := Stored{
+		Dataset: dataset.Dataset{Name: name, Params: e.Space.Names(), Metric: metric},
+		Space:   e.Configs, Levels: e.Space, Failed: h.abandoned(), Direction: e.Direction(metric), Recipe: recipe(e, goal, metric),
+	}
+	if inSequence(e, goal) {
+		stored.Pending = h.unfinished()
+	}
+	if stored.NoLimitReached, err = m.noLimitReached(h); err != nil {
+		return Stored{}, err
+	}
 	samples := h.samples()
 	if metric == e.Metric {
 		stored.Legacy = h.setup.Legacy
-		if e.Guidance != nil {
-			stored.Templates = e.Guidance.Text
-		}
 		// A clue speaks of the campaign's own metric, and lends no other.
 		samples = append(samples, borrow(e, h.samples)...)
 	} else if samples, err = m.samplesOf(h, metric); err != nil {
@@ -144,6 +161,33 @@ func (m *Manager) Dataset(name, metric string) (Stored, error) {
 	}
 	stored.Dataset.Samples = samples
 	return stored, nil
+}
+
+// unfinished is the configurations that have been begun and want more runs.
+func (h history) unfinished() (configs []dataset.Config) {
+	for _, t := range h.started {
+		if t.wanted > 0 {
+			configs = append(configs, t.config)
+		}
+	}
+	return configs
+}
+
+// noLimitReached reads runs only until one was held back by a limit.
+func (m *Manager) noLimitReached(h history) (bool, error) {
+	accepted := false
+	for run, err := range m.judged(h, false) {
+		switch {
+		case err != nil:
+			return false, err
+		case run.Status != Accepted:
+		case run.Bottleneck != record.NoBottleneck && run.Bottleneck != record.HostCPU:
+			return false, nil
+		default:
+			accepted = true
+		}
+	}
+	return accepted, nil
 }
 
 // borrow is the values that clues lend, from samples that are read only if there are clues.
@@ -156,7 +200,7 @@ func borrow(e *experiment.Experiment, samples func() []dataset.Sample) []dataset
 
 // samplesOf summarises the accepted runs on another metric than the campaign's.
 func (m *Manager) samplesOf(h history, metric string) (samples []dataset.Sample, err error) {
-	values := map[*tally][]float64{}
+	values, unsteady := map[*tally][]float64{}, map[*tally]int{}
 	for run, err := range m.judged(h, false) {
 		if err != nil {
 			return nil, err
@@ -164,11 +208,16 @@ func (m *Manager) samplesOf(h history, metric string) (samples []dataset.Sample,
 		if value, ok := run.Metrics[metric]; ok && run.Status == Accepted {
 			t := h.byKey[run.Config.Key()]
 			values[t] = append(values[t], value)
+			if run.Steady != nil && !*run.Steady {
+				unsteady[t]++
+			}
 		}
 	}
 	for _, t := range h.started {
 		if len(values[t]) > 0 {
-			samples = append(samples, dataset.Summarize(t.config, values[t]))
+			sample := dataset.Summarize(t.config, values[t])
+			sample.Unsteady = unsteady[t]
+			samples = append(samples, sample)
 		}
 	}
 	return samples, nil
@@ -201,8 +250,8 @@ func checkDataset(data dataset.Dataset) error {
 	}
 	for _, sample := range data.Samples {
 		lacks := func(param string) bool { _, ok := sample.Config[param]; return !ok }
-		if len(sample.Config) != len(data.Params) || slices.ContainsFunc(data.Params, lacks) || sample.StdErr < 0 || sample.Runs < 0 {
-			return fmt.Errorf("dataset %s has a sample, %v, that does not fit its parameters, or has a negative std_err or runs", data.Name, sample.Config)
+		if len(sample.Config) != len(data.Params) || slices.ContainsFunc(data.Params, lacks) || sample.StdErr < 0 || sample.Runs < 0 || sample.Unsteady < 0 {
+			return fmt.Errorf("dataset %s has a sample, %v, that does not fit its parameters, or has a negative std_err or count of runs", data.Name, sample.Config)
 		}
 	}
 	return nil

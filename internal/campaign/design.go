@@ -6,17 +6,18 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/experiment"
+	"harness/internal/modeling/study"
 )
 
 // design orders all of an experiment's configurations so that the first so
 // many are the strategy's choice. The rest stand in for any that fail.
 func design(e *experiment.Experiment, size int) []dataset.Config {
+	if e.Sampling.Strategy != experiment.Latin {
+		return study.Shuffled(e.Configs, e.Seed)
+	}
 	random := rand.New(rand.NewPCG(e.Seed, 0))
 	configs := slices.Clone(e.Configs)
 	random.Shuffle(len(configs), func(i, j int) { configs[i], configs[j] = configs[j], configs[i] })
-	if e.Sampling.Strategy != experiment.Latin {
-		return configs
-	}
 	size = min(size, len(configs))
 	allowed := map[string]bool{}
 	for _, config := range configs {

@@ -2,14 +2,12 @@ package campaign
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"harness/internal/dataset"
 	"harness/internal/experiment"
-	"harness/internal/modeling"
-	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/sampling"
+	"harness/internal/modeling/study"
 	"harness/internal/record"
 )
 
@@ -52,8 +50,7 @@ func planned(e *experiment.Experiment, goal experiment.Goal) int {
 // only if nothing is in flight. It prefers what the freed host, if one is named, has not measured.
 func (s *strategist) next(freed string) (dataset.Config, record.StopReason, error) {
 	choose := s.nextInterleaved
-	// Stopping early needs whole samples to judge by, so each is finished before the next begins.
-	if strategy := s.experiment.Sampling.Strategy; strategy.Modeled() || s.goal.TargetError > 0 || strategy == experiment.Random && s.goal.Samples == 0 {
+	if inSequence(s.experiment, s.goal) {
 		choose = s.nextInSequence
 	}
 	config, reason, err := choose(freed)
@@ -61,6 +58,12 @@ func (s *strategist) next(freed string) (dataset.Config, record.StopReason, erro
 		return nil, record.TimeBudget, err
 	}
 	return config, reason, err
+}
+
+// inSequence says whether each sample is finished before the next begins, as stopping early needs whole samples to judge by.
+func inSequence(e *experiment.Experiment, goal experiment.Goal) bool {
+	strategy := e.Sampling.Strategy
+	return strategy.Modeled() || goal.TargetError > 0 || strategy == experiment.Random && goal.Samples == 0
 }
 
 // overTime says whether one more trial would pass the budget. Until a trial's length is known, a second might.
@@ -168,24 +171,14 @@ func (s *strategist) nextInSequence(freed string) (dataset.Config, record.StopRe
 
 func (s *strategist) advise(candidates, pending []dataset.Config) (sampling.Advice, error) {
 	e := s.experiment
-	// A sample with a trial in flight may yet change.
-	samples := slices.DeleteFunc(s.ledger.samples(), func(sample dataset.Sample) bool { return s.flights.seeds[sample.Config.Key()] != nil })
-	problem := modeling.Problem{Params: e.Space.Names(), Space: e.Configs, Legacy: s.legacy, Samples: samples, Seed: e.Seed}
-	request := sampling.Request{Candidates: candidates, Pending: pending, TargetError: s.goal.TargetError, Sampler: e.Sampling.Sampler, Host: e.Sampling.Packing}
-	var members ensemble.Ensemble
-	if g := e.Guidance; g != nil {
-		problem.Space, members.Templates = g.Clues.Modeled(samples), g.Templates
+	current, err := study.New(study.Data{
+		Target: dataset.Dataset{Name: e.Name, Params: e.Space.Names(), Metric: e.Metric, Samples: s.ledger.samples()},
+		Space:  e.Configs, Levels: e.Space, Failed: dataset.Without(s.ledger.abandoned(), pending), Pending: pending, Legacy: s.legacy,
+	}, recipe(e, s.goal, e.Metric))
+	if err != nil {
+		return sampling.Advice{}, err
 	}
-	if request.Host != nil {
-		problem.Space = dataset.Without(problem.Space, s.ledger.abandoned())
-	}
-	var advice ensemble.Advice
-	var err error
-	if e.Sampling.Strategy == experiment.Ensemble {
-		advice, err = members.Next(problem, request)
-	} else {
-		advice.Advice, err = sampling.Next(problem, request)
-	}
+	advice, err := current.Advise(candidates)
 	s.model = &record.Model{EstimatedError: advice.EstimatedError, Warnings: advice.Warnings, LegacyWeights: map[string]float64{}, Winners: map[string]int{}}
 	for _, region := range advice.Regions {
 		s.model.Winners[region.Winner]++

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,9 @@ cores, bandwidth in MiB/s and sizes in MiB. With --runs, JSON adds each run's tr
 			return err
 		}
 		data := stored.Dataset
+		if *format == analyze.Benchmark {
+			warnOfUnsteady(cmd, data)
+		}
 		// Files keep the order measured, by which `next` checks its own predictions.
 		if *format == output.Table {
 			sortSamples(data)
@@ -37,6 +41,15 @@ cores, bandwidth in MiB/s and sizes in MiB. With --runs, JSON adds each run's tr
 		return analyze.WriteDataset(cmd.OutOrStdout(), *format, data)
 	}
 	return cmd
+}
+
+// warnOfUnsteady names the samples that rest on unsteady runs, for a format that has no column to mark them in.
+func warnOfUnsteady(cmd *cobra.Command, data dataset.Dataset) {
+	for _, sample := range data.Measured().Samples {
+		if sample.Unsteady > 0 {
+			output.Warn(cmd, fmt.Sprintf("%d of the %d runs at %v were unsteady; measure again with duration: auto, or a longer one", sample.Unsteady, sample.Runs, sample.Config))
+		}
+	}
 }
 
 func sortSamples(data dataset.Dataset) {

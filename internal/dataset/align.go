@@ -45,7 +45,7 @@ func Keys(configs []Config) map[string]bool {
 // Without lists the configurations that are not among the unwanted. It keeps nil apart from empty.
 func Without(configs, unwanted []Config) []Config {
 	keys := Keys(unwanted)
-	return slices.DeleteFunc(slices.Clone(configs), func(config Config) bool { return keys[config.Key()] })
+	return slices.DeleteFunc(slices.Clone(configs), func(config Config) bool { return len(keys) > 0 && keys[config.Key()] })
 }
 
 // Categorical reports whether any level is a category, which leaves them all without an order.

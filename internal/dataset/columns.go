@@ -16,7 +16,7 @@ func isMetricName(name string) bool {
 
 // isSummaryName knows the columns that harnessctl prints beside a metric.
 func isSummaryName(name string) bool {
-	return slices.Contains([]string{"ci95", "runs", "cpu_used", "read_mibps", "write_mibps", BorrowedColumn}, fold(name))
+	return slices.Contains([]string{"ci95", "runs", "cpu_used", "read_mibps", "write_mibps", UnsteadyColumn, BorrowedColumn}, fold(name))
 }
 
 // isLabelName knows the columns that label a row or its spread, and set nothing.
@@ -37,8 +37,10 @@ func (t *Table) printedMetric() int {
 	for i := range names {
 		names[i] = fold(names[i])
 	}
-	if last := len(names) - 1; last > 0 && names[last] == BorrowedColumn {
-		names = names[:last]
+	for _, mark := range []string{BorrowedColumn, UnsteadyColumn} {
+		if last := len(names) - 1; last > 0 && names[last] == mark {
+			names = names[:last]
+		}
 	}
 	for i := 1; i+2 < len(names); i++ {
 		switch [2]string(names[i+1:]) {

@@ -40,6 +40,9 @@ type Sample struct {
 	BorrowedFrom Config `json:"borrowed_from,omitempty"`
 }
 
+// UnsteadyColumn follows the runs in a table where some value rests on unsteady ones, and counts them.
+const UnsteadyColumn = "unsteady_runs"
+
 // Summarize makes a sample from at least one measurement.
 func Summarize(config Config, values []float64) Sample {
 	sample := Sample{Config: config, Mean: stat.Mean(values, nil), Runs: len(values)}

@@ -36,10 +36,10 @@ func parseJSON(text []byte) (*Table, error) {
 		return nil, fmt.Errorf("the dataset is above the limit of %d parameters or %d configurations", MaxParameters, MaxConfigurations)
 	}
 	for i, s := range file.Samples {
-		if s.Mean == nil || s.StdErr < 0 || s.Runs < 0 {
-			return nil, fmt.Errorf(`sample %d needs a "mean", and no negative "std_err" or "runs"`, i+1)
+		if s.Mean == nil || s.StdErr < 0 || s.Runs < 0 || s.Unsteady < 0 {
+			return nil, fmt.Errorf(`sample %d needs a "mean", and no negative "std_err", "runs" or "unsteady_runs"`, i+1)
 		}
-		sample := Sample{Config: Config{}, Mean: *s.Mean, StdErr: s.StdErr, Runs: s.Runs, BorrowedFrom: s.BorrowedFrom}
+		sample := Sample{Config: Config{}, Mean: *s.Mean, StdErr: s.StdErr, Runs: s.Runs, Unsteady: s.Unsteady, BorrowedFrom: s.BorrowedFrom}
 		for _, name := range data.Params {
 			if s.Config[name] == nil {
 				return nil, fmt.Errorf("sample %d has no level of %q; add it to its config", i+1, name)

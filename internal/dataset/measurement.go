@@ -17,7 +17,7 @@ const MaxMagnitude = 1e100
 func (t *Table) statusColumn() *column {
 	c := t.lookup("status")
 	if c == nil || c.values != nil || slices.ContainsFunc(c.cells, func(cell string) bool {
-		return !isAccepted(cell) && !slices.Contains([]string{"outlier", "invalid", "failed", "error", "timeout", ""}, strings.ToLower(cell))
+		return !isAccepted(cell) && !slices.Contains([]string{"outlier", "unsteady", "invalid", "failed", "error", "timeout", ""}, strings.ToLower(cell))
 	}) || len(c.cells) > 0 && filled(c.cells) == 0 {
 		return nil
 	}
@@ -84,6 +84,13 @@ func (r *reader) measurements(metric *column, params []*column, rows []int) ([]S
 	} else if r.describesMetric(metric, params) {
 		ci95, runs = r.lookup("ci95"), r.lookup("runs")
 	}
+	var unsteadyCounts, steady *column
+	if c := r.lookup(UnsteadyColumn); c != metric && !slices.Contains(params, c) {
+		unsteadyCounts = c
+	}
+	if c := r.lookup("steady"); r.printedMetric() >= 0 && !slices.Contains(params, c) {
+		steady = c
+	}
 	samples := make([]Sample, len(rows))
 	for i, row := range rows {
 		if r.samples != nil {
@@ -107,7 +114,11 @@ func (r *reader) measurements(metric *column, params []*column, rows []int) ([]S
 		if halfWidth > 0 && ci95 != nil && strings.HasSuffix(ci95.cells[row], "%") && !strings.HasSuffix(metric.cells[row], "%") {
 			halfWidth *= math.Abs(mean)
 		}
-		samples[i] = Sample{Mean: mean, Runs: int(count)}
+		unsteady, err := r.unsteadyRuns(unsteadyCounts, steady, row)
+		if err != nil {
+			return nil, err
+		}
+		samples[i] = Sample{Mean: mean, Runs: int(count), Unsteady: unsteady}
 		switch {
 		case halfWidth > 0:
 			samples[i].StdErr = halfWidth / critical95(int(count))
@@ -118,6 +129,21 @@ func (r *reader) measurements(metric *column, params []*column, rows []int) ([]S
 		}
 	}
 	return samples, nil
+}
+
+// unsteadyRuns reads a sample's count, or the verdict on a single run as export --runs prints it.
+func (r *reader) unsteadyRuns(counts, steady *column, row int) (int, error) {
+	if counts == nil {
+		if steady != nil && strings.EqualFold(steady.cells[row], "false") {
+			return 1, nil
+		}
+		return 0, nil
+	}
+	count, err := r.measurement(counts, row)
+	if err == nil && (count < 0 || count != math.Trunc(count) || count > math.MaxInt32) {
+		err = fmt.Errorf("line %d: %s is a count; correct it, or if it means something else, use --rename", r.lines[row], UnsteadyColumn)
+	}
+	return int(count), err
 }
 
 // describesMetric reports false if ci95 follows another measurement, whose interval it then is.
@@ -160,6 +186,7 @@ func pool(config Config, rows []Sample) Sample {
 	counted := !slices.ContainsFunc(rows, func(s Sample) bool { return s.Runs == 0 })
 	var total, squares, ownVariance float64
 	for _, row := range rows {
+		pooled.Unsteady += row.Unsteady
 		runs := 1.0
 		if counted {
 			runs, pooled.Runs = float64(row.Runs), pooled.Runs+row.Runs

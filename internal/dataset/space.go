@@ -76,3 +76,16 @@ func (s Space) Configs() []Config {
 	}
 	return configs
 }
+
+// Resources returns the parameters that vary and are known to use up a host.
+// If there is none, every number that varies may be one.
+func (s Space) Resources() Space {
+	amounts := slices.DeleteFunc(slices.Clone(s), func(p Parameter) bool {
+		return len(p.Levels) < 2 || p.Categorical() || p.Levels[0].Kind() != Numeric || p.Levels[0].Float() < 0
+	})
+	known := slices.DeleteFunc(slices.Clone(amounts), func(p Parameter) bool { return !UsesUpHost(p.Name) })
+	if len(known) > 0 {
+		return known
+	}
+	return amounts
+}

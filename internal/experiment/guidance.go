@@ -11,9 +11,8 @@ import (
 // Guidance is what an analyst's templates and clues add to an experiment.
 type Guidance struct {
 	// Text is all of them, as written.
-	Text      string
-	Templates []template.Template
-	Clues     *clue.Plan
+	Text  string
+	Clues *clue.Plan
 }
 
 // Guide applies the texts that Sampling.Templates names, and drops from Configs what their clues prune.
@@ -41,7 +40,7 @@ func (e *Experiment) Guide(texts map[string]string) error {
 			return fmt.Errorf("sampling.packing, of what the clues leave: %w", err)
 		}
 	}
-	g.Templates, e.Configs, e.Guidance = set.Templates, g.Clues.Kept, g
+	e.Configs, e.Guidance = g.Clues.Kept, g
 	return nil
 }
 

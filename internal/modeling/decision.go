@@ -54,6 +54,8 @@ type Option struct {
 	Config dataset.Config `json:"config"`
 	Prediction
 	Basis Basis `json:"basis"`
+	// Unsteady counts the unsteady runs that the value rests on. A prediction rests on every sample.
+	Unsteady int `json:"unsteady_runs,omitempty"`
 }
 
 // Options has an entry for each configuration of the problem's Space. A sample
@@ -67,10 +69,10 @@ func Options(p Problem, s Surface) []Option {
 	for i, config := range p.Space {
 		sample, sampled := samples[config.Key()]
 		if !sampled {
-			options[i] = Option{config, s.Predictions[i], Predicted}
+			options[i] = Option{Config: config, Prediction: s.Predictions[i], Basis: Predicted}
 			continue
 		}
-		o := Option{config, Interval(sample), Measured}
+		o := Option{Config: config, Prediction: Interval(sample), Basis: Measured}
 		if sample.BorrowedFrom != nil {
 			o.Basis = Borrowed
 		}

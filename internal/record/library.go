@@ -37,6 +37,9 @@ type SavedModel struct {
 	Legacy         []dataset.Dataset `json:"legacy,omitempty"`
 	Via            []dataset.Dataset `json:"via,omitempty"`
 	Space          []dataset.Config  `json:"space"`
+	// Levels and Failed are those of the campaign that the data came from, if any.
+	Levels dataset.Space    `json:"levels,omitempty"`
+	Failed []dataset.Config `json:"failed,omitempty"`
 }
 
 // ModelSummary is a saved model without its data.

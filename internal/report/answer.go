@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"harness/internal/dataset"
-	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/report/chart"
 )
@@ -38,9 +37,9 @@ func (s *surface) answer(e errorStudy) answer {
 		label := strings.ToUpper(s.extreme()[:1]) + s.extreme()[1:] + " "
 		note := fmt.Sprintf("%s at %s", best.basis, s.name(best))
 		if best.basis == predicted {
-			note += "; 90% interval " + interval(best.belief.Low, best.belief.High)
+			note += "; 90% interval " + interval(best.known.Low, best.known.High)
 		}
-		a.Tiles = append(a.Tiles, tile{Label: label + s.Dataset.Metric, Value: best.spell(best.value), Note: note})
+		a.Tiles = append(a.Tiles, tile{Label: label + s.Target.Metric, Value: best.spell(best.value), Note: note})
 	}
 	warnings := slices.Concat(s.Warnings, s.fitted.Warnings)
 	if s.Campaign != nil {
@@ -80,7 +79,7 @@ func (s *surface) emulated() int {
 }
 
 func (s *surface) summary() string {
-	subject := fmt.Sprintf("%s across %s of %s", s.Dataset.Metric, count(len(s.cells), "configuration"), list(s.axes.Names()))
+	subject := fmt.Sprintf("%s across %s of %s", s.Target.Metric, count(len(s.cells), "configuration"), list(s.axes.Names()))
 	if s.Selection != "" {
 		subject += ", where " + s.Selection
 	}
@@ -102,37 +101,29 @@ func (s *surface) summary() string {
 	return subject + ": " + list(parts) + "."
 }
 
-// target is the campaign's target error, or 0 where it has none for this metric and this space.
-func (s *surface) target() quantity.Fraction {
-	if s.Campaign == nil || s.Campaign.Metric != s.Campaign.Status.Metric || s.Selection != "" || len(s.Pooled) > 0 {
-		return 0
-	}
-	return s.Campaign.Status.Goal.TargetError
-}
-
 func (s *surface) errorTile(e errorStudy) tile {
 	t := tile{Label: "Estimated error", Value: "unknown", Note: "too few samples to say"}
 	switch {
-	case e.estimate != nil && s.tally[predicted] == 0:
-		t.Value, t.Note = chart.Percent(float64(*e.estimate)), "the noise of the measurements, as nothing is predicted"
-		if !slices.ContainsFunc(s.problem.Samples, func(sample dataset.Sample) bool { return sample.StdErr > 0 }) {
+	case e.EstimatedError != nil && s.tally[predicted] == 0:
+		t.Value, t.Note = chart.Percent(float64(*e.EstimatedError)), "the noise of the measurements, as nothing is predicted"
+		if !slices.ContainsFunc(s.study.Samples(), func(sample dataset.Sample) bool { return sample.StdErr > 0 }) {
 			t.Note = "the model's guess at the noise, as no sample has a spread of its own"
 		}
-	case e.estimate != nil:
-		t.Value, t.Note = chart.Percent(float64(*e.estimate)), "a mean over all configurations, and no guarantee"
-	case s.Model.Estimate == nil && len(e.heldOut) > 0:
+	case e.EstimatedError != nil:
+		t.Value, t.Note = chart.Percent(float64(*e.EstimatedError)), "a mean over all configurations, and no guarantee"
+	case !s.estimates() && len(e.heldOut) > 0:
 		last := e.heldOut[len(e.heldOut)-1]
 		t = tile{Label: "Held-out error", Value: chart.Percent(last.Y / 100), Note: fmt.Sprintf("from %s, on other measured ones", count(int(last.X), "sample"))}
-	case s.Model.Estimate == nil && e.obstacle != nil:
+	case !s.estimates() && e.obstacle != nil:
 		t.Note = "this model has no estimate, and could not be tried on fewer samples"
-	case len(s.problem.Samples) > 0 && !slices.ContainsFunc(s.problem.Samples, func(sample dataset.Sample) bool { return sample.Mean != 0 }):
+	case len(s.study.Samples()) > 0 && !slices.ContainsFunc(s.study.Samples(), func(sample dataset.Sample) bool { return sample.Mean != 0 }):
 		t.Note = "every sample is zero"
 	}
-	if target := s.target(); target > 0 && s.Model.Estimate != nil {
+	if target := s.Recipe.TargetError; target > 0 && s.estimates() {
 		goal := "target " + target.String()
-		if t.Badge = (badge{goal + " not met", "bad"}); e.estimate != nil && *e.estimate <= target {
+		if t.Badge = (badge{goal + " not met", "bad"}); e.TargetMet {
 			t.Badge = badge{goal + " met", "good"}
-		} else if !s.Campaign.Status.State.Ended() {
+		} else if s.Campaign != nil && !s.Campaign.Status.State.Ended() {
 			t.Badge = badge{goal + ": not yet", "warn"}
 		}
 	}

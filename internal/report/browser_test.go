@@ -13,9 +13,11 @@ import (
 	"harness/internal/campaign"
 	"harness/internal/collector"
 	"harness/internal/dataset"
+	"harness/internal/hosttest"
 	"harness/internal/modeling"
-	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/packing"
+	"harness/internal/modeling/sampling"
+	"harness/internal/modeling/study"
 	"harness/internal/record"
 	"harness/internal/report/chart"
 	"harness/internal/sketch"
@@ -102,18 +104,18 @@ func (r reader) fitsAPhone(name string) {
 func TestInChromium(t *testing.T) {
 	t.Parallel()
 	page := browsertest.Open(t, "about:blank")
-	for _, check := range []func(reader){checkMapsAgainstTheTable, checkACampaign, checkRegionsAndPacking, checkMarkupStaysText} {
+	for _, check := range []func(reader){checkMapsAgainstTheTable, checkACampaign, checkBorrowedValues, checkRegionsAndPacking, checkMarkupStaysText} {
 		check(reader{t, page})
 	}
-	if requests := page.Requests(); len(requests) != 4 {
-		t.Errorf("four files were opened, and the browser asked for %q", requests)
+	if requests := page.Requests(); len(requests) != 5 {
+		t.Errorf("five files were opened, and the browser asked for %q", requests)
 	}
 }
 
 // checkMapsAgainstTheTable reads each cell as a person would, by the ticks that it lines up with.
 func checkMapsAgainstTheTable(r reader) {
 	truth := published(r, "tables/platform3")
-	r.Visit(fileURL(r.T, Input{Dataset: truth, Legacy: []dataset.Dataset{published(r, "tables/platform1")}, Model: straight()}))
+	r.Visit(fileURL(r.T, Input{Data: study.Data{Target: truth, Legacy: []dataset.Dataset{published(r, "tables/platform1")}}, Recipe: straight()}))
 	r.counts("#runs, .alarm", 0)
 	values := map[string]string{}
 	for _, sample := range truth.Samples {
@@ -173,8 +175,6 @@ func checkACampaign(r reader) {
 	r.sees("#packing", "An example: 4 tenants")
 
 	r.pick("Held at", "cpu 0.05")
-	r.sees("#maps figure:first-child .cell:has(.borrowed) title", "borrowed from cpu 1 core")
-	r.counts("#maps figure:first-child .cell:has(.borrowed):not(:has(.measured))", 1)
 	r.click("#maps .cell:has(.failed)")
 	r.sees("#chosen", "no run was accepted")
 	r.click("#chosen button")
@@ -203,18 +203,25 @@ func checkACampaign(r reader) {
 	r.fitsAPhone("campaign")
 }
 
+func checkBorrowedValues(r reader) {
+	r.Visit(fileURL(r.T, twoCaches()))
+	r.sees("header", "4 measured and 2 borrowed")
+	r.sees("#maps figure:first-child .cell:has(.borrowed) title", "borrowed from upper 16, lower 1")
+	r.counts("#maps figure:first-child .cell:has(.borrowed):not(:has(.measured))", 2)
+}
+
 func checkRegionsAndPacking(r reader) {
 	in := troubled(r)
-	in.Model = EnsembleModel(ensemble.Ensemble{Members: []string{"B-LIN", "B-CNST"}, Divisions: 2})
-	in.Brief, in.Model.Estimate = true, nil
-	var packed packing.Packing
-	in.Pack = func(p modeling.Problem, s modeling.Surface) (_ packing.Packing, err error) {
-		if slices.ContainsFunc(p.Space, func(c dataset.Config) bool { return c.Key() == in.Space[0].Key() }) {
-			r.Error("a tenant may get the configuration that failed")
-		}
-		packed, err = packing.Solve(r.Context(), packing.Problem{Tenants: packing.Alike(3, modeling.Options(p, s)), Capacity: []packing.Resource{{Name: "cpu", Amount: 1}}, Direction: modeling.Maximize})
-		return packed, err
-	}
+	host := sampling.Host{Tenants: 3, Capacity: []packing.Resource{{Name: "cpu", Amount: 1}}, Direction: modeling.Maximize}
+	in.Recipe = study.Recipe{Technique: study.Ensemble, Members: []string{"B-LIN", "B-CNST"}, Divisions: 2, Packing: &host}
+	// With no estimate to make and no legacy data, the report is quick.
+	in.Scattered, in.Legacy = true, nil
+	s, err := study.New(in.Data, in.Recipe)
+	hosttest.Must(r, err)
+	values, err := s.Values()
+	hosttest.Must(r, err)
+	packed, err := packing.Solve(r.Context(), packing.Problem{Tenants: packing.Alike(3, values.Options), Capacity: host.Capacity, Direction: host.Direction})
+	hosttest.Must(r, err)
 	r.Visit(fileURL(r.T, in))
 	r.counts("#regions tbody tr", 8)
 	r.sees("#regions", "buffer_pool=1..", "B-")
@@ -247,7 +254,7 @@ func checkMarkupStaysText(r reader) {
 	c.Runs[0].Host, c.Runs[0].Bottleneck = markup("host"), record.Bottleneck(markup("bottleneck"))
 	c.Status.State, c.Status.Message, c.Status.Log, c.Status.Warnings = record.Failed, markup("message"), markup("log"), []string{markup("warning")}
 	c.Status.Environment = &record.Environment{Host: collector.Host{Name: markup("machine")}, Settings: map[string]string{markup("variable"): markup("value")}}
-	r.Visit(fileURL(r.T, Input{Dataset: data, Legacy: []dataset.Dataset{legacy}, Model: straight(), Campaign: c}))
+	r.Visit(fileURL(r.T, Input{Data: study.Data{Target: data, Legacy: []dataset.Dataset{legacy}}, Recipe: straight(), Campaign: c}))
 	r.pick("Across", "param")
 	r.click("#runs details button")
 

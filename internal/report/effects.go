@@ -45,7 +45,7 @@ func (s *surface) effects() *section {
 }
 
 func (s *surface) rank() ([]sensitivity.Effect, bool) {
-	data := dataset.Dataset{Params: s.Dataset.Params}
+	data := dataset.Dataset{Params: s.Target.Params}
 	for _, c := range s.where((*cell).hasValue) {
 		data.Samples = append(data.Samples, dataset.Sample{Config: c.config, Mean: c.value})
 	}
@@ -59,12 +59,12 @@ func (s *surface) leading(e sensitivity.Effect) string {
 		verb = "lowers"
 	}
 	return fmt.Sprintf("%s matters most: going from %v to %s %s %s by %s, on average over the others' extremes",
-		e.Parameter, e.Low, amount(e.Parameter, e.High), verb, s.Dataset.Metric, chart.Number(math.Abs(e.Change)))
+		e.Parameter, e.Low, amount(e.Parameter, e.High), verb, s.Target.Metric, chart.Number(math.Abs(e.Change)))
 }
 
 func (s *surface) ranking(effects []sensitivity.Effect) figure {
 	bars := chart.Bars{
-		Title: "What moves " + s.Dataset.Metric, X: chart.Axis{Label: "share of the variance", Suffix: "%", Max: 100},
+		Title: "What moves " + s.Target.Metric, X: chart.Axis{Label: "share of the variance", Suffix: "%", Max: 100},
 		Parts: []chart.Part{{Name: "alone", Colour: chart.Blue}, {Name: "with other parameters", Colour: chart.Sky}},
 	}
 	for _, e := range effects {
@@ -93,7 +93,7 @@ func (s *surface) profile(axis int, through *cell) (figure, bool) {
 		} else if broken {
 			lines, bands, broken = append(lines, nil), append(bands, nil), false
 		}
-		p, last := chart.Point{X: place(c.levels[axis]), Y: c.value, Low: c.belief.Low, High: c.belief.High}, len(lines)-1
+		p, last := chart.Point{X: place(c.levels[axis]), Y: c.value, Low: c.known.Low, High: c.known.High}, len(lines)-1
 		if lines[last] = append(lines[last], p); c.modeled() {
 			bands[last] = append(bands[last], p)
 		}
@@ -141,8 +141,8 @@ func (s *surface) spread(axis int) figure {
 
 func (s *surface) against(param dataset.Parameter, held string, x chart.Axis, series ...chart.Series) chart.Figure {
 	return chart.XY{
-		Title: s.Dataset.Metric + " against " + param.Name, Subtitle: held, Height: chart.Short,
-		X: x, Y: chart.Axis{Label: withUnit(s.Dataset.Metric), FromZero: true}, Series: series,
+		Title: s.Target.Metric + " against " + param.Name, Subtitle: held, Height: chart.Short,
+		X: x, Y: chart.Axis{Label: withUnit(s.Target.Metric), FromZero: true}, Series: series,
 	}.Draw()
 }
 

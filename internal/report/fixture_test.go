@@ -12,8 +12,8 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/hosttest"
-	"harness/internal/modeling/mapping"
 	"harness/internal/modeling/regress"
+	"harness/internal/modeling/study"
 	"harness/internal/record"
 	"harness/internal/sketch"
 )
@@ -25,9 +25,7 @@ func published(t testing.TB, name string) dataset.Dataset {
 }
 
 // straight is a real model that is quick under the race detector.
-func straight() Model {
-	return Model{Name: "mapping linear", Predict: mapping.Map{Method: regress.Linear, Form: mapping.Composition}.Predict}
-}
+func straight() study.Recipe { return study.Recipe{Technique: study.Mapping, Method: regress.Linear} }
 
 // pretend makes up the runs behind a dataset: a minute of warm-up, three of measuring, and traces of pure noise.
 func pretend(data dataset.Dataset, repeats int) *Campaign {
@@ -57,23 +55,36 @@ func pretend(data dataset.Dataset, repeats int) *Campaign {
 }
 
 // troubled is a campaign on platform 3 with 12 samples of 3 runs. Run 1 is an outlier and run 2 emulated.
-// The space's first configuration failed in run 37, and its second borrows from the first sample.
+// The space's first configuration failed in run 37.
 func troubled(t testing.TB) Input {
 	truth := published(t, "tables/platform3")
-	in := Input{Dataset: truth, Space: truth.Configs(), Legacy: []dataset.Dataset{published(t, "tables/platform1")}, Model: straight()}
-	in.Dataset.Samples = nil
+	in := Input{Data: study.Data{Target: truth, Space: truth.Configs(), Legacy: []dataset.Dataset{published(t, "tables/platform1")}}, Recipe: straight()}
+	in.Target.Samples = nil
 	for i := range 12 {
-		in.Dataset.Samples = append(in.Dataset.Samples, truth.Samples[384-31*i])
+		in.Target.Samples = append(in.Target.Samples, truth.Samples[384-31*i])
 	}
-	c := pretend(in.Dataset, 3)
+	c := pretend(in.Target, 3)
 	c.Runs[0].Verdict, c.Runs[1].Emulated = campaign.Verdict{Status: campaign.Outlier, Reason: "other processes were busy"}, true
 	c.Runs = append(c.Runs, campaign.JudgedRun{
 		Number: 37, Verdict: campaign.Verdict{Status: campaign.Failed, Reason: "the server crashed"},
 		Run: record.Run{Config: in.Space[0], Elapsed: 750 * time.Second, Fault: &record.Fault{Kind: record.Crashed, Log: "its last words"}},
 	})
-	first := in.Dataset.Samples[0]
-	in.Dataset.Samples = append(in.Dataset.Samples, dataset.Sample{Config: in.Space[1], Mean: first.Mean, BorrowedFrom: first.Config})
+	in.Failed = in.Space[:1]
 	in.Campaign, in.Direction = c, experiment.Higher
+	return in
+}
+
+// twoCaches has four samples, and a clue by which two more configurations borrow their values.
+func twoCaches() Input {
+	space := dataset.Space{
+		{Name: "upper", Levels: []dataset.Value{dataset.Number(4), dataset.Number(16), dataset.Number(32)}},
+		{Name: "lower", Levels: []dataset.Value{dataset.Number(1), dataset.Number(2)}},
+	}
+	in := Input{Data: study.Data{Target: dataset.Dataset{Params: space.Names(), Metric: "speed"}, Space: space.Configs()}, Brief: true}
+	in.Recipe.Templates = "CLUE INCLUSIVE\nACTION Cache_Equivalence(8)\nCONDITION (upper, lower) {}"
+	for _, i := range []int{0, 1, 2, 4} {
+		in.Target.Samples = append(in.Target.Samples, dataset.Sample{Config: in.Space[i], Mean: float64(10 + i)})
+	}
 	return in
 }
 

@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"harness/internal/dataset"
 	"harness/internal/modeling/evaluate"
+	"harness/internal/modeling/study"
 	"harness/internal/quantity"
 	"harness/internal/report/chart"
 )
@@ -27,26 +27,26 @@ const (
 
 // errorStudy is how far the model can be trusted. Its points are percentages against samples.
 type errorStudy struct {
-	estimate           *quantity.Fraction
+	study.Assessment
 	estimated, heldOut []chart.Point
 	// obstacle is why the model could not be tried on fewer samples.
 	obstacle error
 }
 
 func (s *surface) errors(ctx context.Context) (e errorStudy, err error) {
-	if len(s.problem.Samples) == 0 {
+	if len(s.study.Samples()) == 0 {
 		return e, nil
 	}
-	if s.Model.Estimate != nil {
-		if e.estimate, err = s.estimate(len(s.problem.Samples)); err != nil {
+	if s.estimates() {
+		if e.Assessment, err = s.study.Assess(); err != nil {
 			return e, err
 		}
 	}
 	if s.Brief {
 		return e, ctx.Err()
 	}
-	if e.estimate != nil && s.tally[predicted] > 0 {
-		if e.estimated, err = s.earlierEstimates(ctx, *e.estimate); err != nil {
+	if e.EstimatedError != nil && s.tally[predicted] > 0 {
+		if e.estimated, err = s.earlierEstimates(ctx, *e.EstimatedError); err != nil {
 			return e, err
 		}
 	}
@@ -62,29 +62,17 @@ func (s *surface) heavy() bool {
 	return samples > heavyLegacy
 }
 
-// estimate is from the first so many samples, over the configurations that do not borrow.
-// Where nothing is predicted it is the samples' noise, which the withheld values of failed ones must not swell.
-func (s *surface) estimate(count int) (*quantity.Fraction, error) {
-	p := s.problem
-	p.Samples = p.Samples[:count]
-	p.Space = slices.DeleteFunc(slices.Clone(p.Space), func(c dataset.Config) bool {
-		b := s.byKey[c.Key()].basis
-		return b == borrowed || b == failed && s.tally[predicted] == 0
-	})
-	return s.Model.Estimate(p, s.target())
-}
-
 // earlierEstimates is what the model said of itself as the samples came in.
 func (s *surface) earlierEstimates(ctx context.Context, last quantity.Fraction) ([]chart.Point, error) {
-	total := len(s.problem.Samples)
+	total := len(s.study.Samples())
 	points := []chart.Point{{X: float64(total), Y: last.Percent()}}
 	step := max(1, (total-5)/mostEstimates)
 	for count := total - step; count > 0 && !s.heavy() && len(points) <= mostEstimates && ctx.Err() == nil; count -= step {
-		estimate, err := s.estimate(count)
-		if err != nil || estimate == nil {
+		earlier, err := s.study.Earlier(count).Assess()
+		if err != nil || earlier.EstimatedError == nil {
 			return points, err
 		}
-		points = slices.Insert(points, 0, chart.Point{X: float64(count), Y: estimate.Percent()})
+		points = slices.Insert(points, 0, chart.Point{X: float64(count), Y: earlier.EstimatedError.Percent()})
 	}
 	return points, nil
 }
@@ -92,7 +80,7 @@ func (s *surface) earlierEstimates(ctx context.Context, last quantity.Fraction) 
 // heldOut fits the model to random parts of the samples, and scores it on the rest.
 func (s *surface) heldOut(ctx context.Context) ([]chart.Point, error) {
 	const fewest = 3
-	total := len(s.problem.Samples)
+	total := len(s.study.Samples())
 	largest := min(total-max(2, total/4), mostBudget)
 	if largest <= fewest {
 		return nil, nil
@@ -101,13 +89,13 @@ func (s *surface) heldOut(ctx context.Context) ([]chart.Point, error) {
 	if s.heavy() {
 		budgets = []int{largest}
 	}
-	target := s.Dataset
-	target.Samples = slices.Clone(s.problem.Samples)
+	target := s.Target
+	target.Samples = slices.Clone(s.study.Samples())
 	if total > mostStudied {
-		rand.New(rand.NewPCG(s.Seed, 0)).Shuffle(total, func(i, j int) { target.Samples[i], target.Samples[j] = target.Samples[j], target.Samples[i] })
+		rand.New(rand.NewPCG(s.Recipe.Seed, 0)).Shuffle(total, func(i, j int) { target.Samples[i], target.Samples[j] = target.Samples[j], target.Samples[i] })
 		target.Samples = target.Samples[:mostStudied]
 	}
-	scores, err := evaluate.Study{Legacy: s.Legacy, Target: target, Models: []evaluate.Model{s.Model.Predict}, Budgets: budgets, Runs: draws, Seed: s.Seed}.Run(ctx)
+	scores, err := evaluate.Study{Legacy: s.Legacy, Target: target, Models: []evaluate.Model{s.study.Predict}, Budgets: budgets, Runs: draws, Seed: s.Recipe.Seed}.Run(ctx)
 	var points []chart.Point
 	for i, score := range scores {
 		if e := score[0].MAPE; finite(e.Mean) {
@@ -135,7 +123,7 @@ func (s *surface) learning(e errorStudy) *section {
 		heights, most = append(heights, p.Y), max(most, p.X)
 	}
 	var target []chart.Point
-	if share := s.target(); share > 0 {
+	if share := s.Recipe.TargetError; share > 0 {
 		target = []chart.Point{{Y: share.Percent()}, {X: most, Y: share.Percent()}}
 	}
 	caption := fmt.Sprintf("Held out: the model is given that many samples at random, and scored on other measured ones. Bars are the standard error of %d draws.", draws)
@@ -143,7 +131,7 @@ func (s *surface) learning(e errorStudy) *section {
 		caption += " Estimated: what the model said of the whole space, with the samples in the order measured."
 	}
 	out.Figures = []figure{{chart.XY{
-		Title: "Error of " + s.Dataset.Metric, Height: chart.Tall,
+		Title: "Error of " + s.Target.Metric, Height: chart.Tall,
 		X: chart.Axis{Label: "samples", FromZero: true, Whole: true},
 		Y: chart.Axis{Label: "mean percentage error", Suffix: "%", FromZero: true, Log: chart.Spans(heights, 10)},
 		Series: []chart.Series{

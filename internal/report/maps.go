@@ -151,11 +151,14 @@ func (s *surface) about(c *cell) string {
 	case borrowed:
 		text += " from " + describe(s.axes.Names(), c.sample.BorrowedFrom)
 	case predicted:
-		text += "; 90% interval " + interval(c.belief.Low, c.belief.High)
+		text += "; 90% interval " + interval(c.known.Low, c.known.High)
 	case failed:
 		return "unknown, as no run was accepted"
 	case unknown:
 		return "not measured"
+	}
+	if c.known.Unsteady > 0 {
+		text += "; rests on " + count(c.known.Unsteady, "unsteady run")
 	}
 	return text
 }
@@ -194,11 +197,11 @@ func (s *surface) scaled(p *page, frame chart.Frame, v view, axis chart.Axis, nu
 }
 
 func (s *surface) valueView(p *page, frame chart.Frame) *view {
-	v := view{Title: s.Dataset.Metric, Fills: chart.Cool(), Caption: "The colour scale is the same in every slice."}
+	v := view{Title: s.Target.Metric, Fills: chart.Cool(), Caption: "The colour scale is the same in every slice."}
 	if s.tally[predicted] > 0 {
 		v.Caption = "Cells without a mark are predicted. " + v.Caption
 	}
-	return s.scaled(p, frame, v, chart.Axis{Label: withUnit(s.Dataset.Metric)}, func(c *cell) float64 {
+	return s.scaled(p, frame, v, chart.Axis{Label: withUnit(s.Target.Metric)}, func(c *cell) float64 {
 		if !c.hasValue() {
 			return math.NaN()
 		}
@@ -207,12 +210,13 @@ func (s *surface) valueView(p *page, frame chart.Frame) *view {
 }
 
 func (s *surface) doubtView(p *page, frame chart.Frame) *view {
-	v := view{Title: "Uncertainty", Fills: chart.Warm(), Caption: "Half the width of the model's 90% interval, as a share of its value. Darker cells are less well known."}
+	v := view{Title: "Uncertainty", Fills: chart.Warm(), Caption: "Half the width of the 90% interval, as a share of the value. Darker cells are less well known."}
 	doubt := func(c *cell) float64 {
-		if !c.modeled() {
+		// A single run in a space that is all measured has no interval, which is not the same as no doubt.
+		if !c.modeled() || c.known.Low == c.known.High && c.sample.Runs < 2 {
 			return math.NaN()
 		}
-		return 100 * (c.belief.High - c.belief.Low) / 2 / math.Abs(c.belief.Value)
+		return 100 * (c.known.High - c.known.Low) / 2 / math.Abs(c.known.Value)
 	}
 	// The scale reaches 25% at least, so that a well known surface is pale, and ends where nothing is known.
 	top := 25.0

@@ -10,27 +10,19 @@ import (
 	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
+	"harness/internal/modeling/sampling"
+	"harness/internal/modeling/study"
 	"harness/internal/report/chart"
 )
 
 func (s *surface) packing(ctx context.Context) (*section, error) {
-	// A configuration that failed is no option, whatever the model makes of it.
-	problem, beliefs := s.problem, modeling.Surface{}
-	problem.Space, problem.Samples = nil, s.Dataset.Samples
-	for _, c := range s.where((*cell).hasValue) {
-		problem.Space, beliefs.Predictions = append(problem.Space, c.config), append(beliefs.Predictions, c.belief)
+	if len(s.fitted.Options) == 0 && !s.MustPack {
+		return nil, ctx.Err()
 	}
-	if len(s.fitted.Predictions) == 0 {
-		beliefs.Predictions = nil
+	if host := s.Recipe.Packing; host != nil {
+		return s.hostPacking(ctx, *host)
 	}
-	if s.Pack != nil {
-		packed, err := s.Pack(problem, beliefs)
-		if err != nil {
-			return nil, err
-		}
-		return s.showPacking(packed), nil
-	}
-	packed, ok := s.examplePacking(ctx, modeling.Options(problem, beliefs))
+	packed, ok := s.examplePacking(ctx, s.fitted.Options)
 	if !ok {
 		return nil, ctx.Err()
 	}
@@ -40,10 +32,26 @@ func (s *surface) packing(ctx context.Context) (*section, error) {
 	return out, nil
 }
 
+// hostPacking divides the host of the recipe, as pack does.
+func (s *surface) hostPacking(ctx context.Context, host sampling.Host) (*section, error) {
+	if s.Brief {
+		return nil, ctx.Err()
+	}
+	p := packing.Problem{Tenants: packing.Alike(host.Tenants, s.fitted.Options), Capacity: host.Capacity, Direction: host.Direction, Seed: s.Recipe.Seed}
+	packed, err := study.Pack(ctx, p, s.axes)
+	switch {
+	case err == nil:
+		return s.showPacking(packed), nil
+	case s.MustPack:
+		return nil, err
+	}
+	return &section{ID: "packing", Title: "Packing", Lead: "The campaign's host cannot be packed: " + err.Error() + "."}, ctx.Err()
+}
+
 // examplePacking divides the highest level of each resource among a few tenants, where that is possible.
 func (s *surface) examplePacking(ctx context.Context, options []modeling.Option) (packing.Packing, bool) {
 	const mostOptions = 5000
-	p := packing.Problem{Direction: modeling.Maximize, Seed: s.Seed}
+	p := packing.Problem{Direction: modeling.Maximize, Seed: s.Recipe.Seed}
 	if s.Direction == experiment.Lower {
 		p.Direction = modeling.Minimize
 	}
@@ -76,27 +84,27 @@ func (s *surface) showPacking(p packing.Packing) *section {
 	}
 	out := &section{
 		ID: "packing", Title: "Packing",
-		Lead:    fmt.Sprintf("%s of this workload share %s, for the %s total %s.", count(len(p.Shares), "tenant"), describe(resources, host), goal, s.Dataset.Metric),
+		Lead:    fmt.Sprintf("%s of this workload share %s, for the %s total %s.", count(len(p.Shares), "tenant"), describe(resources, host), goal, s.Target.Metric),
 		Figures: []figure{s.totals(p), shares(p)},
 		Notes:   append(slices.Clone(p.Warnings), "Each tenant is taken to perform as it did alone under the same limits."),
 	}
 	if own := s.unshared(resources); own != "" {
 		out.Lead += " Each has " + own + " to itself."
 	}
-	t := s.configTable("Tenants", len(p.Shares), append(numbers(s.Dataset.Metric, "90% low", "90% high"), column{Name: "basis"})...)
+	t := s.configTable("Tenants", len(p.Shares), append(numbers(s.Target.Metric, "90% low", "90% high"), column{Name: "basis"}, column{unsteadyColumn, "number"})...)
 	t.Columns = slices.Insert(t.Columns, 0, column{Name: "tenant"})
 	for _, share := range p.Shares {
 		c := s.byKey[share.Config.Key()]
-		r := s.configRow(c, c.spell(share.Value), c.spell(share.Low), c.spell(share.High), string(share.Basis))
+		r := s.configRow(c, c.spell(share.Value), c.spell(share.Low), c.spell(share.High), string(share.Basis), c.unsteady())
 		t.add(row{Cells: slices.Insert(r.Cells, 0, share.Tenant)})
 	}
-	out.Tables = []table{t}
+	out.Tables = []table{withoutEmptyColumns(t)}
 	return out
 }
 
 // unshared describes the resources that have one level throughout and are no part of the host.
 func (s *surface) unshared(shared []string) string {
-	own := slices.DeleteFunc(slices.Clone(s.Dataset.Params), func(name string) bool {
+	own := slices.DeleteFunc(slices.Clone(s.Target.Params), func(name string) bool {
 		return !dataset.UsesUpHost(name) || slices.Contains(shared, name) || slices.Contains(s.axes.Names(), name)
 	})
 	return describe(own, s.cells[0].config)
@@ -114,7 +122,7 @@ func tenantParts(p packing.Packing) []chart.Part {
 }
 
 func (s *surface) totals(p packing.Packing) figure {
-	bars := chart.Bars{Title: "Total " + s.Dataset.Metric, X: chart.Axis{Label: withUnit(s.Dataset.Metric)}, Parts: tenantParts(p)}
+	bars := chart.Bars{Title: "Total " + s.Target.Metric, X: chart.Axis{Label: withUnit(s.Target.Metric)}, Parts: tenantParts(p)}
 	add := func(name string, a packing.Allocation) {
 		r := chart.Row{Name: name, Note: chart.Number(a.Total)}
 		for _, share := range a.Shares {

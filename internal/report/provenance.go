@@ -14,23 +14,23 @@ import (
 
 func (s *surface) provenance() *section {
 	out := &section{ID: "provenance", Title: "Provenance", Lead: "What these numbers are true of."}
-	metric := withUnit(s.Dataset.Metric)
+	metric := withUnit(s.Target.Metric)
 	if s.Direction != "" {
 		metric += fmt.Sprintf("; %s is better", s.Direction)
 	}
-	out.Facts = []fact{{"Dataset", s.Dataset.Name}, {"Selection", s.Selection}, {"Metric", metric}}
-	for _, param := range dataset.SpaceOf(s.Dataset.Params, slices.Concat(s.Space, s.Dataset.Configs())) {
+	out.Facts = []fact{{"Dataset", s.Target.Name}, {"Selection", s.Selection}, {"Metric", metric}}
+	for _, param := range dataset.SpaceOf(s.Target.Params, s.study.Space()) {
 		out.Facts = append(out.Facts, fact{withUnit(param.Name), levels(param)})
 	}
 	for _, legacy := range s.Legacy {
 		out.Facts = append(out.Facts, fact{"Legacy", fmt.Sprintf("%s, with %s of %s", legacy.Name, count(len(legacy.Samples), "sample"), legacy.Metric)})
 	}
-	out.Facts = append(out.Facts, fact{"Model", fmt.Sprintf("%s, seed %d", s.Model.Name, s.Seed)})
+	out.Facts = append(out.Facts, fact{"Model", fmt.Sprintf("%s, seed %d", s.fitted.Recipe.Name(), s.Recipe.Seed)})
 	if s.Campaign != nil {
 		s.describeCampaign(out)
 	}
 	out.Facts = append(out.Facts, fact{"Report by", "harness " + version.String()})
-	if s.Dataset.Metric == experiment.TpmC {
+	if s.Target.Metric == experiment.TpmC {
 		out.Notes = append(out.Notes, "The workload is TPC-C-like. These are not audited TPC-C results.")
 	}
 	return out

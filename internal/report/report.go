@@ -23,7 +23,7 @@ func Write(ctx context.Context, w io.Writer, in Input) error {
 	if err != nil {
 		return err
 	}
-	p := &page{Name: in.Dataset.Name, Answer: s.answer(errors)}
+	p := &page{Name: in.Target.Name, Answer: s.answer(errors)}
 	if p.Data.Selection = in.Selection; s.emulated() > 0 {
 		p.Data.Stamp = "EMULATED"
 	}

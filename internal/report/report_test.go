@@ -3,9 +3,7 @@ package report
 import (
 	"context"
 	"errors"
-	"math"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,8 +13,9 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/hosttest"
 	"harness/internal/modeling"
+	"harness/internal/modeling/regress"
 	"harness/internal/modeling/sampling"
-	"harness/internal/quantity"
+	"harness/internal/modeling/study"
 	"harness/internal/record"
 	"harness/internal/report/chart"
 )
@@ -40,57 +39,45 @@ func TestTheAnswer(t *testing.T) {
 	t.Parallel()
 	in := troubled(t)
 	in.Brief = true
-	in.Model.Estimate = func(modeling.Problem, quantity.Fraction) (*quantity.Fraction, error) {
-		return new(quantity.Fraction(0.083)), nil
-	}
+	in.Recipe = study.Recipe{TargetError: 0.9}
 	status := &in.Campaign.Status
-	status.Goal.TargetError, status.Warnings = 0.1, []string{"some runs were not steady"}
+	status.Warnings = []string{"some runs were not steady"}
 	// 13 configurations took 9,750 s, so 385 would take 288,750 s.
-	says(t, in, "12 measured, 1 borrowed, 1 failed and 371 predicted", "8.3% target 10% met", "12 of 385",
+	says(t, in, "12 measured, 1 failed and 372 predicted", "target 90% met", "12 of 385",
 		"2 h 43 min 37 runs, 2 rejected", "Time saved 3 d 6 h the full grid would take about 3 d 8 h", "some runs were not steady")
-	status.Goal.TargetError = 0.08
-	says(t, in, "target 8% not met a mean")
-	for _, part := range []Input{{Selection: "cpu=1"}, {Pooled: []string{"io"}}} {
-		narrowed := in
-		narrowed.Selection, narrowed.Pooled = part.Selection, part.Pooled
-		says(t, narrowed, "8.3% a mean")
-	}
+	in.Recipe.TargetError = 0.01
+	says(t, in, "target 1% not met a mean")
 	status.State = record.Running
-	says(t, in, "target 8%: not yet", "The full grid 3 d 8 h", "not its final result")
-	in.Dataset.Samples, in.Campaign.Runs = nil, nil
+	says(t, in, "target 1%: not yet", "The full grid 3 d 8 h", "not its final result")
+	in.Target.Samples, in.Campaign.Runs = nil, nil
 	says(t, in, "There is no sample yet", "Estimated error unknown")
 }
 
 func TestTheErrorIsTheOneThatNextGives(t *testing.T) {
 	t.Parallel()
-	in := Input{Dataset: published(t, "live/fio-mapped"), Legacy: []dataset.Dataset{published(t, "live/fio-legacy")}, Model: DefaultModel(), Seed: 3, Brief: true}
+	in := Input{Data: study.Data{Target: published(t, "live/fio-mapped"), Legacy: []dataset.Dataset{published(t, "live/fio-legacy")}}, Recipe: study.Recipe{Seed: 3}, Brief: true}
 	in.Space = in.Legacy[0].Configs()
-	advice, err := sampling.Next(modeling.Problem{Params: in.Dataset.Params, Space: in.Space, Legacy: in.Legacy, Samples: in.Dataset.Samples, Seed: 3}, sampling.Request{})
+	advice, err := sampling.Next(modeling.Problem{Params: in.Target.Params, Space: in.Space, Legacy: in.Legacy, Samples: in.Target.Samples, Seed: 3}, sampling.Request{})
 	hosttest.Must(t, err)
 	says(t, in, "Estimated error "+chart.Percent(float64(*advice.EstimatedError)), "11 of 18")
 }
 
 func TestAFailedConfigurationIsNoPartOfTheNoise(t *testing.T) {
 	t.Parallel()
-	in := Input{Dataset: dataset.Dataset{Params: []string{"memory"}, Metric: "seconds"}, Model: DefaultModel(), Brief: true}
+	in := Input{Data: study.Data{Target: dataset.Dataset{Params: []string{"memory"}, Metric: "seconds"}}, Brief: true}
 	for i, mean := range []float64{100.42, 99.96, 99.51} {
-		in.Dataset.Samples = append(in.Dataset.Samples, dataset.Sample{Config: dataset.Config{"memory": dataset.Number(float64(int(128) << i))}, Mean: mean, StdErr: 0.01, Runs: 5})
+		in.Target.Samples = append(in.Target.Samples, dataset.Sample{Config: dataset.Config{"memory": dataset.Number(float64(int(128) << i))}, Mean: mean, StdErr: 0.01, Runs: 5})
 	}
-	in.Campaign = pretend(in.Dataset, 1)
+	in.Campaign = pretend(in.Target, 1)
 	in.Space = []dataset.Config{{"memory": dataset.Number(64)}}
+	in.Failed = in.Space
 	in.Campaign.Runs = append(in.Campaign.Runs, campaign.JudgedRun{Number: 4, Verdict: campaign.Verdict{Status: campaign.Failed}, Run: record.Run{Config: in.Space[0]}})
 	says(t, in, "the noise of the measurements", "Highest seconds 100.42")
 }
 
-func TestAModelSeesOnlyMeasurements(t *testing.T) {
+func TestTheSameInputGivesTheSameReport(t *testing.T) {
 	t.Parallel()
 	in := troubled(t)
-	in.Model.Predict = func(p modeling.Problem) (modeling.Surface, error) {
-		if slices.ContainsFunc(p.Samples, func(s dataset.Sample) bool { return s.BorrowedFrom != nil }) {
-			t.Error("the model was given a borrowed value")
-		}
-		return straight().Predict(p)
-	}
 	if first, second := render(t, in), render(t, in); first != second {
 		t.Error("the same input gave two reports")
 	}
@@ -107,8 +94,8 @@ func TestAnInterruptedReportIsNotWritten(t *testing.T) {
 
 func TestALongCampaignFitsInTenMegabytes(t *testing.T) {
 	t.Parallel()
-	in := Input{Dataset: published(t, "tables/platform3"), Legacy: []dataset.Dataset{published(t, "tables/platform1")}, Model: straight()}
-	in.Campaign = pretend(in.Dataset, 30)
+	in := Input{Data: study.Data{Target: published(t, "tables/platform3"), Legacy: []dataset.Dataset{published(t, "tables/platform1")}}, Recipe: straight()}
+	in.Campaign = pretend(in.Target, 30)
 	for i := 0; i < len(in.Campaign.Runs); i += 29 {
 		in.Campaign.Runs[i].Verdict = campaign.Verdict{Status: campaign.Outlier, Reason: "tpmC " + whole(i) + " is 3.4 deviations from the mean of the other runs"}
 	}
@@ -124,13 +111,6 @@ func TestALongCampaignFitsInTenMegabytes(t *testing.T) {
 
 func TestOddDataIsDrawn(t *testing.T) {
 	t.Parallel()
-	echo := Model{Predict: func(p modeling.Problem) (s modeling.Surface, _ error) {
-		for i := range p.Space {
-			value := p.Samples[i%len(p.Samples)].Mean
-			s.Predictions = append(s.Predictions, modeling.Prediction{Value: value, Low: value - math.Abs(value)*float64(i%3), High: value + math.Abs(value)/2})
-		}
-		return s, nil
-	}}
 	number := rapid.SampledFrom([]float64{0, 0, 1, 1, -5, 0.25, 1.0000001, 300, 1e-30, 1e30})
 	levels := rapid.OneOf(
 		rapid.SliceOfNDistinct(rapid.Map(number, dataset.Number), 1, 3, rapid.ID),
@@ -138,13 +118,17 @@ func TestOddDataIsDrawn(t *testing.T) {
 		rapid.Just([]dataset.Value{dataset.Bool(false), dataset.Bool(true)}))
 	rapid.Check(t, func(t *rapid.T) {
 		space := dataset.Space{{Name: "a", Levels: levels.Draw(t, "a")}, {Name: "io", Levels: levels.Draw(t, "io")}}[:rapid.IntRange(1, 2).Draw(t, "parameters")]
-		in := Input{Dataset: dataset.Dataset{Params: space.Names(), Metric: "y"}, Space: space.Configs(), Model: echo, Legacy: make([]dataset.Dataset, 1)}
+		in := Input{Data: study.Data{Target: dataset.Dataset{Params: space.Names(), Metric: "y"}, Space: space.Configs(), Legacy: make([]dataset.Dataset, 1)}}
+		in.Recipe = study.Recipe{Technique: study.Direct, Method: regress.Linear}
 		for _, config := range in.Space {
-			for _, data := range []*dataset.Dataset{&in.Dataset, &in.Legacy[0]} {
+			for _, data := range []*dataset.Dataset{&in.Target, &in.Legacy[0]} {
 				if rapid.IntRange(0, 3).Draw(t, "sampled") > 0 {
 					data.Samples = append(data.Samples, dataset.Sample{Config: config, Mean: number.Draw(t, "mean")})
 				}
 			}
+		}
+		if len(in.Target.Samples) == 1 {
+			in.Recipe = study.Recipe{} // A line needs two samples.
 		}
 		var document strings.Builder
 		if err := Write(t.Context(), &document, in); err != nil {

@@ -65,7 +65,7 @@ func (s *surface) runs(p *page) *section {
 	if len(all) == 0 {
 		return nil
 	}
-	data := &runData{Metric: s.Dataset.Metric, Frame: chart.TraceFrame(), Opening: all[0].Number, indexes: map[string]int{}}
+	data := &runData{Metric: s.Target.Metric, Frame: chart.TraceFrame(), Opening: all[0].Number, indexes: map[string]int{}}
 	data.text("")
 	tracer, best, logRoom := newTracer(p, data, s.Campaign.Sketches, all), s.best(), logBudget
 	for i, c := range s.cells {
@@ -133,7 +133,7 @@ func remarks(run *campaign.JudgedRun) string {
 }
 
 func (s *surface) rejected(all []*campaign.JudgedRun) table {
-	t := table{Columns: []column{{"run", "number"}, {"configuration", "prose"}, {s.Dataset.Metric, "number"}, {Name: "verdict"}, {"reason", "prose"}}}
+	t := table{Columns: []column{{"run", "number"}, {"configuration", "prose"}, {s.Target.Metric, "number"}, {Name: "verdict"}, {"reason", "prose"}}}
 	for _, run := range all {
 		if !accepted(run) {
 			t.add(row{Run: run.Number, Cells: []string{whole(run.Number), describe(s.axes.Names(), run.Config), s.valueOf(run), verdict(run), run.Reason}})
@@ -167,7 +167,7 @@ func (s *surface) drift(all []*campaign.JudgedRun) (figure, bool) {
 	}
 	return figure{chart.XY{
 		Title: "Each run against its configuration's mean", Height: chart.Short,
-		X: chart.Axis{Label: "run", FromZero: true, Whole: true}, Y: chart.Axis{Label: "difference in " + s.Dataset.Metric, Suffix: "%"},
+		X: chart.Axis{Label: "run", FromZero: true, Whole: true}, Y: chart.Axis{Label: "difference in " + s.Target.Metric, Suffix: "%"},
 		Series: []chart.Series{
 			{Mark: chart.Dashes, Colour: chart.Soft, Points: []chart.Point{{}, {X: float64(all[len(all)-1].Number)}}},
 			{Name: "accepted", Mark: mark, Colour: chart.Blue, Points: thin(kept, most)},

@@ -6,13 +6,23 @@ import (
 	"harness/internal/report/chart"
 )
 
+const unsteadyColumn = "unsteady runs"
+
+// unsteady is the count of unsteady runs that the cell's value rests on, or empty for none.
+func (c *cell) unsteady() string {
+	if c.known.Unsteady == 0 {
+		return ""
+	}
+	return whole(c.known.Unsteady)
+}
+
 func (s *surface) samples() *section {
 	sampled := s.where(func(c *cell) bool { return c.basis != predicted && c.basis != unknown })
 	if len(sampled) == 0 {
 		return nil
 	}
 	out := &section{ID: "numbers", Title: "Numbers", Lead: "The values behind the charts. A sample is the mean of a configuration's accepted runs."}
-	t := s.configTable("Samples", len(sampled), append(numbers(s.Dataset.Metric, "± at 95%", "runs"), column{Name: "bottleneck"}, column{Name: "basis"})...)
+	t := s.configTable("Samples", len(sampled), append(numbers(s.Target.Metric, "± at 95%", "runs", unsteadyColumn), column{Name: "bottleneck"}, column{Name: "basis"})...)
 	for _, c := range sampled {
 		var value, ci, runs string
 		origin := string(c.basis)
@@ -27,13 +37,13 @@ func (s *surface) samples() *section {
 		if c.basis == measured && c.sample.Runs > 0 {
 			runs = whole(c.sample.Runs)
 		}
-		t.add(s.configRow(c, value, ci, runs, lookOf(c.bottleneck()).meaning, origin))
+		t.add(s.configRow(c, value, ci, runs, c.unsteady(), lookOf(c.bottleneck()).meaning, origin))
 	}
 	out.Tables = append(out.Tables, withoutEmptyColumns(t))
 	if cells := s.where(func(c *cell) bool { return c.basis == predicted }); len(cells) > 0 {
-		t := s.configTable("Predictions", len(cells), numbers(s.Dataset.Metric, "90% low", "90% high")...)
+		t := s.configTable("Predictions", len(cells), numbers(s.Target.Metric, "90% low", "90% high")...)
 		for _, c := range cells {
-			t.add(s.configRow(c, c.spell(c.value), c.spell(c.belief.Low), c.spell(c.belief.High)))
+			t.add(s.configRow(c, c.spell(c.value), c.spell(c.known.Low), c.spell(c.known.High)))
 		}
 		out.Tables = append(out.Tables, t)
 	}

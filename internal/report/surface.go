@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/modeling/ensemble"
+	"harness/internal/modeling/study"
 	"harness/internal/report/chart"
 )
 
@@ -18,10 +18,10 @@ import (
 type basis string
 
 const (
-	measured  basis = "measured"
-	borrowed  basis = "borrowed"
-	predicted basis = "predicted"
-	// A failed configuration was tried and has no accepted run. The model's value for it is withheld.
+	measured  = basis(modeling.Measured)
+	borrowed  = basis(modeling.Borrowed)
+	predicted = basis(modeling.Predicted)
+	// A failed configuration was given up with no accepted run, and has no value.
 	failed  basis = "failed"
 	unknown basis = "unknown"
 )
@@ -34,9 +34,9 @@ type cell struct {
 	basis  basis
 	value  float64
 	sample dataset.Sample
-	// belief is the model's, whatever the basis.
-	belief modeling.Prediction
-	runs   []*campaign.JudgedRun
+	// known is the value with its interval, as predict gives them.
+	known modeling.Option
+	runs  []*campaign.JudgedRun
 }
 
 func (c *cell) hasValue() bool { return c.basis != failed && c.basis != unknown }
@@ -45,7 +45,7 @@ func (c *cell) modeled() bool  { return c.basis == measured || c.basis == predic
 // spell writes a value of the cell with as many figures as its uncertainty calls for.
 func (c *cell) spell(value float64) string {
 	if c.basis == predicted {
-		return chart.Within(value, (c.belief.High-c.belief.Low)/2)
+		return chart.Within(value, (c.known.High-c.known.Low)/2)
 	}
 	return chart.Within(value, c.sample.CI95())
 }
@@ -59,34 +59,36 @@ type surface struct {
 	cells []*cell
 	byKey map[string]*cell
 	tally map[basis]int
-	// problem has no borrowed value.
-	problem modeling.Problem
-	fitted  modeling.Surface
+	study *study.Study
+	// fitted is empty but for its recipe while there is no sample.
+	fitted  study.Surface
 	regions []ensemble.Region
 }
 
-func newSurface(in Input) (*surface, error) {
-	s := &surface{Input: in, byKey: map[string]*cell{}, tally: map[basis]int{}}
-	space := dataset.Union(in.Space, in.Dataset.Configs())
-	s.layOut(space)
-	s.problem = modeling.Problem{Params: in.Dataset.Params, Space: space, Legacy: in.Legacy, Seed: in.Seed}
-	for _, sample := range in.Dataset.Samples {
-		c := s.byKey[sample.Config.Key()]
-		if c.basis, c.value, c.sample = borrowed, sample.Mean, sample; sample.BorrowedFrom == nil {
-			c.basis, s.problem.Samples = measured, append(s.problem.Samples, sample)
-		}
-	}
-	if in.Campaign != nil {
-		s.attach(in.Campaign.Runs)
+func newSurface(in Input) (_ *surface, err error) {
+	s := &surface{Input: in, byKey: map[string]*cell{}, tally: map[basis]int{}, fitted: study.Surface{Recipe: in.Recipe}}
+	if s.study, err = study.New(in.Data, in.Recipe); err != nil {
+		return nil, err
 	}
 	if err := s.fit(); err != nil {
 		return nil, err
 	}
-	for i, belief := range s.fitted.Predictions {
-		c := s.byKey[s.problem.Space[i].Key()]
-		if c.belief = belief; c.basis == unknown && finite(belief.Value) {
-			c.basis, c.value = predicted, belief.Value
+	s.layOut(s.study.Space())
+	for _, config := range s.study.Failed() {
+		if c := s.byKey[config.Key()]; c != nil {
+			c.basis = failed
 		}
+	}
+	for _, o := range s.fitted.Options {
+		if c := s.byKey[o.Config.Key()]; finite(o.Value) {
+			c.basis, c.value, c.known = basis(o.Basis), o.Value, o
+		}
+	}
+	for _, sample := range slices.Concat(s.study.Samples(), s.study.Borrowed()) {
+		s.byKey[sample.Config.Key()].sample = sample
+	}
+	if in.Campaign != nil {
+		s.attach(in.Campaign.Runs)
 	}
 	for _, c := range s.cells {
 		s.tally[c.basis]++
@@ -95,21 +97,20 @@ func newSurface(in Input) (*surface, error) {
 }
 
 func (s *surface) fit() (err error) {
-	if len(s.problem.Samples) == 0 {
+	if len(s.study.Samples()) == 0 {
 		return nil
 	}
-	if s.Model.Regions != nil && len(s.problem.Samples) < ensemble.MinSamples {
-		s.Warnings = append(slices.Clip(s.Warnings), fmt.Sprintf("an ensemble needs %d samples, so the default model stands in: measure more configurations", ensemble.MinSamples))
-		s.Model = DefaultModel()
-	}
-	if s.fitted, err = s.Model.Predict(s.problem); err == nil && s.Model.Regions != nil {
-		s.regions, err = s.Model.Regions(s.problem)
+	if s.fitted, err = s.study.Surface(); err == nil && s.fitted.Recipe.HasRegions() {
+		s.regions, err = s.study.Regions()
 	}
 	return err
 }
 
+// estimates reports whether the model has an estimate of its own error.
+func (s *surface) estimates() bool { return s.Recipe.Advises() && !s.Scattered }
+
 func (s *surface) layOut(space []dataset.Config) {
-	all := dataset.SpaceOf(s.Dataset.Params, space)
+	all := dataset.SpaceOf(s.Target.Params, space)
 	if s.axes = slices.DeleteFunc(slices.Clone(all), func(p dataset.Parameter) bool { return len(p.Levels) < 2 }); len(s.axes) == 0 {
 		s.axes = all[:min(1, len(all))]
 	}
@@ -128,11 +129,6 @@ func (s *surface) attach(runs []campaign.JudgedRun) {
 	for i := range runs {
 		if c := s.byKey[runs[i].Config.Key()]; c != nil {
 			c.runs = append(c.runs, &runs[i])
-		}
-	}
-	for _, c := range s.cells {
-		if c.basis == unknown && len(c.runs) > 0 && !slices.ContainsFunc(c.runs, accepted) {
-			c.basis = failed
 		}
 	}
 }

@@ -32,7 +32,7 @@ func (s *surface) transfer() *section {
 			if c := s.byKey[sample.Config.Key()]; c != nil && c.hasValue() {
 				p := chart.Point{X: sample.Mean, Y: c.value, Low: c.value, High: c.value}
 				if c.modeled() {
-					p.Low, p.High = c.belief.Low, c.belief.High
+					p.Low, p.High = c.known.Low, c.known.High
 				}
 				points[c.basis] = append(points[c.basis], p)
 			}
@@ -45,7 +45,7 @@ func (s *surface) transfer() *section {
 		if f, median, ok := s.ratioFigure(legacy, points); ok {
 			out.Figures = append(out.Figures, f)
 			if i == closest {
-				out.Finding = s.finding(fmt.Sprintf("In the median configuration, %s is %s times that of %s", s.Dataset.Metric, chart.Number(median), legacy.Name))
+				out.Finding = s.finding(fmt.Sprintf("In the median configuration, %s is %s times that of %s", s.Target.Metric, chart.Number(median), legacy.Name))
 			}
 		}
 	}
@@ -67,7 +67,7 @@ func (s *surface) mapFigure(index int, points map[basis][]chart.Point) figure {
 	return figure{chart.XY{
 		Title: "The map from " + legacy.Name, Height: chart.Tall,
 		X:      chart.Axis{Label: legacy.Metric + " on " + legacy.Name, Log: log},
-		Y:      chart.Axis{Label: s.Dataset.Metric + " on " + s.Dataset.Name, Log: log},
+		Y:      chart.Axis{Label: s.Target.Metric + " on " + s.Target.Name, Log: log},
 		Series: cloud(points, mapBand(points, log), same),
 	}.Draw(), caption}
 }

@@ -83,22 +83,9 @@ func parsePlainNumber(text string) (float64, error) {
 	return number, nil
 }
 
-// resourcesOf returns the parameters that vary and are known to use up a host.
-// If there is none, every number that varies may be one.
-func resourcesOf(space dataset.Space) dataset.Space {
-	amounts := slices.DeleteFunc(slices.Clone(space), func(p dataset.Parameter) bool {
-		return len(p.Levels) < 2 || p.Categorical() || p.Levels[0].Kind() != dataset.Numeric || p.Levels[0].Float() < 0
-	})
-	known := slices.DeleteFunc(slices.Clone(amounts), func(p dataset.Parameter) bool { return !dataset.UsesUpHost(p.Name) })
-	if len(known) > 0 {
-		return known
-	}
-	return amounts
-}
-
 // leftOut lists the resources that the settings do not name.
 func (s settings) leftOut(space dataset.Space) []string {
-	return slices.DeleteFunc(resourcesOf(space).Names(), func(name string) bool {
+	return slices.DeleteFunc(space.Resources().Names(), func(name string) bool {
 		return slices.ContainsFunc(s, func(p pair) bool { return dataset.Index([]string{name}, p.column) == 0 })
 	})
 }

@@ -7,31 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"harness/internal/campaign"
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/record"
 )
-
-// Stored is a dataset that the daemon holds.
-type Stored struct {
-	Dataset dataset.Dataset
-	// Space and Legacy are those of the campaign that filled the dataset, and
-	// are empty for an imported one.
-	Space  []dataset.Config
-	Legacy []dataset.Dataset
-	// Failed is the configurations that the campaign gave up on.
-	Failed []dataset.Config
-	// Direction is the campaign's word on its metric.
-	Direction experiment.Direction
-	// Templates is the text of the campaign's templates and clues, and Ensemble says that its strategy was ensemble.
-	Templates string
-	Ensemble  bool
-}
 
 // Daemon is how commands reach stored datasets.
 type Daemon struct {
 	// Fetch returns a dataset with the named metric, or its main one for "".
-	Fetch func(ctx context.Context, name, metric string) (Stored, error)
+	Fetch func(ctx context.Context, name, metric string) (campaign.Stored, error)
 	// Import stores a dataset under its name.
 	Import func(ctx context.Context, data dataset.Dataset) error
 	// Library connects to the stored templates and models.

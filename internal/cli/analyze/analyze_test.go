@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/perf/benchfmt"
 
+	"harness/internal/campaign"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/record"
@@ -29,7 +30,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TABLES", tables)
-			env.Values["stored"] = map[string]Stored{}
+			env.Values["stored"] = map[string]campaign.Stored{}
 			env.Values["library"] = library{map[string]record.Templates{}, map[string]record.SavedModel{}}
 			return nil
 		},
@@ -38,17 +39,17 @@ func TestScripts(t *testing.T) {
 }
 
 func harnessctl(ts *testscript.TestScript, wantError bool, args []string) {
-	stored := ts.Value("stored").(map[string]Stored)
+	stored := ts.Value("stored").(map[string]campaign.Stored)
 	root := &cobra.Command{SilenceUsage: true}
 	root.AddCommand(Commands(Daemon{
-		Fetch: func(_ context.Context, name, _ string) (Stored, error) {
+		Fetch: func(_ context.Context, name, _ string) (campaign.Stored, error) {
 			if s, found := stored[name]; found {
 				return s, nil
 			}
-			return Stored{}, fmt.Errorf("no dataset is named %s", name)
+			return campaign.Stored{}, fmt.Errorf("no dataset is named %s", name)
 		},
 		Import: func(_ context.Context, data dataset.Dataset) error {
-			stored[data.Name] = Stored{Dataset: data}
+			stored[data.Name] = campaign.Stored{Dataset: data}
 			return nil
 		},
 		Library: func() Library { return ts.Value("library").(library) },
@@ -68,8 +69,8 @@ func harnessctl(ts *testscript.TestScript, wantError bool, args []string) {
 
 // campaign NAME LEGACY SPACE [FILE] gives a stored dataset the legacy data and the space of two others, and a file's templates.
 func makeCampaign(ts *testscript.TestScript, _ bool, args []string) {
-	stored := ts.Value("stored").(map[string]Stored)
-	filled := Stored{Dataset: stored[args[0]].Dataset, Legacy: []dataset.Dataset{stored[args[1]].Dataset}, Space: stored[args[2]].Dataset.Configs()}
+	stored := ts.Value("stored").(map[string]campaign.Stored)
+	filled := campaign.Stored{Dataset: stored[args[0]].Dataset, Legacy: []dataset.Dataset{stored[args[1]].Dataset}, Space: stored[args[2]].Dataset.Configs()}
 	if len(args) > 3 {
 		filled.Templates = ts.ReadFile(args[3])
 	}

@@ -11,7 +11,7 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
-	"harness/internal/modeling/clue"
+	"harness/internal/modeling/study"
 )
 
 // Decisions returns the commands that turn a model into a choice.
@@ -27,6 +27,9 @@ type menu struct {
 	goal
 	params  []string
 	options []modeling.Option
+	recipe  study.Recipe
+	// noLimitReached is as in campaign.Stored.
+	noLimitReached bool
 	// unguided says that few samples and no legacy data are behind the predictions.
 	unguided bool
 }
@@ -40,36 +43,24 @@ func loadMenu(cmd *cobra.Command, data *dataFlags, models *modelFlags, req reque
 	if in.target.Metric == predictedColumn {
 		return menu{}, fmt.Errorf("%s holds predictions, which would pass for measurements; give the samples and the legacy data that they came from", in.target.Name)
 	}
-	model, err := models.one(in)
+	recipe, err := models.one(in)
 	if err != nil {
 		return menu{}, err
 	}
-	wanted, err := in.wanted("--candidates")
+	s, wanted, err := in.study(recipe, "--candidates")
 	if err != nil {
 		return menu{}, err
 	}
-	problem, err := in.problem(wanted, *models.seed)
+	surface, err := s.Values()
 	if err != nil {
 		return menu{}, err
 	}
-	var surface modeling.Surface
-	if len(dataset.Union(problem.Space, dataset.Dataset{Samples: problem.Samples}.Configs())) > len(problem.Samples) {
-		if surface, err = model.predict(problem); err != nil {
-			return menu{}, err
-		}
-		output.Warn(cmd, surface.Warnings...)
-		in.reportWeights(cmd, surface.LegacyWeights)
+	output.Warn(cmd, surface.Warnings...)
+	in.reportWeights(cmd, surface.LegacyWeights)
+	m := menu{
+		goal: in.goal(), params: in.params, options: surface.Options, recipe: recipe, noLimitReached: in.stored.NoLimitReached,
+		unguided: (len(in.legacy) == 0 || recipe.Technique == study.Direct) && len(s.Samples()) < enoughAlone,
 	}
-	plan, err := clue.Apply(in.templates.Clues, problem.Space)
-	if err != nil {
-		return menu{}, err
-	}
-	unguided := (len(in.legacy) == 0 || model.technique == directTechnique) && len(problem.Samples) < enoughAlone
-	problem.Samples = slices.Concat(problem.Samples, plan.Borrow(problem.Samples))
-	m := menu{in.goal(), in.params, modeling.Options(problem, surface), unguided}
-	// A model predicts what was given up like any other, though the workload may not even run there.
-	failed := dataset.Keys(in.failed)
-	m.options = slices.DeleteFunc(m.options, func(o modeling.Option) bool { return o.Basis != modeling.Measured && failed[o.Config.Key()] })
 	if req.list != "" {
 		listed := dataset.Keys(wanted)
 		m.options = slices.DeleteFunc(m.options, func(o modeling.Option) bool { return !listed[o.Config.Key()] })

@@ -10,6 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
 
+	"harness/internal/campaign"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/modeling"
@@ -44,7 +45,7 @@ func TestDecisions(t *testing.T) {
 }
 
 func TestAFailedConfigurationIsNotRecommended(t *testing.T) {
-	stored := Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"memory"}, Metric: "tpmC"}}
+	stored := campaign.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"memory"}, Metric: "tpmC"}}
 	for _, mib := range []float64{64, 128, 256, 512} {
 		stored.Space = append(stored.Space, dataset.Config{"memory": dataset.Number(mib)})
 	}
@@ -69,7 +70,7 @@ func TestAFailedConfigurationIsNotRecommended(t *testing.T) {
 }
 
 func TestACampaignSaysWhichWayToPack(t *testing.T) {
-	stored := Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"cpu"}, Metric: "score"}, Direction: experiment.Lower}
+	stored := campaign.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"cpu"}, Metric: "score"}, Direction: experiment.Lower}
 	for cores, score := range []float64{9, 4} {
 		config := dataset.Config{"cpu": dataset.Number(float64(cores + 1))}
 		stored.Space, stored.Dataset.Samples = append(stored.Space, config), append(stored.Dataset.Samples, dataset.Sample{Config: config, Mean: score})
@@ -80,9 +81,9 @@ func TestACampaignSaysWhichWayToPack(t *testing.T) {
 }
 
 // decide runs a command on a campaign, and returns its CSV.
-func decide(t *testing.T, stored Stored, args ...string) string {
+func decide(t *testing.T, stored campaign.Stored, args ...string) string {
 	t.Helper()
-	daemon := Daemon{Fetch: func(context.Context, string, string) (Stored, error) { return stored, nil }}
+	daemon := Daemon{Fetch: func(context.Context, string, string) (campaign.Stored, error) { return stored, nil }}
 	var out, warnings strings.Builder
 	root := &cobra.Command{}
 	root.AddCommand(append(Decisions(daemon), nextCommand(daemon))...)

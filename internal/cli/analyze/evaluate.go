@@ -15,6 +15,7 @@ import (
 	"harness/internal/modeling/evaluate"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
+	"harness/internal/modeling/study"
 )
 
 // The samplers that evaluate has beside those of next. The second is next with --tenants and --capacity.
@@ -43,14 +44,14 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 		Args: cobra.NoArgs,
 	}
 	var req request
-	var study evaluate.Study
+	var comparison evaluate.Study
 	sampler := randomSampler
 	cmd.Flags().StringVar(&req.target, "target", "", "`DATA` that holds the true values")
-	cmd.Flags().IntSliceVar(&study.Budgets, "budgets", []int{5, 10}, "the numbers `N,M` of samples to try")
-	cmd.Flags().IntVar(&study.Runs, "runs", 30, "the number `N` of draws for each budget")
+	cmd.Flags().IntSliceVar(&comparison.Budgets, "budgets", []int{5, 10}, "the numbers `N,M` of samples to try")
+	cmd.Flags().IntVar(&comparison.Runs, "runs", 30, "the number `N` of draws for each budget")
 	cmd.Flags().Var(choose(&sampler, randomSampler, sampling.Variance, sampling.Bins, packingSampler), "sampler",
 		"`NAME`: random; variance or bins, to choose samples as next does; or packing, as next does with --tenants and --capacity")
-	cmd.Flags().IntVar(&study.Batch, "batch", 1, "have the sampler choose `N` at a time before it sees their values, as for N workers")
+	cmd.Flags().IntVar(&comparison.Batch, "batch", 1, "have the sampler choose `N` at a time before it sees their values, as for N workers")
 	host := addHostFlags(cmd)
 	levels := addLevelFlags(cmd, "score recommendations for at least this `VALUE`; repeat for more", "score recommendations for at most this `VALUE`; repeat for more")
 	priced := addPriceFlag(cmd)
@@ -61,9 +62,9 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 	_ = cmd.MarkFlagRequired("target") // The flag exists.
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		switch {
-		case study.Batch < 1:
-			return fmt.Errorf("--batch is %d; give 1 or more", study.Batch)
-		case study.Batch > 1 && sampler == randomSampler:
+		case comparison.Batch < 1:
+			return fmt.Errorf("--batch is %d; give 1 or more", comparison.Batch)
+		case comparison.Batch > 1 && sampler == randomSampler:
 			return errors.New("--batch changes nothing for random samples; add --sampler variance or bins")
 		case sampler == packingSampler && !host.given():
 			return errors.New("--sampler packing needs a host to pack; add --tenants and --capacity")
@@ -74,34 +75,38 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 		if err != nil {
 			return err
 		}
-		models, err := flags.all(in)
+		recipes, err := flags.all(in)
 		if err != nil {
 			return err
 		}
-		study.Legacy, study.Target, study.Seed = in.legacy, in.target, *flags.seed
-		for _, m := range models {
-			study.Models = append(study.Models, m.predict)
+		comparison.Legacy, comparison.Target, comparison.Seed = in.legacy, in.target, flags.seed.or(in.recipe.Seed)
+		for _, recipe := range recipes {
+			s, err := study.New(in.data(), recipe)
+			if err != nil {
+				return err
+			}
+			comparison.Models = append(comparison.Models, s.Predict)
 		}
 		if slices.ContainsFunc(in.target.Samples, func(s dataset.Sample) bool { return s.Mean == 0 }) {
 			output.Warn(cmd, fmt.Sprintf("%s has values of 0, which MAPE leaves out; go by RMSE for them", in.target.Name))
 		}
 		if host.given() {
-			if study.Ideal, err = idealPacking(cmd, host, in, levels.all(), study.Seed); err != nil {
+			if comparison.Ideal, err = idealPacking(cmd, host, in, levels.all(), comparison.Seed); err != nil {
 				return err
 			}
 		}
-		study.Choose = chooser(sampler, study.Ideal)
+		comparison.Choose = chooser(sampler, comparison.Ideal)
 		if len(levels.all()) > 0 {
-			study.Service = &evaluate.Service{Levels: levels.all(), Count: defaultTop}
-			if study.Service.Prices, err = priced.prices(cmd, dataset.SpaceOf(in.params, in.target.Configs())); err != nil {
+			comparison.Service = &evaluate.Service{Levels: levels.all(), Count: defaultTop}
+			if comparison.Service.Prices, err = priced.prices(cmd, dataset.SpaceOf(in.params, in.target.Configs())); err != nil {
 				return err
 			}
 		}
-		scores, err := study.Run(cmd.Context())
+		scores, err := comparison.Run(cmd.Context())
 		if err != nil {
 			return err
 		}
-		return writeScores(cmd.OutOrStdout(), *format, study, models, scores)
+		return writeScores(cmd.OutOrStdout(), *format, comparison, recipes, scores)
 	}
 	return cmd
 }
@@ -113,8 +118,20 @@ func idealPacking(cmd *cobra.Command, host *hostFlags, in inputs, levels []model
 	if len(levels) > 0 {
 		ofLevels = levels[0].Direction
 	}
-	whole := modeling.Problem{Params: target.Params, Space: target.Configs(), Samples: target.Samples, Seed: seed}
-	ideal, err := host.pack(cmd, in.goal(), ofLevels, whole, modeling.Surface{})
+	tenants, err := host.count(in.recipe.Packing)
+	if err != nil {
+		return nil, err
+	}
+	whole, err := study.New(study.Data{Target: target}, study.Recipe{Seed: seed, Packing: in.recipe.Packing})
+	if err != nil {
+		return nil, err
+	}
+	truth, err := whole.Values()
+	if err != nil {
+		return nil, err
+	}
+	m := menu{goal: in.goal(), params: target.Params, options: truth.Options, recipe: whole.Recipe()}
+	ideal, err := host.solve(cmd, []menu{m}, packing.Problem{Tenants: packing.Alike(tenants, m.options), Direction: ofLevels})
 	if err != nil {
 		return nil, err
 	}
@@ -136,34 +153,31 @@ func chooser(sampler sampling.Sampler, ideal *packing.Packing) evaluate.Chooser 
 	if sampler == packingSampler {
 		sampler, host = sampling.Variance, &sampling.Host{Tenants: len(ideal.Shares), Capacity: ideal.Capacity, Direction: ideal.Direction}
 	}
-	return func(p modeling.Problem, candidates, pending []dataset.Config) (dataset.Config, error) {
-		advice, err := sampling.Next(p, sampling.Request{Candidates: candidates, Pending: pending, Sampler: sampler, Host: host})
-		return advice.Config, err
-	}
+	return study.Chooser(sampler, host)
 }
 
-func writeScores(w io.Writer, format output.Format, study evaluate.Study, models []model, scores [][]evaluate.Score) error {
+func writeScores(w io.Writer, format output.Format, comparison evaluate.Study, recipes []study.Recipe, scores [][]evaluate.Score) error {
 	columns := []string{"budget", "technique", "method", "rmse", "rmse_se", "mape_pct", "mape_se", "coverage_pct"}
-	if study.Ideal != nil {
+	if comparison.Ideal != nil {
 		columns = append(columns, "packing_loss_pct", "packing_loss_se")
 	}
-	if study.Service != nil {
+	if comparison.Service != nil {
 		columns = append(columns, "answered_pct", "met_pct", "first_met_pct", "extra_cost_pct")
 	}
 	tenths := func(percent float64) output.Cell { return output.Measured(math.Round(10*percent) / 10) }
 	rows := output.NewRows(w, format, columns...)
-	for b, budget := range study.Budgets {
-		for m, model := range models {
+	for b, budget := range comparison.Budgets {
+		for m, recipe := range recipes {
 			s := scores[b][m]
 			cells := []output.Cell{
-				output.Count(budget), output.Text(string(model.technique)), output.Text(string(model.method)),
+				output.Count(budget), output.Text(string(recipe.Technique)), output.Text(string(recipe.Method)),
 				output.Measured(s.RMSE.Mean), output.Measured(s.RMSE.StdErr), output.Measured(s.MAPE.Mean), output.Measured(s.MAPE.StdErr),
 				tenths(s.Coverage.Mean),
 			}
-			if study.Ideal != nil {
+			if comparison.Ideal != nil {
 				cells = append(cells, output.Measured(s.PackingLoss.Mean), output.Measured(s.PackingLoss.StdErr))
 			}
-			if study.Service != nil {
+			if comparison.Service != nil {
 				cells = append(cells, tenths(s.Advice.Answered), tenths(s.Advice.Met), tenths(s.Advice.FirstMet), tenths(s.Advice.ExtraCost))
 			}
 			rows.Add(cells...)

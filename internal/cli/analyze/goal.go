@@ -15,7 +15,7 @@ type goal struct {
 
 // goal goes by the campaign's word, and otherwise by the metric's name.
 func (in *inputs) goal() goal {
-	switch in.direction {
+	switch in.stored.Direction {
 	case experiment.Higher:
 		return goal{in.target.Metric, modeling.Maximize}
 	case experiment.Lower:

@@ -7,65 +7,33 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
-	"harness/internal/cli/output"
-	"harness/internal/dataset"
 	"harness/internal/modeling/template"
 )
 
-// guidance is an analyst's templates and clues, bound to a command's data.
-type guidance struct {
-	templates template.Set
-	// templateText is what they were parsed from.
-	templateText string
-	// templatesGiven says that they came by --templates, and not with the target.
-	templatesGiven bool
-	// byEnsemble says that the target's campaign was steered by an ensemble.
-	byEnsemble bool
-}
-
-// loadTemplates takes those of --templates, or else those that came with the target.
-func (f *dataFlags) loadTemplates(cmd *cobra.Command, in *inputs, brought Stored) error {
-	in.byEnsemble, in.templatesGiven = brought.Ensemble, len(f.templateNames) > 0
-	if !in.templatesGiven && brought.Templates == "" {
-		return nil
-	}
-	space := dataset.SpaceOf(in.params, slices.Concat(in.knownSpace(), in.list, in.target.Configs()))
-	metric := in.target.Metric
-	if metric == "" {
-		metric = in.legacy[0].Metric // An extrapolation has no target.
-	}
-	bind := func(text string) error {
-		file, err := template.Parse(text)
-		if err != nil {
-			return err
-		}
-		set, err := file.Bind(space, metric)
-		if err == nil {
-			in.templates, in.templateText = set, text
-		}
-		return err
-	}
-	if !in.templatesGiven {
+// loadTemplates takes those of --templates, or else keeps those that came with the target.
+func (f *dataFlags) loadTemplates(ctx context.Context, in *inputs) (err error) {
+	data := in.data()
+	if len(f.templateNames) == 0 {
 		// They fit the data as it was stored, which --metric or --rename may have changed.
-		if err := bind(brought.Templates); err != nil {
-			output.Warn(cmd, fmt.Sprintf("the templates and clues of %s are not used: %v", brought.Dataset.Name, err))
+		if _, err := data.Bind(in.recipe.Templates); err != nil {
+			in.warn(fmt.Sprintf("the templates and clues of %s are not used: %v", in.stored.Dataset.Name, err))
+			in.recipe.Templates = ""
 		}
 		return nil
 	}
 	var texts []string
 	for _, name := range f.templateNames {
-		text, err := readTemplates(cmd.Context(), f.daemon, name)
+		text, err := readTemplates(ctx, f.daemon, name)
 		if err != nil {
 			return err
 		}
-		if err := bind(text); err != nil {
+		if _, err := data.Bind(text); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		texts = append(texts, text)
 	}
-	if err := bind(strings.Join(texts, "\n")); err != nil {
+	in.recipe.Templates = strings.Join(texts, "\n")
+	if in.flagged, err = data.Bind(in.recipe.Templates); err != nil {
 		return fmt.Errorf("%s, read as one: %w", strings.Join(f.templateNames, " and "), err)
 	}
 	return nil

@@ -7,11 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/cli/output"
+	"harness/internal/campaign"
 	"harness/internal/dataset"
-	"harness/internal/experiment"
-	"harness/internal/modeling"
-	"harness/internal/modeling/clue"
+	"harness/internal/modeling/study"
+	"harness/internal/modeling/template"
 )
 
 // inputs is a command's data. Every configuration in it has exactly params.
@@ -21,16 +20,25 @@ type inputs struct {
 	target      dataset.Dataset
 	// space is that of the target's campaign, if it had one.
 	space []dataset.Config
-	// failed is what that campaign gave up on, and direction its word on the metric.
-	failed    []dataset.Config
-	direction experiment.Direction
+	// levels, failed and pending are that campaign's, as in study.Data.
+	levels          dataset.Space
+	failed, pending []dataset.Config
 	// list has the rows of --at or --candidates.
 	list []dataset.Config
-	guidance
+	// stored is what came with the target, before any flag applied. It is empty for a file.
+	stored campaign.Stored
+	// recipe is the stored one, as far as it suits the data that the flags chose, with the text of any --templates.
+	recipe study.Recipe
+	// flagged is the templates and clues of --templates.
+	flagged template.Set
+	// warnings are about how the data was read.
+	warnings []string
 }
 
+func (in *inputs) warn(warnings ...string) { in.warnings = append(in.warnings, warnings...) }
+
 // reconcile spells levels alike everywhere, and checks that the legacy data is about the target's space.
-func (in *inputs) reconcile(cmd *cobra.Command) error {
+func (in *inputs) reconcile() error {
 	// Each pass conforms a list to those before it. The second finds the
 	// earlier ones conformed to any categories that a later one brought.
 	var known []dataset.Config
@@ -41,7 +49,7 @@ func (in *inputs) reconcile(cmd *cobra.Command) error {
 			return configs
 		})
 	}
-	if err := in.dropEnvironment(cmd); err != nil {
+	if err := in.dropEnvironment(); err != nil {
 		return err
 	}
 	target := dataset.SpaceOf(in.params, slices.Concat(in.space, in.list, in.target.Configs()))
@@ -69,7 +77,7 @@ func (in *inputs) rewrite(change func([]dataset.Config) []dataset.Config) {
 			data.Samples[i].Config = config
 		}
 	}
-	in.space, in.failed = change(in.space), change(in.failed)
+	in.space, in.failed, in.pending = change(in.space), change(in.failed), change(in.pending)
 	for _, datasets := range [][]dataset.Dataset{in.legacy, in.via} {
 		for i := range datasets {
 			inDataset(&datasets[i])
@@ -81,7 +89,7 @@ func (in *inputs) rewrite(change func([]dataset.Config) []dataset.Config) {
 
 // dropEnvironment removes the columns, such as a machine's name, that differ
 // between datasets and within none.
-func (in *inputs) dropEnvironment(cmd *cobra.Command) error {
+func (in *inputs) dropEnvironment() error {
 	spaces := []dataset.Space{dataset.SpaceOf(in.params, slices.Concat(in.space, in.list, in.target.Configs()))}
 	for _, data := range slices.Concat(in.legacy, in.via) {
 		spaces = append(spaces, dataset.SpaceOf(in.params, data.Configs()))
@@ -96,7 +104,7 @@ func (in *inputs) dropEnvironment(cmd *cobra.Command) error {
 		if varies || len(slices.Compact(levels)) <= 1 {
 			kept = append(kept, dataset.Parameter{Name: name})
 		} else {
-			output.Warn(cmd, fmt.Sprintf("%q has one level in each dataset, so it is taken to name the environment and not as a parameter; list the others with --params to confirm", name))
+			in.warn(fmt.Sprintf("%q has one level in each dataset, so it is taken to name the environment and not as a parameter; list the others with --params to confirm", name))
 		}
 	}
 	if len(kept) == 0 {
@@ -119,18 +127,22 @@ func (in *inputs) knownSpace() []dataset.Config {
 	return dataset.Union(lists...)
 }
 
-// wanted is the configurations to predict or choose from. With nothing else
-// to go by, they are every combination of the sampled levels. Clues prune
-// all but the rows of --at, each of which is owed an answer.
+// data has the known space and the listed rows.
+func (in *inputs) data() study.Data {
+	return study.Data{
+		Target: in.target, Space: slices.Concat(in.knownSpace(), in.list), Levels: in.levels,
+		Failed: in.failed, Pending: in.pending, Legacy: in.legacy, Via: in.via,
+	}
+}
+
+// wanted is the configurations to predict or choose from, before any clue prunes
+// them. With nothing else to go by, they are every combination of the sampled levels.
 func (in *inputs) wanted(listFlag string) ([]dataset.Config, error) {
-	if len(in.list) > 0 && listFlag == "--at" {
+	if len(in.list) > 0 {
 		return in.list, nil
 	}
-	if len(in.list) > 0 {
-		return in.unpruned(in.list)
-	}
 	if known := in.knownSpace(); len(known) > 0 {
-		return in.unpruned(known)
+		return known, nil
 	}
 	grid := dataset.SpaceOf(in.params, in.target.Configs())
 	switch size := grid.Size(); {
@@ -140,31 +152,28 @@ func (in *inputs) wanted(listFlag string) ([]dataset.Config, error) {
 		return nil, fmt.Errorf("the levels in %s combine into more than the limit of %d configurations; list those that matter with %s",
 			in.target.Name, dataset.MaxConfigurations, listFlag)
 	}
-	return in.unpruned(grid.Configs())
+	return grid.Configs(), nil
 }
 
-func (in *inputs) unpruned(configs []dataset.Config) ([]dataset.Config, error) {
-	plan, err := clue.Apply(in.templates.Clues, configs)
+// study also returns the wanted configurations. Clues prune all but the rows of --at, each of which is owed an answer.
+func (in *inputs) study(recipe study.Recipe, listFlag string) (*study.Study, []dataset.Config, error) {
+	wanted, err := in.wanted(listFlag)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return plan.Kept, nil
-}
-
-// problem is what a model is told, with a space that includes wanted, and no other configuration or sample that a clue prunes.
-func (in *inputs) problem(wanted []dataset.Config, seed uint64) (modeling.Problem, error) {
-	kept, err := in.unpruned(dataset.Union(in.knownSpace(), wanted, in.target.Configs()))
-	if err != nil {
-		return modeling.Problem{}, err
+	data := in.data()
+	if len(data.Space) == 0 {
+		data.Space = wanted
 	}
-	space := dataset.Union(kept, wanted)
-	if len(space) > dataset.MaxConfigurations {
-		return modeling.Problem{}, fmt.Errorf("together the datasets have %d configurations, above the limit of %d; narrow them with --where",
-			len(space), dataset.MaxConfigurations)
+	if listFlag == "--at" {
+		data.Asked = in.list
 	}
-	inSpace := dataset.Keys(space)
-	samples := slices.DeleteFunc(slices.Clone(in.target.Samples), func(s dataset.Sample) bool { return !inSpace[s.Config.Key()] })
-	return modeling.Problem{Params: in.params, Space: space, Legacy: in.legacy, Samples: samples, Seed: seed}, nil
+	s, err := study.New(data, recipe)
+	if err != nil || len(data.Asked) > 0 {
+		return s, wanted, err
+	}
+	wanted, err = s.Unpruned(wanted)
+	return s, wanted, err
 }
 
 // reportWeights says which legacy datasets helped.

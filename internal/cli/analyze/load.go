@@ -2,13 +2,16 @@ package analyze
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"harness/internal/campaign"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/modeling/packing"
 	"harness/internal/record"
 )
 
@@ -47,57 +50,103 @@ type sources struct {
 	// These hold one table or none. space is that of the target's campaign.
 	target, space, list []*source
 	// brought is what came with the target: a campaign's or a saved model's.
-	brought Stored
+	brought campaign.Stored
 }
 
-// load reads a command's datasets, and gives them the same parameters.
+// load reads a command's datasets, gives them the same parameters, and prints the warnings that it returns.
 func (f *dataFlags) load(cmd *cobra.Command, req request) (inputs, error) {
-	opened, err := f.openAll(cmd, req)
+	var in inputs
+	err := f.read(cmd.Context(), req, &in)
+	output.Warn(cmd, in.warnings...)
+	return in, err
+}
+
+func (f *dataFlags) read(ctx context.Context, req request, in *inputs) error {
+	opened, err := f.openAll(ctx, req)
 	if err != nil {
-		return inputs{}, err
+		return err
 	}
 	measured := slices.Concat(opened.legacy, opened.via, opened.target)
 	all := slices.Concat(measured, opened.list)
 	if f.several {
 		f.opened = append(f.opened, all...)
 	} else if err := f.checkUsed(all...); err != nil {
-		return inputs{}, err
+		return err
 	}
-	datasets, err := readAll(cmd, measured, all)
+	datasets, err := in.readAll(measured, all)
 	if err != nil {
-		return inputs{}, err
+		return err
 	}
-	in := inputs{params: datasets[0].Params, legacy: datasets[:len(opened.legacy)], via: datasets[len(opened.legacy):][:len(opened.via)]}
+	in.params, in.legacy, in.via = datasets[0].Params, datasets[:len(opened.legacy)], datasets[len(opened.legacy):][:len(opened.via)]
 	if len(opened.target) > 0 {
 		in.target = datasets[len(datasets)-1]
 	}
 	if in.space, err = readConfigs(opened.space, in.params); err != nil {
-		return inputs{}, err
+		return err
 	}
 	if in.list, err = readConfigs(opened.list, in.params); err != nil {
-		return inputs{}, err
+		return err
 	}
-	for _, config := range opened.brought.Failed {
-		if placed := f.place(opened.brought.Dataset, config, in.params); placed != nil {
-			in.failed = append(in.failed, placed)
+	if req.list != "" && len(in.list) == 0 {
+		return fmt.Errorf("%s lists no configuration; add a row for each below the header", req.list)
+	}
+	in.stored = opened.brought
+	in.failed, in.pending = f.placeAll(in.stored.Dataset, in.stored.Failed, in.params), f.placeAll(in.stored.Dataset, in.stored.Pending, in.params)
+	if err := in.reconcile(); err != nil {
+		return err
+	}
+	f.inherit(in)
+	return f.loadTemplates(ctx, in)
+}
+
+// inherit takes over the stored recipe and levels, under the names that the flags give.
+func (f *dataFlags) inherit(in *inputs) {
+	name := func(stored string) string {
+		renamed := f.all.renamed(stored)
+		if i := dataset.Index(in.params, renamed); i >= 0 {
+			return in.params[i]
+		}
+		return renamed
+	}
+	for _, p := range in.stored.Levels {
+		in.levels = append(in.levels, dataset.Parameter{Name: name(p.Name), Levels: p.Levels})
+	}
+	in.recipe = in.stored.Recipe
+	if len(in.space) < len(in.stored.Space) {
+		// The campaign's target and host are about its whole space.
+		in.recipe.TargetError, in.recipe.Packing = 0, nil
+	}
+	if in.recipe.Packing == nil {
+		return
+	}
+	host := *in.recipe.Packing
+	host.Capacity = nil
+	for _, resource := range in.recipe.Packing.Capacity {
+		if slices.Contains(in.params, name(resource.Name)) {
+			host.Capacity = append(host.Capacity, packing.Resource{Name: name(resource.Name), Amount: resource.Amount})
 		}
 	}
-	in.direction = opened.brought.Direction
-	if req.list != "" && len(in.list) == 0 {
-		return inputs{}, fmt.Errorf("%s lists no configuration; add a row for each below the header", req.list)
+	if len(host.Capacity) < len(in.recipe.Packing.Capacity) {
+		in.recipe.Packing = nil
+		return
 	}
-	if err := in.reconcile(cmd); err != nil {
-		return inputs{}, err
+	in.recipe.Packing = &host
+}
+
+func (f *dataFlags) placeAll(stored dataset.Dataset, configs []dataset.Config, params []string) (placed []dataset.Config) {
+	for _, config := range configs {
+		if config := f.place(stored, config, params); config != nil {
+			placed = append(placed, config)
+		}
 	}
-	err = f.loadTemplates(cmd, &in, opened.brought)
-	return in, err
+	return placed
 }
 
 // place is a configuration of a campaign as the flags leave it, or nil if --where leaves it out.
 func (f *dataFlags) place(stored dataset.Dataset, config dataset.Config, params []string) dataset.Config {
 	stored.Samples = []dataset.Sample{{Config: config}}
 	// The flags suited the whole space, so an error can only mean that no row is left.
-	if s, err := f.openStored(Stored{Dataset: stored}, f.all); err == nil {
+	if s, err := f.openStored(campaign.Stored{Dataset: stored}, f.all); err == nil {
 		if configs, err := readConfigs([]*source{s}, params); err == nil {
 			return configs[0]
 		}
@@ -105,23 +154,23 @@ func (f *dataFlags) place(stored dataset.Dataset, config dataset.Config, params 
 	return nil
 }
 
-func (f *dataFlags) openAll(cmd *cobra.Command, req request) (sources, error) {
+func (f *dataFlags) openAll(ctx context.Context, req request) (sources, error) {
 	var opened sources
 	var failed error
 	into := func(list *[]*source) func(*source, error) {
 		return func(s *source, err error) { *list, failed = append(*list, s), cmp.Or(failed, err) }
 	}
 	for _, name := range f.legacyNames {
-		into(&opened.legacy)(f.open(cmd.Context(), name, f.legacySide()))
+		into(&opened.legacy)(f.open(ctx, name, f.legacySide()))
 	}
 	for _, name := range req.via {
-		into(&opened.via)(f.open(cmd.Context(), name, f.legacySide()))
+		into(&opened.via)(f.open(ctx, name, f.legacySide()))
 	}
 	if req.list != "" {
 		into(&opened.list)(f.openFile(req.list, f.all))
 	}
 	if req.target != "" {
-		into(&opened.target)(f.open(cmd.Context(), req.target, f.all))
+		into(&opened.target)(f.open(ctx, req.target, f.all))
 	}
 	switch {
 	case failed != nil:
@@ -129,34 +178,34 @@ func (f *dataFlags) openAll(cmd *cobra.Command, req request) (sources, error) {
 	case req.saved != nil && req.target != "":
 		opened.brought = outdated(req.saved)
 	case req.saved != nil:
-		opened.brought = Stored{Dataset: req.saved.Target, Space: req.saved.Space, Legacy: req.saved.Legacy, Templates: req.saved.Templates}
+		opened.brought = asStored(req.saved)
 		into(&opened.target)(f.openStored(opened.brought, f.all))
 		for _, via := range req.saved.Via {
-			into(&opened.via)(f.openStored(Stored{Dataset: via}, f.legacySide()))
+			into(&opened.via)(f.openStored(campaign.Stored{Dataset: via}, f.legacySide()))
 		}
 	case req.target != "" && opened.target[0].stored != nil:
 		opened.brought = *opened.target[0].stored
 	default:
 		return opened, nil
 	}
-	campaign := opened.brought
+	brought := opened.brought
 	if len(f.legacyNames) == 0 {
-		for _, legacy := range campaign.Legacy {
-			into(&opened.legacy)(f.openStored(Stored{Dataset: legacy}, f.legacySide()))
+		for _, legacy := range brought.Legacy {
+			into(&opened.legacy)(f.openStored(campaign.Stored{Dataset: legacy}, f.legacySide()))
 		}
 	}
-	space := campaign.Dataset
-	space.Samples = make([]dataset.Sample, len(campaign.Space))
-	for i, config := range campaign.Space {
+	space := brought.Dataset
+	space.Samples = make([]dataset.Sample, len(brought.Space))
+	for i, config := range brought.Space {
 		space.Samples[i].Config = config
 	}
-	into(&opened.space)(f.openStored(Stored{Dataset: space}, f.all))
+	into(&opened.space)(f.openStored(campaign.Stored{Dataset: space}, f.all))
 	return opened, failed
 }
 
 // readAll lets the first table decide the parameters: legacy data has rows
 // enough to show them, where a few samples do not.
-func readAll(cmd *cobra.Command, measured, all []*source) ([]dataset.Dataset, error) {
+func (in *inputs) readAll(measured, all []*source) ([]dataset.Dataset, error) {
 	var shared []string
 	if len(all) > 1 && len(measured[0].opts.Params) == 0 {
 		shared = []string{}
@@ -180,10 +229,10 @@ func readAll(cmd *cobra.Command, measured, all []*source) ([]dataset.Dataset, er
 		if err != nil {
 			return nil, err
 		}
-		output.Warn(cmd, reading.Warnings...)
+		in.warn(reading.Warnings...)
 		datasets[i] = reading.Dataset
 		if a, b := datasets[0], datasets[i]; s.opts.Metric == "" && measured[0].opts.Metric == "" && !sameMetric(a.Metric, b.Metric) {
-			output.Warn(cmd, fmt.Sprintf("%s measures %q, and %s measures %q; if that is not meant, use --metric and --legacy-metric",
+			in.warn(fmt.Sprintf("%s measures %q, and %s measures %q; if that is not meant, use --metric and --legacy-metric",
 				a.Name, a.Metric, b.Name, b.Metric))
 		}
 	}

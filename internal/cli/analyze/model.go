@@ -9,33 +9,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/dataset"
-	"harness/internal/modeling"
-	"harness/internal/modeling/auto"
-	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/mapping"
 	"harness/internal/modeling/regress"
-)
-
-// technique is a value of --technique.
-type technique string
-
-const (
-	autoTechnique      technique = "auto"
-	mappingTechnique   technique = "mapping"
-	directTechnique    technique = "direct"
-	multitaskTechnique technique = "multitask"
-	ensembleTechnique  technique = "ensemble"
-	chorusTechnique    technique = "chorus"
+	"harness/internal/modeling/study"
 )
 
 // modelFlags are the flags that choose models. Only evaluate takes several.
 type modelFlags struct {
-	techniques choices[technique]
+	techniques choices[study.Technique]
 	methods    choices[regress.Method]
 	mapParams  []string
 	mapForm    mapping.Form
 	ensemble   *ensembleFlags
-	seed       *uint64
+	seed       *seedFlag
 }
 
 // ensembleFlags are the flags that shape an ensemble.
@@ -53,40 +39,53 @@ func addEnsembleFlags(cmd *cobra.Command) *ensembleFlags {
 
 func (f *ensembleFlags) given() bool { return len(f.members) > 0 || f.divisions != 0 }
 
-// implied reports whether the flags or the data call for an ensemble.
-func (f *ensembleFlags) implied(in inputs) bool {
-	return f.given() || len(in.templates.Templates) > 0 || in.byEnsemble
+// technique is the ensemble if the flags call for one, and otherwise the campaign's or the default.
+func (f *ensembleFlags) technique(in inputs) study.Technique {
+	if f.given() || len(in.flagged.Templates) > 0 {
+		return study.Ensemble
+	}
+	return cmp.Or(in.recipe.Technique, study.Auto)
 }
 
 // refuse is for techniques that would ignore what shapes an ensemble. Clues work with any.
 func (f *ensembleFlags) refuse(in inputs) error {
-	if f.given() || in.templatesGiven && len(in.templates.Clues) == 0 {
+	if f.given() || len(in.flagged.Templates) > 0 && len(in.flagged.Clues) == 0 {
 		return errors.New("templates, --members and --divisions apply only to an ensemble; use --technique ensemble, or leave them out")
 	}
 	return nil
 }
 
-func (f *ensembleFlags) of(in inputs) ensemble.Ensemble {
-	e := ensemble.Ensemble{Templates: in.templates.Templates, Divisions: f.divisions}
+func (f *ensembleFlags) shape(r study.Recipe) study.Recipe {
+	r.Members, r.Divisions = nil, f.divisions
 	for _, name := range f.members {
-		e.Members = append(e.Members, strings.TrimSpace(name))
+		r.Members = append(r.Members, strings.TrimSpace(name))
 	}
-	return e
+	return r
 }
 
-// model is a technique, with its method if it has one.
-type model struct {
-	technique technique
-	method    regress.Method
-	predict   func(modeling.Problem) (modeling.Surface, error)
-	// regions is nil unless the model is an ensemble.
-	regions func(modeling.Problem) ([]ensemble.Region, error)
+// seedFlag is --seed.
+type seedFlag struct {
+	cmd   *cobra.Command
+	value uint64
+}
+
+func addSeed(cmd *cobra.Command) *seedFlag {
+	f := &seedFlag{cmd: cmd}
+	cmd.Flags().Uint64Var(&f.value, "seed", 0, "the seed `N` of every random draw (default: a campaign's or a saved model's, or else 0)")
+	return f
+}
+
+func (f *seedFlag) or(stored uint64) uint64 {
+	if f.cmd.Flags().Changed("seed") {
+		return f.value
+	}
+	return stored
 }
 
 // addCommonModelFlags leaves out the flags that choose a technique, which a saved model's recipe can still set.
 func addCommonModelFlags(cmd *cobra.Command) *modelFlags {
 	f := &modelFlags{seed: addSeed(cmd), ensemble: addEnsembleFlags(cmd)}
-	f.techniques.allowed = []technique{autoTechnique, mappingTechnique, directTechnique, multitaskTechnique, ensembleTechnique, chorusTechnique}
+	f.techniques.allowed = []study.Technique{study.Auto, study.Mapping, study.Direct, study.Multitask, study.Ensemble, study.Chorus}
 	f.methods.allowed = []regress.Method{regress.Linear, regress.Polynomial, regress.SVR, regress.GaussianProcess}
 	return f
 }
@@ -103,103 +102,96 @@ func addModelFlags(cmd *cobra.Command, defaultTechnique, defaultMethod string) *
 
 func (f *modelFlags) shapesMap() bool { return f.mapParams != nil || f.mapForm != "" }
 
-// one returns the model of a command that fits one. Without --technique, the
+// one returns the recipe of a command that fits one. Without --technique, the
 // flags of the toolkit imply the technique that they belong to.
-func (f *modelFlags) one(in inputs) (model, error) {
+func (f *modelFlags) one(in inputs) (study.Recipe, error) {
 	if len(f.techniques.chosen) > 1 || len(f.methods.chosen) > 1 {
-		return model{}, errors.New("give one --technique and one --method; evaluate compares several")
+		return study.Recipe{}, errors.New("give one --technique and one --method; evaluate compares several")
 	}
-	implied := autoTechnique
+	implied := f.ensemble.technique(in)
 	switch {
 	case f.shapesMap() || len(f.methods.chosen) > 0 && len(in.legacy) > 0:
-		implied = mappingTechnique
+		implied = study.Mapping
 	case len(f.methods.chosen) > 0:
-		implied = directTechnique
-	case f.ensemble.implied(in):
-		implied = ensembleTechnique
+		implied = study.Direct
 	}
 	techniques, method := f.techniques.or(implied), regress.GaussianProcess
-	if techniques[0] == mappingTechnique {
+	if techniques[0] == study.Mapping {
 		// A Gaussian process levels off beyond the legacy values that were sampled.
 		method = regress.Linear
 	}
-	models, err := f.build(in, techniques, f.methods.or(method))
+	recipes, err := f.build(in, techniques, f.methods.or(method))
 	if err != nil {
-		return model{}, err
+		return study.Recipe{}, err
 	}
-	return models[0], nil
+	return recipes[0], nil
 }
 
-// all returns the models to compare: by default, each that the data allows.
+// all returns the recipes to compare: by default, each that the data allows.
 // An ensemble takes several times as long as the others, as does a refit of
 // much legacy data, so those have to be asked for.
-func (f *modelFlags) all(in inputs) ([]model, error) {
+func (f *modelFlags) all(in inputs) ([]study.Recipe, error) {
 	const mostRefitted = 1000
-	possible := slices.DeleteFunc(slices.Clone(f.techniques.allowed), func(t technique) bool {
-		return t == mappingTechnique && len(in.legacy) == 0 || t == multitaskTechnique && len(in.legacy) != 1 ||
-			t == chorusTechnique && (len(in.legacy) != 1 || len(in.legacy[0].Samples) > mostRefitted) ||
-			t == ensembleTechnique && !f.ensemble.implied(in)
+	guided, err := in.data().Bind(in.recipe.Templates)
+	if err != nil {
+		return nil, err
+	}
+	possible := slices.DeleteFunc(slices.Clone(f.techniques.allowed), func(t study.Technique) bool {
+		return t == study.Mapping && len(in.legacy) == 0 || t == study.Multitask && len(in.legacy) != 1 ||
+			t == study.Chorus && (len(in.legacy) != 1 || len(in.legacy[0].Samples) > mostRefitted) ||
+			t == study.Ensemble && f.ensemble.technique(in) != study.Ensemble && len(guided.Templates) == 0
 	})
 	return f.build(in, f.techniques.or(possible...), f.methods.or(f.methods.allowed...))
 }
 
-func (f *modelFlags) build(in inputs, techniques []technique, methods []regress.Method) ([]model, error) {
-	maps := slices.Contains(techniques, mappingTechnique)
+func (f *modelFlags) build(in inputs, techniques []study.Technique, methods []regress.Method) ([]study.Recipe, error) {
+	maps := slices.Contains(techniques, study.Mapping)
 	if f.shapesMap() && !maps {
 		return nil, errors.New("--map-params and --map-form apply only to --technique mapping, with --legacy; use that, or leave them out")
 	}
-	if len(f.methods.chosen) > 0 && !maps && !slices.Contains(techniques, directTechnique) {
+	if len(f.methods.chosen) > 0 && !maps && !slices.Contains(techniques, study.Direct) {
 		return nil, errors.New("--method applies only to --technique mapping or direct; use one of them, or leave it out")
 	}
-	if !slices.Contains(techniques, ensembleTechnique) && !slices.Contains(techniques, chorusTechnique) {
+	if !slices.Contains(techniques, study.Ensemble) && !slices.Contains(techniques, study.Chorus) {
 		if err := f.ensemble.refuse(in); err != nil {
 			return nil, err
 		}
 	}
-	var models []model
+	var recipes []study.Recipe
 	for _, t := range techniques {
-		switch e := f.ensemble.of(in); t {
-		case ensembleTechnique:
-			models = append(models, model{technique: t, predict: e.Predict, regions: e.Regions})
-		case chorusTechnique:
-			models = append(models, model{technique: t, predict: e.Refit, regions: e.RefitRegions})
-		case autoTechnique:
-			models = append(models, model{technique: t, predict: auto.Predict})
-		case multitaskTechnique:
-			models = append(models, model{technique: t, predict: mapping.Multitask})
-		case mappingTechnique:
-			for _, method := range methods {
-				models = append(models, model{technique: t, method: method, predict: f.newMap(in, method, mapping.Composition).Predict})
-			}
-		case directTechnique:
-			for _, method := range methods {
-				models = append(models, model{technique: t, method: method, predict: mapping.Direct{Method: method}.Predict})
-			}
+		if t != study.Mapping && t != study.Direct {
+			recipes = append(recipes, f.recipe(in, t, ""))
+			continue
+		}
+		for _, method := range methods {
+			recipes = append(recipes, f.recipe(in, t, method))
 		}
 	}
-	return models, nil
+	return recipes, nil
 }
 
 // extrapolation is a map too, but has defaults of its own.
-func (f *modelFlags) extrapolation(in inputs) (model, error) {
+func (f *modelFlags) extrapolation(in inputs) (study.Recipe, error) {
 	methods := f.methods.or(regress.GaussianProcess)
-	if !slices.Equal(f.techniques.or(mappingTechnique), []technique{mappingTechnique}) || len(methods) > 1 {
-		return model{}, errors.New("--extrapolate works with --technique mapping and one --method; leave the others out")
+	if !slices.Equal(f.techniques.or(study.Mapping), []study.Technique{study.Mapping}) || len(methods) > 1 {
+		return study.Recipe{}, errors.New("--extrapolate works with --technique mapping and one --method; leave the others out")
 	}
-	return model{technique: mappingTechnique, method: methods[0], predict: f.newMap(in, methods[0], mapping.Ratio).Extrapolate}, f.ensemble.refuse(in)
+	return f.recipe(in, study.Extrapolation, methods[0]), f.ensemble.refuse(in)
 }
 
-func (f *modelFlags) newMap(in inputs, method regress.Method, defaultForm mapping.Form) mapping.Map {
-	m := mapping.Map{Method: method, Form: cmp.Or(f.mapForm, defaultForm)}
+// recipe is the data's own, with what the flags override.
+func (f *modelFlags) recipe(in inputs, technique study.Technique, method regress.Method) study.Recipe {
+	r := f.ensemble.shape(in.recipe)
+	r.Technique, r.Method, r.MapForm, r.Seed = technique, method, f.mapForm, f.seed.or(r.Seed)
 	if slices.Equal(f.mapParams, []string{"none"}) {
-		return m
+		return r
 	}
 	for _, name := range f.mapParams {
 		name = strings.TrimSpace(name)
 		if i := dataset.Index(in.params, name); i >= 0 {
 			name = in.params[i]
 		}
-		m.Params = append(m.Params, name)
+		r.MapParams = append(r.MapParams, name)
 	}
-	return m
+	return r
 }

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -9,9 +10,8 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
-	"harness/internal/modeling/clue"
-	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/sampling"
+	"harness/internal/modeling/study"
 	"harness/internal/quantity"
 )
 
@@ -26,21 +26,22 @@ Samples are read in the order measured, and may be a bare header. Measure the
 configuration, add its row, and ask again until done is true. With --tenants and
 --capacity, the choice is what helps pack most, and not the whole space.
 
-DATA is a file or a stored dataset's name.`,
+DATA is a file or a stored dataset's name. A campaign brings its own legacy data,
+technique, seed, templates, sampler, packing and target error.`,
 		Example: "  harnessctl next --legacy old.csv --samples new.csv --target-error 10% --format json",
 		Args:    cobra.NoArgs,
 	}
 	var req request
-	var ask sampling.Request
+	var target quantity.Fraction
+	var sampler sampling.Sampler
 	cmd.Flags().StringVar(&req.target, "samples", "", "`DATA` measured on the target so far")
 	cmd.Flags().StringVar(&req.list, "candidates", "", "a `FILE` of the configurations to choose from (default: the whole space)")
-	cmd.Flags().Var((*targetError)(&ask.TargetError), "target-error", "the error at which to stop, such as 10%")
-	ask.Sampler = sampling.Variance
-	cmd.Flags().Var(choose(&ask.Sampler, sampling.Variance, sampling.Bins), "sampler", "`NAME`: variance, or bins for the bin-weighted sampler and its plateau stop")
+	cmd.Flags().Var((*targetError)(&target), "target-error", "the error at which to stop, such as 10% (default: a campaign's)")
+	cmd.Flags().Var(choose(&sampler, sampling.Variance, sampling.Bins), "sampler", "`NAME`: variance, or bins for the bin-weighted sampler and its plateau stop (default: a campaign's, or else variance)")
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
-	var chosen technique
-	cmd.Flags().Var(choose(&chosen, autoTechnique, ensembleTechnique), "technique", "`NAME`: auto or ensemble (default: auto, or ensemble with templates)")
+	var chosen study.Technique
+	cmd.Flags().Var(choose(&chosen, study.Auto, study.Ensemble), "technique", "`NAME`: auto or ensemble (default: ensemble with --templates, or else a campaign's, or else auto)")
 	shape := addEnsembleFlags(cmd)
 	host := addHostFlags(cmd)
 	seed := addSeed(cmd)
@@ -51,31 +52,31 @@ DATA is a file or a stored dataset's name.`,
 		if err != nil {
 			return err
 		}
-		candidates, err := in.wanted("--candidates")
+		recipe := shape.shape(in.recipe)
+		recipe.Technique, recipe.Seed = cmp.Or(chosen, shape.technique(in)), seed.or(recipe.Seed)
+		recipe.Sampler, recipe.TargetError = cmp.Or(sampler, recipe.Sampler), cmp.Or(target, recipe.TargetError)
+		if recipe.Technique != study.Ensemble {
+			if err := shape.refuse(in); err != nil {
+				return err
+			}
+		}
+		// The bins sampler cannot choose for a packing, so a flag for either overrides a campaign's other.
+		switch {
+		case host.given():
+			recipe.Sampler = sampler
+			var warnings []string
+			if recipe.Packing, warnings, err = host.of(in); err != nil {
+				return err
+			}
+			output.Warn(cmd, warnings...)
+		case sampler == sampling.Bins:
+			recipe.Packing = nil
+		}
+		s, candidates, err := in.study(recipe, "--candidates")
 		if err != nil {
 			return err
 		}
-		problem, err := in.problem(candidates, *seed)
-		if err != nil {
-			return err
-		}
-		if ask.Host, err = host.sampleFor(cmd, in); err != nil {
-			return err
-		}
-		plan, err := clue.Apply(in.templates.Clues, problem.Space)
-		if err != nil {
-			return err
-		}
-		problem.Space, ask.Candidates = plan.Modeled(problem.Samples), plan.Open(dataset.Union(candidates), in.target.Configs())
-		if ask.Candidates = dataset.Without(ask.Candidates, in.failed); ask.Host != nil {
-			problem.Space = dataset.Without(problem.Space, in.failed)
-		}
-		var advice ensemble.Advice
-		if chosen == ensembleTechnique || chosen == "" && shape.implied(in) {
-			advice, err = shape.of(in).Next(problem, ask)
-		} else if err = shape.refuse(in); err == nil {
-			advice.Advice, err = sampling.Next(problem, ask)
-		}
+		advice, err := s.Advise(dataset.Union(candidates))
 		if err != nil {
 			return err
 		}
@@ -84,10 +85,6 @@ DATA is a file or a stored dataset's name.`,
 		return writeAdvice(cmd.OutOrStdout(), *format, in.params, advice.Advice)
 	}
 	return cmd
-}
-
-func addSeed(cmd *cobra.Command) *uint64 {
-	return cmd.Flags().Uint64("seed", 0, "the seed `N` of every random draw")
 }
 
 func writeAdvice(w io.Writer, format output.Format, params []string, advice sampling.Advice) error {

@@ -23,7 +23,8 @@ For tenants that differ, repeat --tenant in place of --tenants. Its keys are
 name, samples, legacy, count, weight, at-least and at-most. A floor is judged
 on the cautious end of the 90% interval.
 
-DATA is a file or a stored dataset's name. A campaign brings its own legacy data.`,
+DATA is a file or a stored dataset's name. A campaign brings its own legacy data
+and model, and the tenants and capacity of its sampling.packing.`,
 		Example: `  harnessctl pack --legacy old.csv --samples new.csv --tenants 4 --capacity cpu=100%,io=48,buffer_pool=1024
   harnessctl pack --capacity cpu=2,io=96,buffer_pool=2GiB \
     --tenant name=shop,samples=shop.csv,weight=2 --tenant name=blog,samples=blog.csv,count=3,at-least=100`,
@@ -38,26 +39,22 @@ DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 	floors := addLevelFlags(cmd, "a floor: the least `VALUE` of the metric for each tenant", "a floor: the greatest `VALUE` of the metric for each tenant")
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
-	models := addModelFlags(cmd, "auto", "linear for mapping, otherwise gp")
+	models := addModelFlags(cmd, "a campaign's, or else auto", "linear for mapping, otherwise gp")
 	format := output.Flag(cmd)
-	_ = cmd.MarkFlagRequired("capacity") // The flag exists.
-	cmd.MarkFlagsOneRequired("tenants", "tenant")
 	cmd.MarkFlagsMutuallyExclusive("tenants", "tenant")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		floor, err := floors.one()
 		if err != nil {
 			return err
 		}
-		if len(specs) == 0 {
-			if err := host.checkTenants(); err != nil {
-				return err
-			}
-			specs = tenantSpecs{{count: host.tenants, weight: 1}}
+		alike := len(specs) == 0
+		if alike {
+			specs = tenantSpecs{{count: 1, weight: 1}}
 		}
 		if err := specs.complete(req.target, data.legacyNames, floor); err != nil {
 			return err
 		}
-		problem := packing.Problem{Seed: *models.seed}
+		var problem packing.Problem
 		var menus []menu
 		var keys []string
 		// menuOf has an index into menus for each tenant.
@@ -76,6 +73,11 @@ DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 				menus, keys = append(menus, m), append(keys, spec.dataKey())
 			}
 			own := slices.Index(keys, spec.dataKey())
+			if alike {
+				if spec.count, err = host.count(menus[own].recipe.Packing); err != nil {
+					return err
+				}
+			}
 			if err := spec.addTo(&problem, menus[own].options); err != nil {
 				return err
 			}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,10 +13,8 @@ import (
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
+	"harness/internal/modeling/study"
 )
-
-// doubtfulWidth is the width of a total's interval, as a share of it, that earns a warning.
-const doubtfulWidth = 0.5
 
 // hostFlags describe a host to pack.
 type hostFlags struct {
@@ -54,40 +51,38 @@ func (f *hostFlags) flagged() modeling.Direction {
 	return ""
 }
 
-// pack divides the host among --tenants that all have one surface. A service level's direction may be empty.
-func (f *hostFlags) pack(cmd *cobra.Command, g goal, ofLevels modeling.Direction, problem modeling.Problem, surface modeling.Surface) (packing.Packing, error) {
-	if err := f.checkTenants(); err != nil {
-		return packing.Packing{}, err
+// count is --tenants, or else that of the campaign's packing, which may be nil.
+func (f *hostFlags) count(stored *sampling.Host) (int, error) {
+	switch {
+	case stored != nil && !f.cmd.Flags().Changed("tenants"):
+		return stored.Tenants, nil
+	case f.tenants < 1 || f.tenants > packing.MaxTenants:
+		return 0, fmt.Errorf("give --tenants a number from 1 to %d", packing.MaxTenants)
 	}
-	m := menu{goal: g, params: problem.Params, options: modeling.Options(problem, surface)}
-	return f.solve(cmd, []menu{m}, packing.Problem{Tenants: packing.Alike(f.tenants, m.options), Direction: ofLevels, Seed: problem.Seed})
+	return f.tenants, nil
 }
 
-func (f *hostFlags) checkTenants() error {
-	if f.tenants < 1 || f.tenants > packing.MaxTenants {
-		return fmt.Errorf("give --tenants a number from 1 to %d", packing.MaxTenants)
+// of is the host that the flags describe, with what they leave out taken from the campaign's packing.
+func (f *hostFlags) of(in inputs) (_ *sampling.Host, warnings []string, err error) {
+	var host sampling.Host
+	if host.Tenants, err = f.count(in.recipe.Packing); err != nil {
+		return nil, nil, err
 	}
-	return nil
+	space := dataset.SpaceOf(in.params, slices.Concat(in.knownSpace(), in.list, in.target.Configs()))
+	if host.Capacity, err = f.resources(space, in.recipe.Packing); err != nil {
+		return nil, nil, err
+	}
+	host.Direction, warnings, err = f.direction([]menu{{goal: in.goal()}}, "")
+	return &host, warnings, err
 }
 
-// sampleFor is the packing that samples are to serve, or nil if the flags give none.
-func (f *hostFlags) sampleFor(cmd *cobra.Command, in inputs) (*sampling.Host, error) {
-	if !f.given() {
-		return nil, nil
-	}
-	if err := f.checkTenants(); err != nil {
-		return nil, err
-	}
-	capacity, err := f.resources(dataset.SpaceOf(in.params, slices.Concat(in.knownSpace(), in.list, in.target.Configs())))
-	if err != nil {
-		return nil, err
-	}
-	direction, err := f.direction(cmd, []menu{{goal: in.goal()}}, "")
-	return &sampling.Host{Tenants: f.tenants, Capacity: capacity, Direction: direction}, err
-}
-
-func (f *hostFlags) resources(space dataset.Space) ([]packing.Resource, error) {
-	if len(f.capacity) == 0 {
+// resources is --capacity, or else that of the campaign's packing, which may be nil.
+func (f *hostFlags) resources(space dataset.Space, stored *sampling.Host) ([]packing.Resource, error) {
+	switch {
+	case len(f.capacity) > 0:
+	case stored != nil:
+		return stored.Capacity, nil
+	default:
 		return nil, errors.New("the host's size is missing; give --capacity, such as cpu=100%,io=48,buffer_pool=1024")
 	}
 	capacity, err := f.capacity.ofParams("--capacity", space.Names())
@@ -105,54 +100,46 @@ func (f *hostFlags) resources(space dataset.Space) ([]packing.Resource, error) {
 	return resources, nil
 }
 
-// solve gives a problem its capacity and, unless floors imply one, its direction.
+// solve gives a problem its capacity, its seed and, unless floors imply one, its direction.
 func (f *hostFlags) solve(cmd *cobra.Command, menus []menu, p packing.Problem) (_ packing.Packing, err error) {
-	if p.Capacity, err = f.resources(menus[0].space()); err != nil {
+	if p.Capacity, err = f.resources(menus[0].space(), menus[0].recipe.Packing); err != nil {
 		return packing.Packing{}, err
 	}
-	if p.Direction, err = f.direction(cmd, menus, p.Direction); err != nil {
+	var warnings []string
+	if p.Direction, warnings, err = f.direction(menus, p.Direction); err != nil {
 		return packing.Packing{}, err
 	}
-	packed, err := packing.Solve(cmd.Context(), p)
-	if err != nil {
-		return packing.Packing{}, err
-	}
-	var free []string
+	output.Warn(cmd, warnings...)
+	var spaces []dataset.Space
 	for _, m := range menus {
-		free = append(free, f.capacity.leftOut(m.space())...)
+		spaces = append(spaces, m.space())
 	}
-	if slices.Sort(free); len(free) > 0 {
-		packed.Warnings = append(packed.Warnings, fmt.Sprintf("each tenant may take any level of %s; if they share that, add it to --capacity", dataset.List(slices.Compact(free))))
-	}
-	predicted := slices.ContainsFunc(packed.Shares, func(s packing.Share) bool { return s.Basis == modeling.Predicted })
-	if predicted && packed.High-packed.Low > doubtfulWidth*math.Abs(packed.Total) {
-		packed.Warnings = append(packed.Warnings, "the total is so uncertain that another allocation may be much better; measure what next chooses with the same --tenants and --capacity")
-	}
+	p.Seed = menus[0].recipe.Seed
+	packed, err := study.Pack(cmd.Context(), p, spaces...)
 	output.Warn(cmd, packed.Warnings...)
-	return packed, nil
+	return packed, err
 }
 
 // direction goes by the flags, then by the floors, and then by the goal.
-func (f *hostFlags) direction(cmd *cobra.Command, menus []menu, ofFloors modeling.Direction) (modeling.Direction, error) {
+func (f *hostFlags) direction(menus []menu, ofFloors modeling.Direction) (_ modeling.Direction, warnings []string, _ error) {
 	metric := menus[0].metric
 	for _, m := range menus[1:] {
 		if !sameMetric(metric, m.metric) {
-			return "", fmt.Errorf("the tenants' metrics %q and %q cannot be added up; choose one with --metric, or if they are the same, --rename one", metric, m.metric)
+			return "", nil, fmt.Errorf("the tenants' metrics %q and %q cannot be added up; choose one with --metric, or if they are the same, --rename one", metric, m.metric)
 		}
 	}
 	named, flagged := menus[0].direction, f.flagged()
 	switch {
 	case flagged != "" && cmp.Or(ofFloors, flagged) != flagged:
-		return "", errors.New("the floors and the total pull opposite ways; use at-least with --maximize, or at-most with --minimize")
+		return "", nil, errors.New("the floors and the total pull opposite ways; use at-least with --maximize, or at-most with --minimize")
 	case flagged != "":
-		return flagged, nil
+		return flagged, nil, nil
 	case ofFloors != "" && named != "" && ofFloors != named:
-		return "", fmt.Errorf("%q sounds like a metric to %s, and the floors say otherwise; swap at-least and at-most, or confirm with --%s", metric, named, ofFloors)
+		return "", nil, fmt.Errorf("%q sounds like a metric to %s, and the floors say otherwise; swap at-least and at-most, or confirm with --%s", metric, named, ofFloors)
 	case ofFloors != "":
-		return ofFloors, nil
+		return ofFloors, nil, nil
 	case named != "":
-		return named, nil
+		return named, nil, nil
 	}
-	output.Warn(cmd, fmt.Sprintf("taking more of %q to be better; give --minimize if less is, or --maximize to confirm", metric))
-	return modeling.Maximize, nil
+	return modeling.Maximize, []string{fmt.Sprintf("taking more of %q to be better; give --minimize if less is, or --maximize to confirm", metric)}, nil
 }

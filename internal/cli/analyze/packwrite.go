@@ -85,6 +85,8 @@ func writeShares(w io.Writer, format output.Format, params []string, packed pack
 	if weighted(a) {
 		columns = append(columns, "weight")
 	}
+	marks := marking{unsteady: slices.ContainsFunc(a.Shares, func(s packing.Share) bool { return s.Unsteady > 0 })}
+	columns = marks.header(columns)
 	rows := output.NewRows(w, format, columns...)
 	add := func(name string, config dataset.Config, rest ...output.Cell) {
 		cells := make([]output.Cell, len(columns))
@@ -98,7 +100,11 @@ func writeShares(w io.Writer, format output.Format, params []string, packed pack
 		rows.Add(cells...)
 	}
 	for _, share := range a.Shares {
-		add(share.Tenant, share.Config, append(optionCells(share.Option), output.Level(dataset.Number(share.Weight)))...)
+		cells := optionCells(share.Option)
+		if weighted(a) {
+			cells = append(cells, output.Level(dataset.Number(share.Weight)))
+		}
+		add(share.Tenant, share.Config, marks.row(cells, share.Unsteady, nil)...)
 	}
 	if format == output.Table {
 		used := dataset.Config{}
@@ -111,13 +117,14 @@ func writeShares(w io.Writer, format output.Format, params []string, packed pack
 }
 
 type shareJSON struct {
-	Name   string         `json:"name"`
-	Weight float64        `json:"weight"`
-	Config dataset.Config `json:"config"`
-	Value  float64        `json:"predicted"`
-	Low    *float64       `json:"low"`
-	High   *float64       `json:"high"`
-	Basis  modeling.Basis `json:"basis"`
+	Name     string         `json:"name"`
+	Weight   float64        `json:"weight"`
+	Config   dataset.Config `json:"config"`
+	Value    float64        `json:"predicted"`
+	Low      *float64       `json:"low"`
+	High     *float64       `json:"high"`
+	Basis    modeling.Basis `json:"basis"`
+	Unsteady int            `json:"unsteady_runs,omitempty"`
 }
 
 // finiteOrNull is for the end of an interval, which may be beyond JSON's numbers.
@@ -143,7 +150,7 @@ func newAllocationJSON(a packing.Allocation, capacity []packing.Resource) alloca
 		j.Used[r.Name] = a.Used(r.Name)
 	}
 	for _, s := range a.Shares {
-		j.Tenants = append(j.Tenants, shareJSON{s.Tenant, s.Weight, s.Config, s.Value, finiteOrNull(s.Low), finiteOrNull(s.High), s.Basis})
+		j.Tenants = append(j.Tenants, shareJSON{s.Tenant, s.Weight, s.Config, s.Value, finiteOrNull(s.Low), finiteOrNull(s.High), s.Basis, s.Unsteady})
 	}
 	return j
 }

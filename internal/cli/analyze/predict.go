@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -9,8 +10,6 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
-	"harness/internal/modeling/clue"
-	"harness/internal/modeling/mapping"
 )
 
 const predictedColumn = "predicted"
@@ -21,10 +20,12 @@ func predictCommand(daemon Daemon) *cobra.Command {
 		Short: "Predict every configuration from a few samples",
 		Long: `Predict the metric, with a 90% interval, at each row of --at. Without --at,
 predict the campaign's space, or else the legacy data's configurations, or else
-every combination of the sampled levels.
+every combination of the sampled levels. A measured row has its sample's mean,
+and a configuration that a campaign gave up has no value.
 
 DATA is a file or a stored dataset's name. A campaign brings its own legacy data,
-templates and clues. --save keeps the model with its data, and --model reloads it.`,
+technique, seed, templates and clues. --save keeps the model with its data, and
+--model reloads it.`,
 		Example: `  harnessctl predict --legacy old.csv --samples new.csv
   harnessctl predict --samples new-host --format csv
   harnessctl predict --samples new.csv --templates mine.templates --save read-heavy
@@ -38,7 +39,7 @@ templates and clues. --save keeps the model with its data, and --model reloads i
 	extrapolate := cmd.Flags().Bool("extrapolate", false, "predict the next in the series of --legacy, oldest first, with no samples (default: a gp map in ratio form)")
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
-	models := addModelFlags(cmd, "auto", "linear for mapping, otherwise gp")
+	models := addModelFlags(cmd, "a campaign's, or else auto", "linear for mapping, otherwise gp")
 	reload := addModelSource(cmd, daemon)
 	saveAs := cmd.Flags().String("save", "", "keep the model and its data under a `NAME`, or in a file that ends in .json")
 	format := output.Flag(cmd)
@@ -48,12 +49,12 @@ templates and clues. --save keeps the model with its data, and --model reloads i
 		if err := reload.into(cmd, &req, models); err != nil {
 			return err
 		}
-		chooseModel := models.one
+		chooseRecipe := models.one
 		switch {
 		case *extrapolate && (req.target != "" || len(req.via) > 0 || len(data.legacyNames) < 2):
 			return errors.New("--extrapolate takes two or more --legacy, oldest first, and neither --samples nor --via")
 		case *extrapolate:
-			chooseModel = models.extrapolation
+			chooseRecipe = models.extrapolation
 		case req.target == "" && req.saved == nil:
 			return errors.New("there are no samples of the target; give --samples DATA or a saved --model, or --extrapolate a series of --legacy")
 		}
@@ -61,56 +62,53 @@ templates and clues. --save keeps the model with its data, and --model reloads i
 		if err != nil {
 			return err
 		}
-		model, err := chooseModel(in)
+		recipe, err := chooseRecipe(in)
 		if err != nil {
 			return err
 		}
-		wanted, err := in.wanted("--at")
+		s, wanted, err := in.study(recipe, "--at")
 		if err != nil {
 			return err
 		}
-		problem, err := in.problem(wanted, *models.seed)
-		if err != nil {
-			return err
-		}
-		surface, err := mapping.Chain(problem, in.via, model.predict)
+		surface, err := s.Surface()
 		if err != nil {
 			return err
 		}
 		output.Warn(cmd, surface.Warnings...)
 		in.reportWeights(cmd, surface.LegacyWeights)
-		plan, err := clue.Apply(in.templates.Clues, problem.Space)
-		if err != nil {
-			return err
-		}
 		if *saveAs != "" {
-			if err := saveModel(cmd, daemon, *saveAs, in, models.recipe(model), problem.Space); err != nil {
+			if err := saveModel(cmd, daemon, *saveAs, in, s); err != nil {
 				return err
 			}
 		}
-		return writePredictions(cmd.OutOrStdout(), *format, problem, surface, wanted, plan.Borrow(problem.Samples))
+		if failed := len(wanted) - len(dataset.Without(wanted, s.Failed())); failed > 0 {
+			output.Warn(cmd, fmt.Sprintf("%d of %d rows have no value, as their configurations were given up; the campaign's runs give the reasons", failed, len(wanted)))
+		}
+		return writePredictions(cmd.OutOrStdout(), *format, in.params, wanted, surface.Options, s.Borrowed())
 	}
 	return cmd
 }
 
-// writePredictions lets a borrowed value overrule the model's, and stretches the interval to hold it.
-func writePredictions(w io.Writer, format output.Format, problem modeling.Problem, surface modeling.Surface, wanted []dataset.Config, borrowed []dataset.Sample) error {
-	predictions := make(map[string]modeling.Prediction, len(problem.Space))
-	for i, config := range problem.Space {
-		predictions[config.Key()] = surface.Predictions[i]
+// writePredictions leaves the value and its interval empty for a wanted configuration that is no option.
+func writePredictions(w io.Writer, format output.Format, params []string, wanted []dataset.Config, options []modeling.Option, borrowed []dataset.Sample) error {
+	byKey := make(map[string]modeling.Option, len(options))
+	for _, o := range options {
+		byKey[o.Config.Key()] = o
 	}
 	lenders := make(map[string]dataset.Config, len(borrowed))
 	for _, sample := range borrowed {
-		key := sample.Config.Key()
-		p := predictions[key]
-		predictions[key], lenders[key] = modeling.Prediction{Value: sample.Mean, Low: min(p.Low, sample.Mean), High: max(p.High, sample.Mean)}, sample.BorrowedFrom
+		lenders[sample.Config.Key()] = sample.BorrowedFrom
 	}
-	marks := marking(len(borrowed) > 0)
-	rows := output.NewRows(w, format, marks.header(header(problem.Params, predictedColumn, "low", "high"))...)
+	marks := marking{unsteady: anyUnsteady(options), borrowed: len(borrowed) > 0}
+	rows := output.NewRows(w, format, marks.header(header(params, predictedColumn, "low", "high"))...)
 	for _, config := range wanted {
 		key := config.Key()
-		p := predictions[key]
-		rows.Add(marks.row(append(output.Levels(problem.Params, config), output.Measured(p.Value), output.Measured(p.Low), output.Measured(p.High)), lenders[key])...)
+		o, found := byKey[key]
+		values := make([]output.Cell, 3)
+		if found {
+			values = []output.Cell{output.Measured(o.Value), output.Measured(o.Low), output.Measured(o.High)}
+		}
+		rows.Add(marks.row(append(output.Levels(params, config), values...), o.Unsteady, lenders[key])...)
 	}
 	return rows.Close()
 }

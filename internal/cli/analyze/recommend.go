@@ -11,6 +11,7 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/modeling/recommend"
 )
@@ -29,7 +30,8 @@ some resource than every row above it.
 Without --prices, a configuration's cost is its mean share of each resource's
 highest level.
 
-DATA is a file or a stored dataset's name. A campaign brings its own legacy data.`,
+DATA is a file or a stored dataset's name. A campaign brings its own legacy data
+and model.`,
 		Example: `  harnessctl recommend --legacy old.csv --samples new.csv --at-least 500
   harnessctl recommend --samples new-host --metric latency_p95_ms --at-most 20 --prices cpu=30,io=0.1,buffer_pool=4/GiB`,
 		Args: cobra.NoArgs,
@@ -42,7 +44,7 @@ DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 	priced := addPriceFlag(cmd)
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
-	models := addModelFlags(cmd, "auto", "linear for mapping, otherwise gp")
+	models := addModelFlags(cmd, "a campaign's, or else auto", "linear for mapping, otherwise gp")
 	format := output.Flag(cmd)
 	_ = cmd.MarkFlagRequired("samples") // The flag exists.
 	cmd.MarkFlagsOneRequired("at-least", "at-most")
@@ -74,9 +76,37 @@ DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 			chosen = append(chosen, choice.Option)
 		}
 		m.warnOfWeakPromises(cmd, chosen)
+		output.Warn(cmd, m.atTheEdge(choices[0].Config, prices)...)
 		return writeChoices(cmd.OutOrStdout(), *format, m.params, choices)
 	}
 	return cmd
+}
+
+// atTheEdge warns when the cheapest choice shows where the space ends, and not what the workload needs.
+func (m menu) atTheEdge(cheapest dataset.Config, prices recommend.Prices) []string {
+	var smallest, limits []string
+	priced := 0
+	for _, p := range m.space() {
+		if len(p.Levels) < 2 || !slices.ContainsFunc(prices, func(price recommend.Price) bool { return price.Name == p.Name && price.PerUnit > 0 }) {
+			continue
+		}
+		priced++
+		if cheapest[p.Name] != p.Levels[0] {
+			continue
+		}
+		smallest = append(smallest, p.Name)
+		// A run's bottleneck never names a cache.
+		if resource := dataset.Resource(p.Name); dataset.UsesUpHost(p.Name) && resource != experiment.BufferPool && resource != experiment.PageCache {
+			limits = append(limits, p.Name)
+		}
+	}
+	switch {
+	case m.noLimitReached && len(limits) > 0:
+		return []string{fmt.Sprintf("no run ever reached a limit, so the first row only has the smallest level of %s on offer, and less may do; measure lower levels", dataset.List(limits))}
+	case priced > 0 && len(smallest) == priced:
+		return []string{fmt.Sprintf("the first row has the smallest level of %s on offer, so less may do; measure lower levels", dataset.List(smallest))}
+	}
+	return nil
 }
 
 // priceFlag is --prices.
@@ -90,7 +120,7 @@ func addPriceFlag(cmd *cobra.Command) *priceFlag {
 
 func (f *priceFlag) prices(cmd *cobra.Command, space dataset.Space) (recommend.Prices, error) {
 	if len(f.settings) == 0 {
-		resources := resourcesOf(space)
+		resources := space.Resources()
 		if len(resources) == 0 {
 			return nil, errors.New("no amount varies between the configurations, so none is cheaper than another; compare them with predict, or give --prices")
 		}
@@ -133,9 +163,11 @@ func parsePrice(space dataset.Space, param, text string) (float64, error) {
 }
 
 func writeChoices(w io.Writer, format output.Format, params []string, choices []recommend.Choice) error {
-	rows := output.NewRows(w, format, slices.Concat(params, optionColumns(), []string{"cost"})...)
+	marks := marking{unsteady: slices.ContainsFunc(choices, func(c recommend.Choice) bool { return c.Unsteady > 0 })}
+	rows := output.NewRows(w, format, marks.header(slices.Concat(params, optionColumns(), []string{"cost"}))...)
 	for _, c := range choices {
-		rows.Add(slices.Concat(output.Levels(params, c.Config), optionCells(c.Option), []output.Cell{output.Measured(c.Cost)})...)
+		cells := slices.Concat(output.Levels(params, c.Config), optionCells(c.Option), []output.Cell{output.Measured(c.Cost)})
+		rows.Add(marks.row(cells, c.Unsteady, nil)...)
 	}
 	return rows.Close()
 }

@@ -11,6 +11,7 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling/ensemble"
+	"harness/internal/modeling/study"
 	"harness/internal/modeling/template"
 	"harness/internal/quantity"
 )
@@ -48,11 +49,21 @@ DATA is a file or a stored dataset's name.`,
 		if err != nil {
 			return err
 		}
-		regions, err := findRegions(cmd, in, models)
+		// An ensemble is fitted to the data of a saved model of any technique, but one that was refitted is refitted.
+		technique := study.Ensemble
+		if slices.Contains(models.techniques.chosen, study.Chorus) {
+			technique = study.Chorus
+			output.Warn(cmd, "a refit counts the old samples with the new, so its verdicts may be about the old; give --samples alone to test the new")
+		}
+		s, _, err := in.study(models.recipe(in, technique, ""), "a campaign as --samples")
 		if err != nil {
 			return err
 		}
-		names, own := templateNames(models.ensemble.of(in), regions)
+		regions, err := s.Regions()
+		if err != nil {
+			return err
+		}
+		names, own := templateNames(s, regions)
 		if len(args) == 0 {
 			for _, name := range names[:own] {
 				summarizeVerdicts(cmd.ErrOrStderr(), regions, name, tolerance)
@@ -69,27 +80,11 @@ DATA is a file or a stored dataset's name.`,
 	return cmd
 }
 
-// findRegions fits an ensemble to the data of a saved model of any technique, but refits one that was refitted.
-func findRegions(cmd *cobra.Command, in inputs, flags *modelFlags) ([]ensemble.Region, error) {
-	wanted, err := in.wanted("a campaign as --samples")
-	if err != nil {
-		return nil, err
-	}
-	problem, err := in.problem(wanted, *flags.seed)
-	if err != nil {
-		return nil, err
-	}
-	if slices.Contains(flags.techniques.chosen, chorusTechnique) {
-		output.Warn(cmd, "a refit counts the old samples with the new, so its verdicts may be about the old; give --samples alone to test the new")
-		return flags.ensemble.of(in).RefitRegions(problem)
-	}
-	return flags.ensemble.of(in).Regions(problem)
-}
-
 // templateNames lists an ensemble's members, of which the first few are the analyst's own.
-func templateNames(e ensemble.Ensemble, regions []ensemble.Region) (names []string, own int) {
-	for _, t := range e.Templates {
-		if e.Members == nil || dataset.Index(e.Members, t.Name) >= 0 {
+func templateNames(s *study.Study, regions []ensemble.Region) (names []string, own int) {
+	members := s.Recipe().Members
+	for _, t := range s.Templates() {
+		if members == nil || dataset.Index(members, t.Name) >= 0 {
 			names, own = append(names, t.Name), own+1
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,11 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/campaign"
+	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/modeling"
-	"harness/internal/modeling/clue"
-	"harness/internal/modeling/packing"
 	"harness/internal/report"
 )
 
@@ -34,8 +32,8 @@ func ReportCommand(daemon Daemon, history History) *cobra.Command {
 maps of the surface and its uncertainty, sensitivity, the map from the legacy
 data, a packing, and for a campaign its bottlenecks, runs and traces.
 
-DATA is a file or a stored dataset's name. A campaign brings its own legacy data
-and seed, and may still be running.`,
+DATA is a file or a stored dataset's name. A campaign brings its own legacy data,
+model and packing, and may still be running.`,
 		Example: `  harnessctl report new-host --output new-host.html
   harnessctl report --legacy old.csv new.csv --output new.html`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -49,7 +47,7 @@ and seed, and may still be running.`,
 	_ = cmd.MarkFlagRequired("output") // The flag exists.
 	r := reporter{data: addDataFlags(cmd, daemon), history: history}
 	r.data.addLegacy(cmd)
-	r.models = addModelFlags(cmd, "auto", "linear for mapping, otherwise gp")
+	r.models = addModelFlags(cmd, "a campaign's, or else auto", "linear for mapping, otherwise gp")
 	r.host = addHostFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseToReplace(*path, append(args, r.data.legacyNames...)); err != nil {
@@ -85,63 +83,25 @@ type reporter struct {
 	history History
 }
 
-// overheard keeps the warnings that pass through it, because a report's reader has not seen them.
-type overheard struct {
-	io.Writer
-	warnings []string
-}
-
-func (o *overheard) Write(line []byte) (int, error) {
-	if warning, ok := strings.CutPrefix(string(line), "warning: "); ok {
-		o.warnings = append(o.warnings, strings.TrimSpace(warning))
-	}
-	return o.Writer.Write(line)
-}
-
 func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) {
-	stderr := &overheard{Writer: cmd.ErrOrStderr()}
-	cmd.SetErr(stderr)
-	// The target is opened last, so if it is stored, this ends as its own form before any flag applied.
-	var stored Stored
-	fetch := r.data.daemon.Fetch
-	r.data.daemon.Fetch = func(ctx context.Context, name, metric string) (_ Stored, err error) {
-		stored, err = fetch(ctx, name, metric)
-		return stored, err
-	}
 	in, err := r.data.load(cmd, request{target: name})
 	if err != nil {
 		return report.Input{}, err
 	}
-	out := report.Input{Dataset: in.target, Legacy: in.legacy, Seed: *r.models.seed, Selection: r.selection()}
+	out := report.Input{Data: in.data(), Selection: r.selection(), Warnings: in.warnings}
 	if len(in.space) > 0 {
-		if out.Campaign, err = r.campaign(cmd.Context(), stored.Dataset, in.params); err != nil {
+		if out.Campaign, err = r.campaign(cmd.Context(), in.stored.Dataset, in.params); err != nil {
 			return out, err
 		}
-		out.Pooled = r.pooled(stored, in.params)
-		if !cmd.Flags().Changed("seed") {
-			out.Seed = out.Campaign.Status.Seed
-		}
+		out.Pooled = r.pooled(in.stored, in.params)
 	} else if len(in.target.Samples)+len(in.legacy) == 0 {
 		return out, fmt.Errorf("%s has no row with a value of %q; check --metric", in.target.Name, in.target.Metric)
 	}
-	shown := in.shown()
-	problem, err := in.problem(shown, out.Seed)
-	if err != nil {
+	if out.Recipe, err = r.models.one(in); err != nil {
 		return out, err
 	}
-	chosen, err := r.models.one(in)
-	if err != nil {
-		return out, err
-	}
-	plan, err := clue.Apply(in.templates.Clues, problem.Space)
-	if err != nil {
-		return out, err
-	}
-	out.Dataset.Samples = slices.Concat(problem.Samples, plan.Borrow(problem.Samples))
-	out.Space, out.Model, out.Warnings = problem.Space, r.model(chosen, in), stderr.warnings
-	if shown == nil {
-		// The model's estimate would be of these samples' noise alone.
-		out.Model.Estimate = nil
+	if out.Space = in.shown(); out.Space == nil {
+		out.Scattered = true
 		out.Warnings = append(out.Warnings, "the samples are too scattered for the grid of their levels to be predicted, so only they are shown; give --legacy data of the space")
 	}
 	switch cmp.Or(r.host.flagged(), in.goal().direction) {
@@ -150,10 +110,16 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 	case modeling.Maximize:
 		out.Direction = experiment.Higher
 	}
-	if cmd.Flags().Changed("tenants") || cmd.Flags().Changed("capacity") {
-		out.Pack = func(p modeling.Problem, s modeling.Surface) (packing.Packing, error) {
-			return r.host.pack(cmd, in.goal(), "", p, s)
+	out.MustPack = cmd.Flags().Changed("tenants") || cmd.Flags().Changed("capacity")
+	if out.MustPack || out.Recipe.Packing != nil {
+		var warnings []string
+		if out.Recipe.Packing, warnings, err = r.host.of(in); err != nil {
+			return out, err
 		}
+		output.Warn(cmd, warnings...)
+		out.Warnings = append(out.Warnings, warnings...)
+		// The bins sampler refuses a packing, and no figure of a report depends on the sampler.
+		out.Recipe.Sampler = ""
 	}
 	shortenNames(&out)
 	return out, nil
@@ -170,26 +136,10 @@ func (in *inputs) shown() []dataset.Config {
 	return wanted
 }
 
-func (r reporter) model(m model, in inputs) report.Model {
-	switch m.technique {
-	case autoTechnique:
-		return report.DefaultModel()
-	case ensembleTechnique:
-		return report.EnsembleModel(r.models.ensemble.of(in))
-	default:
-		return report.Model{Name: strings.TrimSpace(string(m.technique) + " " + string(m.method)), Predict: m.predict, Regions: m.regions}
-	}
-}
-
 // pooled lists the campaign's parameters that vary in what was selected, and that --params left out.
-func (r reporter) pooled(stored Stored, params []string) (names []string) {
+func (r reporter) pooled(stored campaign.Stored, params []string) (names []string) {
 	for _, p := range dataset.SpaceOf(stored.Dataset.Params, stored.Space) {
-		name := p.Name
-		for _, renamed := range r.data.all.rename {
-			if dataset.Index([]string{p.Name}, renamed.column) == 0 {
-				name = renamed.value
-			}
-		}
+		name := r.data.all.renamed(p.Name)
 		held := 0
 		for _, condition := range r.data.all.where {
 			held += dataset.Index([]string{name}, condition.column) + 1
@@ -230,7 +180,7 @@ func (r reporter) campaign(ctx context.Context, stored dataset.Dataset, params [
 
 // shortenNames leaves out the folders of files, unless they alone tell two apart.
 func shortenNames(in *report.Input) {
-	names := []*string{&in.Dataset.Name}
+	names := []*string{&in.Target.Name}
 	for i := range in.Legacy {
 		names = append(names, &in.Legacy[i].Name)
 	}

@@ -17,9 +17,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"harness/internal/campaign"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling/mapping"
+	"harness/internal/modeling/study"
 	"harness/internal/record"
 	"harness/internal/version"
 )
@@ -51,33 +53,23 @@ func (s *modelSource) into(cmd *cobra.Command, req *request, flags *modelFlags) 
 	}
 	req.saved = &saved
 	recipe := saved.Recipe
-	if !cmd.Flags().Changed("seed") {
-		*flags.seed = recipe.Seed
-	}
 	// A refit takes old values at their word, which another environment's must not be.
-	transferred := req.target != "" && len(saved.Legacy) > 0 && recipe.Technique != string(chorusTechnique)
-	if transferred && slices.Contains(flags.techniques.chosen, chorusTechnique) {
+	transferred := req.target != "" && len(saved.Legacy) > 0 && recipe.Technique != string(study.Chorus)
+	if transferred && slices.Contains(flags.techniques.chosen, study.Chorus) {
 		saved.Legacy = nil
 	}
 	if len(flags.techniques.chosen)+len(flags.methods.chosen) > 0 || flags.shapesMap() {
 		return nil
 	}
 	if transferred {
-		recipe = record.Recipe{Technique: string(autoTechnique)}
+		recipe = record.Recipe{Technique: string(study.Auto)}
 	} else if req.target != "" {
-		recipe = record.Recipe{Technique: string(chorusTechnique), Members: recipe.Members, Divisions: recipe.Divisions}
+		recipe = record.Recipe{Technique: string(study.Chorus), Members: recipe.Members, Divisions: recipe.Divisions}
 	}
 	if err := flags.follow(recipe); err != nil {
 		return fmt.Errorf("%s has a recipe that this release cannot follow: %w", s.name, err)
 	}
 	return nil
-}
-
-func (f *modelFlags) recipe(m model) record.Recipe {
-	return record.Recipe{
-		Technique: string(m.technique), Method: string(m.method), MapParams: f.mapParams, MapForm: string(f.mapForm),
-		Members: f.ensemble.members, Divisions: f.ensemble.divisions, Seed: *f.seed,
-	}
 }
 
 func (f *modelFlags) follow(r record.Recipe) error {
@@ -94,10 +86,19 @@ func (f *modelFlags) follow(r record.Recipe) error {
 	return err
 }
 
-// outdated is a saved model's data as the legacy data of newer samples.
-func outdated(saved *record.SavedModel) Stored {
-	legacy := append(slices.Clip(saved.Legacy), saved.Target)
-	return Stored{Dataset: saved.Target, Space: saved.Space, Legacy: legacy, Templates: saved.Templates}
+// asStored has the seed and the templates of a saved model. The rest of its recipe goes through the flags, which check it.
+func asStored(saved *record.SavedModel) campaign.Stored {
+	return campaign.Stored{
+		Dataset: saved.Target, Space: saved.Space, Levels: saved.Levels, Failed: saved.Failed, Legacy: saved.Legacy,
+		Recipe: study.Recipe{Seed: saved.Recipe.Seed, Templates: saved.Templates},
+	}
+}
+
+// outdated is a saved model's data as the legacy data of newer samples, where what once failed may work.
+func outdated(saved *record.SavedModel) campaign.Stored {
+	stored := asStored(saved)
+	stored.Legacy, stored.Failed = append(slices.Clip(saved.Legacy), saved.Target), nil
+	return stored
 }
 
 func readModel(ctx context.Context, daemon Daemon, name string) (saved record.SavedModel, err error) {
@@ -121,10 +122,15 @@ func readModel(ctx context.Context, daemon Daemon, name string) (saved record.Sa
 	return saved, nil
 }
 
-func saveModel(cmd *cobra.Command, daemon Daemon, name string, in inputs, recipe record.Recipe, space []dataset.Config) error {
+func saveModel(cmd *cobra.Command, daemon Daemon, name string, in inputs, s *study.Study) error {
+	recipe := s.Recipe()
 	saved := record.SavedModel{
-		Name: name, Saved: time.Now().UTC().Truncate(time.Second), HarnessVersion: version.String(), Recipe: recipe,
-		Templates: in.templateText, Target: in.target, Legacy: in.legacy, Via: in.via, Space: space,
+		Name: name, Saved: time.Now().UTC().Truncate(time.Second), HarnessVersion: version.String(),
+		Recipe: record.Recipe{
+			Technique: string(recipe.Technique), Method: string(recipe.Method), MapParams: recipe.MapParams, MapForm: string(recipe.MapForm),
+			Members: recipe.Members, Divisions: recipe.Divisions, Seed: recipe.Seed,
+		},
+		Templates: recipe.Templates, Target: in.target, Legacy: in.legacy, Via: in.via, Space: s.Space(), Levels: in.levels, Failed: s.Failed(),
 	}
 	var err error
 	if looksLikeFile(name) {

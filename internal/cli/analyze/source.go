@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"harness/internal/campaign"
 	"harness/internal/dataset"
 )
 
@@ -33,6 +34,16 @@ type dataFlags struct {
 type sideFlags struct {
 	metric        string
 	where, rename pairs
+}
+
+// renamed is a column's name once --rename has applied.
+func (f sideFlags) renamed(name string) string {
+	for _, p := range f.rename {
+		if dataset.Index([]string{name}, p.column) == 0 {
+			name = p.value
+		}
+	}
+	return name
 }
 
 func addDataFlags(cmd *cobra.Command, daemon Daemon) *dataFlags {
@@ -70,7 +81,7 @@ type source struct {
 	table *dataset.Table
 	opts  dataset.ReadOptions
 	// stored is nil for a file.
-	stored *Stored
+	stored *campaign.Stored
 	// used lists the pairs of --where and --rename that found their column.
 	used pairs
 }
@@ -110,7 +121,7 @@ func (f *dataFlags) openFile(path string, side sideFlags) (*source, error) {
 	return f.prepare(table, side)
 }
 
-func (f *dataFlags) openStored(stored Stored, side sideFlags) (*source, error) {
+func (f *dataFlags) openStored(stored campaign.Stored, side sideFlags) (*source, error) {
 	side.metric = "" // A dataset has only the one that it was fetched with.
 	// A campaign's clues come with it, and lend the same values again.
 	s, err := f.prepare(dataset.Tabulate(stored.Dataset.Measured()), side)

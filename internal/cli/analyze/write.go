@@ -3,6 +3,7 @@ package analyze
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -10,26 +11,38 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/modeling"
 )
 
 // Benchmark is Go's benchmark format, which benchstat reads.
 const Benchmark output.Format = "benchstat"
 
-// marking is whether rows end with the configuration that their value was borrowed from.
-type marking bool
+// marking says which of two columns end each row. Each is there only if some row needs it.
+type marking struct{ unsteady, borrowed bool }
+
+func anyUnsteady(options []modeling.Option) bool {
+	return slices.ContainsFunc(options, func(o modeling.Option) bool { return o.Unsteady > 0 })
+}
 
 func (m marking) header(names []string) []string {
-	if m {
-		return append(names, dataset.BorrowedColumn)
+	if m.unsteady {
+		names = append(names, dataset.UnsteadyColumn)
+	}
+	if m.borrowed {
+		names = append(names, dataset.BorrowedColumn)
 	}
 	return names
 }
 
-func (m marking) row(cells []output.Cell, lender dataset.Config) []output.Cell {
+// row takes the unsteady runs that a value rests on, and the configuration that it was borrowed from, if any.
+func (m marking) row(cells []output.Cell, unsteady int, lender dataset.Config) []output.Cell {
+	if m.unsteady {
+		cells = append(cells, output.Count(unsteady))
+	}
 	switch {
 	case lender != nil:
 		return append(cells, output.Text(lender.String()))
-	case bool(m):
+	case m.borrowed:
 		return append(cells, output.Cell{})
 	}
 	return cells
@@ -50,7 +63,10 @@ func WriteDataset(w io.Writer, format output.Format, data dataset.Dataset) error
 		}
 		return nil
 	default:
-		marks := marking(len(data.Measured().Samples) < len(data.Samples))
+		marks := marking{
+			unsteady: slices.ContainsFunc(data.Samples, func(s dataset.Sample) bool { return s.Unsteady > 0 }),
+			borrowed: len(data.Measured().Samples) < len(data.Samples),
+		}
 		rows := output.NewRows(w, format, marks.header(header(data.Params, data.Metric, "ci95", "runs"))...)
 		for _, sample := range data.Samples {
 			var ci95, runs output.Cell
@@ -60,7 +76,7 @@ func WriteDataset(w io.Writer, format output.Format, data dataset.Dataset) error
 			if sample.Runs > 0 {
 				runs = output.Count(sample.Runs)
 			}
-			rows.Add(marks.row(append(output.Levels(data.Params, sample.Config), output.Measured(sample.Mean), ci95, runs), sample.BorrowedFrom)...)
+			rows.Add(marks.row(append(output.Levels(data.Params, sample.Config), output.Measured(sample.Mean), ci95, runs), sample.Unsteady, sample.BorrowedFrom)...)
 		}
 		return rows.Close()
 	}

@@ -158,7 +158,7 @@ func (p *Plan) Borrow(measured []dataset.Sample) []dataset.Sample {
 	var borrowed []dataset.Sample
 	for _, config := range p.Kept {
 		if lender, found := lenders[p.class(config)]; found && !own[config.Key()] {
-			borrowed = append(borrowed, dataset.Sample{Config: config, Mean: lender.Mean, BorrowedFrom: lender.Config})
+			borrowed = append(borrowed, dataset.Sample{Config: config, Mean: lender.Mean, Unsteady: lender.Unsteady, BorrowedFrom: lender.Config})
 		}
 	}
 	return borrowed

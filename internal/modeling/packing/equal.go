@@ -83,6 +83,8 @@ func interpolate(options []modeling.Option, share []Resource) []modeling.Option 
 			sum.Basis = modeling.Interpolated
 		}
 		sum.Value, sum.Low, sum.High, sum.weight = sum.Value+weight*o.Value, sum.Low+weight*o.Low, sum.High+weight*o.High, sum.weight+weight
+		// Every prediction counts all the unsteady runs, so a sum could count one run several times.
+		sum.Unsteady = max(sum.Unsteady, o.Unsteady)
 	}
 	var whole []modeling.Option
 	for _, key := range slices.Sorted(maps.Keys(blends)) {

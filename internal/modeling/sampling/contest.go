@@ -30,9 +30,9 @@ const (
 
 // Host is a packing of tenants that are alike, for which samples are wanted.
 type Host struct {
-	Tenants   int
-	Capacity  []packing.Resource
-	Direction modeling.Direction
+	Tenants   int                `json:"tenants"`
+	Capacity  []packing.Resource `json:"capacity"`
+	Direction modeling.Direction `json:"direction"`
 }
 
 // Check says why no allocation of a space's configurations fits the host, if none does.

@@ -1,0 +1,83 @@
+package study
+
+import (
+	"fmt"
+	"slices"
+
+	"harness/internal/modeling"
+	"harness/internal/modeling/ensemble"
+	"harness/internal/modeling/mapping"
+)
+
+// Surface is a study's value for each configuration.
+type Surface struct {
+	// Options has an entry for each configuration of the space that was not given up.
+	Options []modeling.Option
+	// Recipe is the one that was followed, which is not the study's where the default model stood in.
+	Recipe Recipe
+	// LegacyWeights is as in modeling.Surface.
+	LegacyWeights []float64
+	// Warnings each say what to do.
+	Warnings []string
+}
+
+// Surface fits the model, and lets every sample overrule it.
+func (s *Study) Surface() (Surface, error) {
+	fitter, warnings := *s, []string(nil)
+	if s.recipe.Technique == Ensemble && len(s.samples) < ensemble.MinSamples {
+		// The sampler makes the same exception, so a young campaign has the surface that steers it.
+		fitter.recipe.Technique = Auto
+		warnings = append(warnings, fmt.Sprintf("an ensemble needs %d samples, so the default model stands in: measure more configurations", ensemble.MinSamples))
+	}
+	fitted, err := mapping.Chain(s.problem(s.viable, s.samples), s.data.Via, fitter.Predict)
+	if err != nil {
+		return Surface{}, err
+	}
+	if s.complete() {
+		fitted.Predictions = nil
+	}
+	surface := s.overrule(fitted)
+	surface.Recipe, surface.Warnings = fitter.recipe, append(warnings, surface.Warnings...)
+	return surface, nil
+}
+
+// Values has the options of Surface, but fits no model where every configuration is measured.
+func (s *Study) Values() (Surface, error) {
+	if s.complete() {
+		return s.overrule(modeling.Surface{}), nil
+	}
+	return s.Surface()
+}
+
+// complete reports whether nothing is left for a model to say.
+func (s *Study) complete() bool { return len(s.samples) == len(s.viable) }
+
+func (s *Study) overrule(fitted modeling.Surface) Surface {
+	borrowed := s.Borrowed()
+	surface := Surface{
+		Options: modeling.Options(s.problem(s.viable, slices.Concat(s.samples, borrowed)), fitted),
+		Recipe:  s.recipe, LegacyWeights: fitted.LegacyWeights, Warnings: fitted.Warnings,
+	}
+	unsteady, runs := map[string]int{}, 0
+	for _, sample := range s.samples {
+		if sample.Unsteady > 0 {
+			unsteady[sample.Config.Key()], runs = sample.Unsteady, runs+sample.Unsteady
+		}
+	}
+	if runs == 0 {
+		return surface
+	}
+	surface.Warnings = append(surface.Warnings, fmt.Sprintf(
+		"%d of %d samples rest on unsteady runs, and so does any prediction from them; measure again with duration: auto, or a longer one",
+		len(unsteady), len(s.samples)))
+	for _, sample := range borrowed {
+		unsteady[sample.Config.Key()] = sample.Unsteady
+	}
+	for i, option := range surface.Options {
+		surface.Options[i].Unsteady = unsteady[option.Config.Key()]
+		if option.Basis == modeling.Predicted {
+			surface.Options[i].Unsteady = runs
+		}
+	}
+	return surface
+}
