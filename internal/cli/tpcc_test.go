@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"bytes"
+	"database/sql"
+	"encoding/json"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"harness/internal/hosttest"
+	"harness/internal/tpcc"
+)
+
+// startServer runs an empty MariaDB until the test ends, and returns the DSN of a database that it does not have yet.
+func startServer(t *testing.T) (dsn string, db *sql.DB) {
+	dir := hosttest.Dir(t)
+	server := exec.Command(hosttest.Program(t, "mariadbd"), "--no-defaults", "--user=root", "--datadir="+dir, "--socket="+dir+"/socket",
+		"--skip-networking", "--innodb-buffer-pool-size=256M", "--innodb-flush-log-at-trx-commit=0")
+	output, err := exec.Command(hosttest.Program(t, "mariadb-install-db"), "--no-defaults", "--datadir="+dir, "--auth-root-authentication-method=normal").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	hosttest.Must(t, server.Start())
+	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
+	address := "root@unix(" + dir + "/socket)/"
+	db, err = sql.Open("mysql", address)
+	hosttest.Must(t, err)
+	t.Cleanup(func() { db.Close() })
+	for deadline := time.Now().Add(time.Minute); db.Ping() != nil; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the server did not start")
+		}
+	}
+	return address + "tpcc", db
+}
+
+func TestTPCCLoadsRunsAndChecksARealServer(t *testing.T) {
+	dsn, db := startServer(t)
+	ctl := func(status int, says string, args ...string) []byte {
+		t.Helper()
+		var out, errs bytes.Buffer
+		if got := Main(t.Context(), append([]string{"tpcc", "--dsn", dsn}, args...), &out, &errs); got != status || !strings.Contains(out.String()+errs.String(), says) {
+			t.Fatalf("tpcc %q ended with %d, without %q: %s%s", args, got, says, &out, &errs)
+		}
+		return out.Bytes()
+	}
+	ctl(1, "tpcc", "run")
+	ctl(0, "warehouses,rows,seconds\n1,", "load", "--format", "csv")
+	ctl(1, "--replace", "load")
+
+	var result tpcc.Result
+	hosttest.Must(t, json.Unmarshal(ctl(0, "", "run", "--connections", "2", "--duration", "1s", "--format", "json"), &result))
+	var added float64
+	hosttest.Must(t, db.QueryRow("SELECT COUNT(*) - 30000 FROM tpcc.orders").Scan(&added))
+	if added == 0 {
+		t.Error("no order was added")
+	}
+	hosttest.Near(t, "tpmC", result.TpmC, added/result.Seconds*60, 0.001)
+	ctl(0, "tpmC (TPC-C-like", "run", "--duration", "200ms", "--protocol", "batches")
+
+	ctl(0, "\n12,ok,0,", "check", "--format", "csv")
+	_, err := db.Exec("UPDATE tpcc.warehouse SET w_ytd = w_ytd + 1")
+	hosttest.Must(t, err)
+	ctl(1, "breaks consistency conditions [1 8]", "check")
+}
