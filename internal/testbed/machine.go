@@ -49,6 +49,8 @@ type Machine struct {
 	// Disk is the zero Disk, and DiskErr says why, if the directory cannot be throttled.
 	Disk    actuator.Disk
 	DiskErr error
+	// manifests is by workspace.
+	manifests map[string]manifest
 }
 
 // OpenMachine removes the processes, cgroups, domains and scratch copies that an earlier
@@ -61,7 +63,7 @@ func OpenMachine(dir, userName string) (*Machine, error) {
 	if dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return nil, err
 	}
-	m := &Machine{dir: dir, user: process.User{UID: os.Geteuid(), GID: os.Getegid()}}
+	m := &Machine{dir: dir, user: process.User{UID: os.Geteuid(), GID: os.Getegid()}, manifests: map[string]manifest{}}
 	if m.user.UID == 0 {
 		if m.user, err = process.LookupUser(userName); err != nil {
 			return nil, err

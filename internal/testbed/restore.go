@@ -3,10 +3,10 @@ package testbed
 import (
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"os"
-	"syscall"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
@@ -15,109 +15,205 @@ import (
 // copiers overlap one file's copy with another's wait for the disk.
 const copiers = 4
 
+// A manifest lists the files that a restore left in a workspace, by name.
+type manifest map[string]restoredFile
+
+type restoredFile struct {
+	original, copy stamp
+	attributes     string
+}
+
+// An entry is something in the source folder.
+type entry struct {
+	name string
+	fs.FileInfo
+	// sameAs is an earlier name of the same file.
+	sameAs string
+	// intact says that the last restore's copy has been kept, and needs no data.
+	intact bool
+}
+
+func (e entry) holdsData() bool { return e.Mode().IsRegular() && e.sameAs == "" }
+
+// A restoration builds a workspace. Its folders have been the unprivileged
+// user's, so each is an os.Root, in which no link can lead root elsewhere.
+type restoration struct {
+	*Machine
+	from, to *os.Root
+	entries  []*entry
+}
+
 // Restore makes a workspace equal to a source folder, on the disk and out of
-// the page cache, where a read would escape the throttle. A file that still has
-// the source's size and time is left alone, and the others are overwritten in
-// place, which spares the filesystem freeing and allocating their blocks.
-func (m *Machine) Restore(ctx context.Context, source, workspace string) (string, error) {
-	if err := errors.Join(unmountBelow(m.scratch(workspace)), m.ensureWorkspace(workspace)); err != nil {
+// the page cache, where a read would escape the throttle. Folders and links are
+// always new. A file that nothing has touched since the last restore is kept, and
+// a changed one is overwritten, which spares the filesystem freeing and allocating its blocks.
+func (m *Machine) Restore(ctx context.Context, source, workspace string) (_ string, err error) {
+	dir, used := m.scratch(workspace), workspace+".used"
+	earlier := m.manifests[workspace]
+	delete(m.manifests, workspace)
+	if err := errors.Join(unmountBelow(dir), remove(m.scratch(used)), m.ensureWorkspace(workspace)); err != nil {
 		return "", err
 	}
-	// Both folders have been the unprivileged user's, so no link in them may lead root elsewhere.
-	from, err := os.OpenRoot(source)
-	if err != nil {
+	if err := errors.Join(os.Rename(dir, m.scratch(used)), m.ensureWorkspace(workspace)); err != nil {
 		return "", err
 	}
-	defer from.Close()
-	to, err := os.OpenRoot(m.scratch(workspace))
-	if err != nil {
+	r := restoration{Machine: m}
+	if r.from, err = os.OpenRoot(source); err != nil {
 		return "", err
 	}
-	defer to.Close()
-	if err := prune(from, to); err != nil {
+	defer r.from.Close()
+	if r.to, err = os.OpenRoot(dir); err != nil {
 		return "", err
 	}
-	files, ctx := errgroup.WithContext(ctx)
-	files.SetLimit(copiers)
-	walkErr := fs.WalkDir(from.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	defer r.to.Close()
+	if err := r.makeFolders(ctx); err != nil {
+		return "", err
+	}
+	if err := errors.Join(r.salvage(earlier, used, workspace), remove(m.scratch(used))); err != nil {
+		return "", err
+	}
+	if err := r.fill(ctx); err != nil {
+		return "", err
+	}
+	m.manifests[workspace], err = r.finish()
+	return dir, err
+}
+
+// makeFolders also lists the source.
+func (r *restoration) makeFolders(ctx context.Context) error {
+	firstNames := map[inode]string{}
+	return fs.WalkDir(r.from.FS(), ".", func(name string, _ fs.DirEntry, err error) error {
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		switch {
-		case entry.IsDir():
-			err = to.MkdirAll(name, 0o700)
-		case entry.Type().IsRegular():
-			files.Go(func() error { return m.restoreFile(from, to, name) })
-			return nil
-		case entry.Type() == fs.ModeSymlink:
-			var target string
-			if target, err = from.Readlink(name); err == nil {
-				err = to.Symlink(target, name)
-			}
-		default:
-			return nil
-		}
-		return errors.Join(err, to.Lchown(name, m.user.UID, m.user.GID))
-	})
-	if err := files.Wait(); err != nil {
-		return "", err
-	}
-	return m.scratch(workspace), walkErr
-}
-
-// prune keeps only the folders and files that the source has too.
-func prune(from, to *os.Root) error {
-	return fs.WalkDir(to.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
+		info, err := r.from.Lstat(name)
+		// A socket is of no use without the process that made it, and a device is not the unprivileged user's to have.
+		if err != nil || info.Mode()&(fs.ModeSocket|fs.ModeDevice) != 0 {
 			return err
 		}
-		if wanted, err := from.Lstat(name); err == nil && wanted.Mode().Type() == entry.Type() && (entry.IsDir() || isLoneFile(entry)) {
-			return nil
+		id := stampOf(info).inode
+		r.entries = append(r.entries, &entry{name: name, FileInfo: info, sameAs: firstNames[id]})
+		if info.IsDir() {
+			return r.to.MkdirAll(name, 0o700)
 		}
-		if err := to.RemoveAll(name); err != nil || !entry.IsDir() {
-			return err
+		if firstNames[id] == "" {
+			firstNames[id] = name
 		}
-		return fs.SkipDir
+		return nil
 	})
 }
 
-// isLoneFile rules out a hard link, through which a write would change another file too.
-func isLoneFile(entry fs.DirEntry) bool {
-	info, err := entry.Info()
-	return err == nil && info.Mode().IsRegular() && info.Sys().(*syscall.Stat_t).Nlink == 1
-}
-
-func (m *Machine) restoreFile(from, to *os.Root, name string) error {
-	wanted, err := from.Stat(name)
+// salvage moves the files that can serve again from the used workspace to the new one.
+func (r *restoration) salvage(earlier manifest, used, workspace string) error {
+	scratch, err := os.OpenRoot(r.scratch())
 	if err != nil {
 		return err
 	}
-	file, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o600)
+	defer scratch.Close()
+	for _, e := range r.entries {
+		was, path := earlier[e.name], used+"/"+e.name
+		have, missing := scratch.Lstat(path)
+		if missing != nil || !e.holdsData() || !have.Mode().IsRegular() || stampOf(have).inode != was.copy.inode {
+			continue
+		}
+		e.intact = was.copy.vouchesFor(have) && was.original.vouchesFor(e)
+		// A write through a hard link would change another file too.
+		if e.intact || statOf(have).Nlink == 1 && !isSparse(e) && attributes(scratch, path) == was.attributes {
+			if err := scratch.Rename(path, workspace+"/"+e.name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *restoration) fill(ctx context.Context) error {
+	files, ctx := errgroup.WithContext(ctx)
+	files.SetLimit(copiers)
+	for _, e := range r.entries {
+		if e.holdsData() {
+			files.Go(func() error {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				return r.fillFile(e)
+			})
+		}
+	}
+	return files.Wait()
+}
+
+func (r *restoration) fillFile(e *entry) error {
+	file, err := r.to.OpenFile(e.name, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	have, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	if have.Size() != wanted.Size() || !have.ModTime().Equal(wanted.ModTime()) || have.Mode() != wanted.Mode() {
-		original, err := from.Open(name)
+	if !e.intact {
+		original, err := r.from.Open(e.name)
 		if err != nil {
 			return err
 		}
 		defer original.Close()
-		// Between files, io.Copy is copy_file_range, which makes a reflink where the filesystem can.
-		if _, err := io.Copy(file, original); err != nil {
-			return err
-		}
-		err = errors.Join(file.Truncate(wanted.Size()), file.Chown(m.user.UID, m.user.GID), file.Chmod(wanted.Mode().Perm()),
-			to.Chtimes(name, wanted.ModTime(), wanted.ModTime()), file.Sync())
-		if err != nil {
+		if err := errors.Join(copyData(file, original, e), file.Sync()); err != nil {
 			return err
 		}
 	}
 	return unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
+}
+
+// finish makes the links, and gives everything its owner, mode and time.
+func (r *restoration) finish() (manifest, error) {
+	for _, e := range r.entries {
+		if err := r.makeSpecial(e); err != nil {
+			return nil, fmt.Errorf("cannot copy %s: %w", e.name, err)
+		}
+	}
+	files := manifest{}
+	// A folder comes after its contents, which its mode may close.
+	for _, e := range slices.Backward(r.entries) {
+		err := r.to.Lchown(e.name, r.user.UID, r.user.GID)
+		if e.Mode().Type() != fs.ModeSymlink {
+			err = errors.Join(err, r.to.Chtimes(e.name, e.ModTime(), e.ModTime()), r.to.Chmod(e.name, e.Mode()))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if e.holdsData() {
+			made, err := r.to.Lstat(e.name)
+			if err != nil {
+				return nil, err
+			}
+			files[e.name] = restoredFile{stampOf(e), stampOf(made), attributes(r.to, e.name)}
+		}
+	}
+	top, err := r.to.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer top.Close()
+	// Otherwise the trial's first fsync would wait for these changes, and its first write could keep a file's stamp.
+	err = top.Sync()
+	boundary()
+	return files, err
+}
+
+// makeSpecial makes an entry that is a link or a pipe.
+func (r *restoration) makeSpecial(e *entry) error {
+	switch {
+	case e.sameAs != "":
+		return r.to.Link(e.sameAs, e.name)
+	case e.Mode().Type() == fs.ModeSymlink:
+		target, err := r.from.Readlink(e.name)
+		if err != nil {
+			return err
+		}
+		return r.to.Symlink(target, e.name)
+	case e.Mode().Type() == fs.ModeNamedPipe:
+		// The folders above it are new, and no program has run in them.
+		return unix.Mkfifo(r.to.Name()+"/"+e.name, 0o600)
+	}
+	return nil
 }
 
 // Evict puts a workspace's files on the disk and out of the page cache.
@@ -136,6 +232,10 @@ func Evict(dir string) error {
 			return err
 		}
 		defer file.Close()
-		return errors.Join(file.Sync(), unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED))
+		return evict(file)
 	})
+}
+
+func evict(file *os.File) error {
+	return errors.Join(file.Sync(), unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED))
 }

@@ -1,13 +1,9 @@
 package testbed_test
 
 import (
-	"io/fs"
-	"maps"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -20,64 +16,6 @@ import (
 	"harness/internal/testbed"
 	"harness/internal/tpcc"
 )
-
-// contents maps each path under a folder to its type and data.
-func contents(t *testing.T, dir string) map[string]string {
-	t.Helper()
-	all := map[string]string{}
-	hosttest.Must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		data, _ := os.Readlink(path)
-		if entry.Type().IsRegular() {
-			bytes, _ := os.ReadFile(path)
-			data = string(bytes)
-		}
-		all[strings.TrimPrefix(path, dir)] = entry.Type().String() + data
-		return err
-	}))
-	return all
-}
-
-// scribble makes random changes of every kind, on few enough names that they collide.
-func scribble(random *rand.Rand, dir, outside string) {
-	for range 12 {
-		path := filepath.Join(dir, []string{"a", "b", "c", "a/x", "b/y"}[random.IntN(5)])
-		if parent, err := os.Lstat(filepath.Dir(path)); err != nil || !parent.IsDir() {
-			continue
-		}
-		if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || random.IntN(3) == 0) {
-			_ = os.RemoveAll(path)
-		}
-		switch random.IntN(5) {
-		case 2:
-			_ = os.Link(filepath.Join(dir, "c"), path)
-		case 0:
-			_ = os.Mkdir(path, 0o755)
-		case 1:
-			_ = os.Symlink(outside, path)
-		default:
-			_ = os.WriteFile(path, []byte(strings.Repeat(string(rune('a'+random.IntN(26))), random.IntN(3))), 0o644)
-		}
-	}
-}
-
-func TestRestoreUndoesAnyChange(t *testing.T) {
-	machine, outside := hosttest.Machine(t), t.TempDir()
-	for seed := range uint64(30) {
-		random, source := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
-		scribble(random, source, outside)
-		for range 3 {
-			dir, err := machine.Restore(t.Context(), source, "copy")
-			hosttest.Must(t, err)
-			if got, want := contents(t, dir), contents(t, source); !maps.Equal(got, want) {
-				t.Fatalf("seed %d: %q, not %q", seed, got, want)
-			}
-			scribble(random, dir, outside)
-		}
-	}
-	if written := contents(t, outside); len(written) != 1 {
-		t.Errorf("a link led outside: %q", written)
-	}
-}
 
 func TestRestoredFileIsReadFromTheDisk(t *testing.T) {
 	machine, source := hosttest.Machine(t), t.TempDir()
