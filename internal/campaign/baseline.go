@@ -10,20 +10,28 @@ import (
 
 // A baseline is what a campaign's runs have in common, and each later run must share.
 type baseline struct {
-	// files is by host, since the hosts of a mixed pool have programs of their own.
-	files map[string]record.Digests
+	// pooled says that each host has files of its own. The daemon's machine is one host, whatever its name.
+	pooled bool
+	files  map[string]record.Digests
 	// units is by metric.
 	units map[string]string
+}
+
+func (b *baseline) host(run record.Run) string {
+	if b.pooled {
+		return run.Host
+	}
+	return ""
 }
 
 func (b *baseline) add(run record.Run) {
 	if b.files == nil {
 		b.files, b.units = map[string]record.Digests{}, map[string]string{}
 	}
-	if b.files[run.Host] == nil {
-		b.files[run.Host] = record.Digests{}
+	if b.files[b.host(run)] == nil {
+		b.files[b.host(run)] = record.Digests{}
 	}
-	maps.Copy(b.files[run.Host], run.Files)
+	maps.Copy(b.files[b.host(run)], run.Files)
 	if run.Fault == nil {
 		maps.Copy(b.units, run.Units)
 	}
@@ -31,7 +39,7 @@ func (b *baseline) add(run record.Run) {
 
 // sameFiles refuses a run that used another version of a file than an earlier run on its host did.
 func (b *baseline) sameFiles(run record.Run) error {
-	if err := b.files[run.Host].Check(run.Files); err != nil {
+	if err := b.files[b.host(run)].Check(run.Files); err != nil {
 		return fmt.Errorf("on %s, %w", run.Host, err)
 	}
 	return nil

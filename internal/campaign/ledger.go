@@ -132,7 +132,7 @@ type ledger struct {
 }
 
 func newLedger(e *experiment.Experiment, cores int) *ledger {
-	return &ledger{experiment: e, cores: cores, byKey: map[string]*tally{}, guestStamps: map[string]string{}, totals: record.Progress{Warned: map[record.WarningKind]int{}}}
+	return &ledger{experiment: e, cores: cores, byKey: map[string]*tally{}, guestStamps: map[string]string{}, baseline: baseline{pooled: e.Pool() != ""}, totals: record.Progress{Warned: map[record.WarningKind]int{}}}
 }
 
 // add enters a run without judging it. Its tally must be judged before the ledger is read.

@@ -40,7 +40,21 @@ func (m *Manager) executeHere(ctx context.Context, x *execution, e *experiment.E
 	if setup.Environment.GuestStamp != now.GuestStamp {
 		return "", testbed.ErrChanged
 	}
+	if changed := setup.Environment.Programs.Check(now.Programs); changed != nil && m.hasSoundRuns(e.Name) {
+		return "", changed
+	} else if changed != nil || setup.Environment.Programs == nil && now.Programs != nil {
+		setup.Environment.Programs = now.Programs
+		if err := m.store.SaveSetup(e.Name, setup); err != nil {
+			return "", err
+		}
+	}
 	return m.measureAll(ctx, x, e, setup, &ownMachine{manager: m, execution: x, bench: bench}, nil)
+}
+
+// hasSoundRuns is false for a campaign whose program may still be mended, as no number rests on it.
+func (m *Manager) hasSoundRuns(name string) bool {
+	c := m.campaign(name)
+	return c.Runs > c.Failed+c.Invalid
 }
 
 // ownMachine is a crew of one, which makes a trial while it is being waited for.

@@ -84,8 +84,13 @@ func (m *Manager) executeOnPool(ctx context.Context, x *execution, e *experiment
 	}
 	setup, err := m.store.Setup(e.Name)
 	if err == nil {
-		order.Kind = setup.Environment.Kind()
-	} else if !errors.Is(err, store.ErrNotFound) {
+		if setup.Environment.Programs != nil && !m.hasSoundRuns(e.Name) {
+			setup.Environment.Programs = nil
+			err = m.store.SaveSetup(e.Name, setup)
+		}
+		order.Kind, order.Programs = setup.Environment.Kind(), setup.Environment.Programs
+	}
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return "", err
 	}
 	session, err := m.coordinator.Open(ctx, order, m.machine.OpenInput)
@@ -108,7 +113,7 @@ func (m *Manager) executeOnPool(ctx context.Context, x *execution, e *experiment
 		if setup, err = m.fixSetup(e, submission, environment); err != nil {
 			return "", err
 		}
-		if err := session.Admit(ctx, environment.Kind()); err != nil {
+		if err := session.Admit(ctx, environment); err != nil {
 			return "", err
 		}
 	}

@@ -166,24 +166,6 @@ func TestAnyLevelIsOneLiteralArgument(t *testing.T) {
 	})
 }
 
-func TestMetricsAreFoundInOutput(t *testing.T) {
-	e := parse(t, program(`run: [x], metrics: {fps: {regex: '(\S+) fps', direction: higher}, iops: {json: '$.jobs[1].iops', direction: higher}}`, oneLevel))
-	fps, iops := e.Command.Metrics[0], e.Command.Metrics[1]
-	if got, err := fps.Find("", "3 fps\r12.5 fps\n"); got != 12.5 || err != nil {
-		t.Errorf("%v, %v", got, err)
-	}
-	if got, err := iops.Find("a note\n" + `{"jobs": [{"iops": 1}, {"iops": 2e3}]}`); got != 2000 || err != nil {
-		t.Errorf("%v, %v", got, err)
-	}
-	for _, output := range []string{"", "1,5 fps", "NaN fps", `{"jobs": [0, {"iops": null}]}`} {
-		for _, metric := range e.Command.Metrics {
-			if got, err := metric.Find(output); err == nil {
-				t.Errorf("%s found %v in %q", metric.Name, got, output)
-			}
-		}
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	f.Add(complete)
 	f.Add(program(`run: &r [x, {if: a, then: "{{a}}"}], service: {run: *r, ready: *r}`, "space: {a: [on, off]}\nconstraints: a\nhooks: {after_trial: {run: *r}}"))

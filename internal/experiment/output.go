@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"harness/internal/dataset"
+	"harness/internal/quantity"
 )
 
 // OutputMetric is a number that a command prints. It has a Pattern or a JSONPath.
@@ -16,21 +16,38 @@ type OutputMetric struct {
 	// Pattern has one group, around the number.
 	Pattern  *regexp.Regexp
 	JSONPath string
+	// Unit, if set, is what the printed number is converted to.
+	Unit string
 }
 
-var indexPattern = regexp.MustCompile(`\[(\d+)\]`)
+// everyLine makes ^ and $ match at each line.
+const everyLine = "(?m)"
+
+func compileForLines(pattern string) (*regexp.Regexp, error) {
+	// An error should quote the pattern as it was typed.
+	if _, err := regexp.Compile(pattern); err != nil {
+		return nil, err
+	}
+	return regexp.Compile(everyLine + pattern)
+}
+
+var indexPattern = regexp.MustCompile(`\[(?:(\d+)|"([^"]+)"|'([^']+)')\]`)
 
 func readOutputMetric(name string, n node) OutputMetric {
 	m := OutputMetric{Metric: Metric{Name: name}}
 	n.read(fields{
 		"direction": func(n node) { m.Direction = oneOf(n, Higher, Lower) },
 		"regex": func(n node) {
-			if m.Pattern = parsed(n, regexp.Compile); m.Pattern != nil && m.Pattern.NumSubexp() != 1 {
+			if m.Pattern = parsed(n, compileForLines); m.Pattern != nil && m.Pattern.NumSubexp() != 1 {
 				n.fail(`needs exactly one group, around the number, as in 'speed: ([0-9.]+)'`)
 			}
 		},
-		// $.jobs[0].iops, .jobs[0].iops and jobs.0.iops are the same path.
-		"json": func(n node) { m.JSONPath = strings.TrimLeft(indexPattern.ReplaceAllString(n.text(), ".$1"), "$.") },
+		// $.jobs[0].iops, .jobs[0]["iops"] and jobs.0.iops are the same path.
+		"json": func(n node) { m.JSONPath = strings.TrimLeft(indexPattern.ReplaceAllString(n.text(), ".$1$2$3"), "$.") },
+		"unit": func(n node) {
+			parsed(n, quantity.ParseUnit)
+			m.Unit = n.text()
+		},
 	})
 	switch {
 	case (m.Pattern == nil) == (m.JSONPath == ""):
@@ -41,31 +58,31 @@ func readOutputMetric(name string, n node) OutputMetric {
 	return m
 }
 
-// Find takes the metric from the first of the streams that has it. A pattern's
-// last match counts, since programs print their summary after their progress,
-// and a path skips any notes before the JSON.
-func (m OutputMetric) Find(streams ...string) (float64, error) {
-	for _, stream := range streams {
-		var text string
-		if m.Pattern != nil {
-			matches := m.Pattern.FindAllStringSubmatch(stream, -1)
-			if matches == nil {
-				continue
-			}
-			text = matches[len(matches)-1][1]
-		} else if found := gjson.Get(stream[max(0, strings.IndexAny(stream, "{[")):], m.JSONPath); found.Exists() {
-			text = found.String()
-		} else {
-			continue
-		}
-		value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-			return 0, fmt.Errorf("metric %s found %.40q, which is not a number", m.Name, text)
-		}
-		return value, nil
-	}
+// Reading is a metric's value in one run.
+type Reading struct {
+	Value float64
+	// AsPrinted says that Value is only the digits, and so is in Unit, which followed them and may be empty.
+	AsPrinted bool
+	Unit      string
+}
+
+// Find takes the metric from the first of the streams that has it. The last
+// match or document counts, since programs print their summary after their progress.
+func (m OutputMetric) Find(streams ...string) (Reading, error) {
+	find, what := m.findInJSON, "JSON path "+m.JSONPath
 	if m.Pattern != nil {
-		return 0, fmt.Errorf("the regex %s of metric %s matches nothing in the output", m.Pattern, m.Name)
+		find, what = m.findMatch, "regex "+strings.TrimPrefix(m.Pattern.String(), everyLine)
 	}
-	return 0, fmt.Errorf("the JSON path %s of metric %s matches nothing in the output", m.JSONPath, m.Name)
+	for _, stream := range streams {
+		reading, found, err := find(stream)
+		switch {
+		case err != nil:
+			return Reading{}, fmt.Errorf("metric %s %w", m.Name, err)
+		case math.Abs(reading.Value) > dataset.MaxMagnitude:
+			return Reading{}, fmt.Errorf("metric %s is %g, above a dataset's limit of %g; check its %s", m.Name, reading.Value, dataset.MaxMagnitude, what)
+		case found:
+			return reading, nil
+		}
+	}
+	return Reading{}, fmt.Errorf("the %s of metric %s matches nothing in the output", what, m.Name)
 }

@@ -120,6 +120,9 @@ func (j *job) serve(ctx context.Context) error {
 		if !order.admits(j.kind) {
 			return fmt.Errorf("it has %s, and the campaign's hosts have %s; put it in another pool, or write mixed: true under workers", j.kind, order.Kind)
 		}
+		if err := order.Programs.Check(environment.Programs); err != nil && !order.Mixed {
+			return fmt.Errorf("its program is not the campaign's: %w", err)
+		}
 	}
 	j.idle(func(p *Presence) { p.Environment = nil })
 	return j.takeTrials(ctx, bench)

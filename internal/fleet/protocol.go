@@ -62,6 +62,8 @@ type Order struct {
 	// Kind is the kind of host that may take trials. It is empty until the pool's workers have been heard.
 	Kind  string `json:"kind,omitempty"`
 	Mixed bool   `json:"mixed,omitempty"`
+	// Programs is what each host must have, unless the pool is mixed.
+	Programs record.Digests `json:"programs,omitempty"`
 	// Dismissed names the workers that must take no part.
 	Dismissed []string `json:"dismissed,omitempty"`
 }

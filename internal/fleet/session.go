@@ -51,12 +51,16 @@ func (c *Coordinator) Open(ctx context.Context, order Order, openInput func(sha2
 	if err := retry(ctx, s.consume); err != nil {
 		return s, err
 	}
-	return s, s.Admit(ctx, order.Kind)
+	return s, s.postOrder(ctx)
 }
 
-// Admit lets the workers of one kind take trials.
-func (s *Session) Admit(ctx context.Context, kind string) error {
-	s.order.Kind = kind
+// Admit lets the workers that are like an environment take trials.
+func (s *Session) Admit(ctx context.Context, like record.Environment) error {
+	s.order.Kind, s.order.Programs = like.Kind(), like.Programs
+	return s.postOrder(ctx)
+}
+
+func (s *Session) postOrder(ctx context.Context) error {
 	sealed, err := seal(s.secret, orders, s.order)
 	if err != nil {
 		return err
@@ -74,7 +78,7 @@ func (s *Session) Dismiss(ctx context.Context, name string) (bool, error) {
 		return false, nil
 	}
 	s.order.Dismissed = append(slices.Clone(s.order.Dismissed), name)
-	return true, s.Admit(ctx, s.order.Kind)
+	return true, s.postOrder(ctx)
 }
 
 // Enrol waits until each living worker is prepared or has refused, and returns the environment that most of them share.

@@ -29,6 +29,10 @@ type Spec struct {
 	// Reveal is a directory that the user must be able to reach, whatever the
 	// permissions of the directories above it.
 	Reveal string
+	// ReadOnly, if set, is a directory that the program cannot change.
+	ReadOnly string
+	// Opens, if set, is told of the files that the program opens outside Dir.
+	Opens *Opens
 	// Join moves the process, stopped at its first instruction, into its cgroup.
 	Join           func(pid int) error
 	Stdout, Stderr io.Writer
@@ -95,7 +99,7 @@ func onDisposableThread(work func()) {
 }
 
 func (p *Process) launch(spec Spec) (released time.Time, err error) {
-	if err := reveal(spec.Reveal, spec.User); err != nil {
+	if err := arrangeMounts(spec); err != nil {
 		return released, err
 	}
 	if err := p.cmd.Start(); err != nil {

@@ -29,10 +29,7 @@ func reveal(dir string, user User) error {
 }
 
 func mountThrough(closed, dir string) error {
-	if err := unix.Unshare(unix.CLONE_NEWNS | unix.CLONE_FS); err != nil {
-		return err
-	}
-	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
+	if err := ownMounts(); err != nil {
 		return err
 	}
 	held, err := os.Open(dir)

@@ -51,12 +51,16 @@ type Program struct {
 	Stdout, Stderr io.Writer
 	// Starting, if set, is called just before the program's first instruction.
 	Starting func()
+	// ReadOnly and Opens are as in process.Spec. What a program with either mounts, the host does not see.
+	ReadOnly string
+	Opens    *process.Opens
 }
 
 // Launch starts a program in a group.
 func (m *Machine) Launch(group *actuator.Cgroup, p Program) (*process.Process, error) {
 	spec := process.Spec{
 		Path: p.Args[0], Args: p.Args, Dir: p.Dir, User: m.user, Join: group.Add, Stdout: p.Stdout, Stderr: p.Stderr,
+		ReadOnly: p.ReadOnly, Opens: p.Opens,
 		Env: append([]string{"PATH=" + searchPath(), "HOME=" + p.Dir, "TMPDIR=" + p.Dir, "LC_ALL=C.UTF-8"}, p.Env...),
 	}
 	if !strings.Contains(spec.Path, "/") {

@@ -32,30 +32,65 @@ func (c command) check(context.Context) (Needs, error) {
 	return needs, nil
 }
 
-func (command) prepare(context.Context, *record.Environment, func(Activity)) error { return nil }
+func (c command) prepare(_ context.Context, environment *record.Environment, _ func(Activity)) error {
+	environment.Programs = c.programDigests(c.experiment.Configs...)
+	return nil
+}
 
 func (c command) program(p experiment.Program, result *Result, dir string) testbed.Program {
 	bindings := c.experiment.Bind(result.Config, result.Seed)
 	filled := program(p, bindings, dir)
+	// A link that a hook made may lead back to the directory that every trial starts from.
+	filled.ReadOnly = c.base
 	for name, value := range c.experiment.Command.Env {
 		filled.Env = append(filled.Env, name+"="+bindings.Expand(value))
 	}
 	return filled
 }
 
-func (c command) measure(ctx context.Context, dir string, result *Result, report func(Activity)) (err error) {
+// measure runs the command, and then accounts for the files that it used outside its directory.
+func (c command) measure(ctx context.Context, dir string, result *Result, report func(Activity)) error {
+	limits := experiment.Limits(result.Config)
+	if limitsReads(limits) {
+		c.outside.evict()
+	}
+	began, ended := c.identities.Running(false)
+	opens := watchedOpens{limited: process.WatchOpens(), client: process.WatchOpens()}
+	err := c.run(ctx, dir, opens, result, report)
+	ended()
+	opened, watchErr := opens.limited.Close()
+	openedByClient, _ := opens.client.Close() // Its reads are not limited, and it is identified as far as it can be.
+	if err == nil && limitsReads(limits) {
+		if watchErr != nil {
+			return invalid(fmt.Sprintf("reads that pass no throttle cannot be ruled out (%v); give the daemon CAP_SYS_ADMIN and a kernel with fanotify", watchErr))
+		}
+		err = c.escapedReads(opened, began, limits, result.Use.Span)
+	}
+	if err != nil {
+		return err
+	}
+	return c.identify(result, append(opened, openedByClient...), began)
+}
+
+// watchedOpens is for the limited program and, if that is a service, for its client.
+type watchedOpens struct{ limited, client *process.Opens }
+
+func (c command) run(ctx context.Context, dir string, opens watchedOpens, result *Result, report func(Activity)) (err error) {
 	limited, err := c.machine.Group("workload")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, limited.Remove()) }()
 	limits, client := experiment.Limits(result.Config), limited
+	p := c.program(c.experiment.Command.Run, result, dir)
+	p.Opens = opens.limited
 	var running *service
 	if c.experiment.Command.Service != nil {
 		if err := limited.Apply(standing(limits)); err != nil {
 			return err
 		}
-		if running, err = c.startService(ctx, limited, result, dir); err != nil {
+		p.Opens = opens.client
+		if running, err = c.startService(ctx, limited, opens.limited, result, dir); err != nil {
 			return err
 		}
 		if client, err = c.machine.Group("client"); err != nil {
@@ -68,7 +103,7 @@ func (c command) measure(ctx context.Context, dir string, result *Result, report
 	}
 	report(Activity{Phase: Measuring})
 	dirtiedBefore := limited.Dirtied()
-	ended, err := c.execute(ctx, c.program(c.experiment.Command.Run, result, dir), client, limited)
+	ended, err := c.execute(ctx, p, client, limited)
 	if err != nil {
 		return err
 	}
@@ -84,7 +119,7 @@ func (c command) measure(ctx context.Context, dir string, result *Result, report
 	if err := cmp.Or(running.died(limited), ended.failure(c.experiment.Command.Timeout)); err != nil {
 		return err
 	}
-	if result.Metrics, err = ended.metrics(c.experiment.Command.Metrics); err != nil {
+	if err := ended.readMetrics(c.experiment.Command.Metrics, result); err != nil {
 		return err
 	}
 	writer, dirtied := ended.name, ended.exit.Dirtied
@@ -156,7 +191,7 @@ func (x execution) failure(timeout time.Duration) error {
 	return nil
 }
 
-func (x execution) metrics(printed []experiment.OutputMetric) (map[string]float64, error) {
+func (x execution) readMetrics(printed []experiment.OutputMetric, result *Result) error {
 	metrics := map[string]float64{
 		experiment.Seconds:    x.exit.Elapsed.Seconds(),
 		experiment.CPUSeconds: (x.trace.Last.CPU - x.trace.First.CPU).Seconds(),
@@ -165,12 +200,25 @@ func (x execution) metrics(printed []experiment.OutputMetric) (map[string]float6
 	if peak := x.trace.Last.PeakMemory; peak > 0 {
 		metrics[experiment.PeakMemory] = peak.MiB()
 	}
+	units := map[string]string{}
 	for _, metric := range printed {
-		value, err := metric.Find(x.stdout.String(), x.stderr.String())
+		reading, err := metric.Find(wholeWords(x.stdout), wholeWords(x.stderr))
 		if err != nil {
-			return nil, x.fault(record.NoMetric, err.Error())
+			return x.fault(record.NoMetric, err.Error())
 		}
-		metrics[metric.Name] = value
+		if metrics[metric.Name] = reading.Value; reading.AsPrinted {
+			units[metric.Name] = reading.Unit
+		}
 	}
-	return metrics, nil
+	result.Metrics, result.Units = metrics, units
+	return nil
+}
+
+// wholeWords drops the first word of a full tail, which may be the end of a number.
+func wholeWords(tail *process.Tail) string {
+	text := tail.String()
+	if len(text) < int(outputTail) {
+		return text
+	}
+	return text[strings.IndexAny(text, " \t\r\n")+1:]
 }

@@ -51,7 +51,7 @@ func (c guestCommand) measure(ctx context.Context, dir string, result *Result, r
 		if err := ended.failure(c.experiment.Command.Timeout); err != nil {
 			return err
 		}
-		if result.Metrics, err = ended.metrics(c.experiment.Command.Metrics); err != nil {
+		if err := ended.readMetrics(c.experiment.Command.Metrics, result); err != nil {
 			return err
 		}
 		if least := 10 * testbed.Glance; ended.exit.Elapsed < least {

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/moby/sys/mountinfo"
 
 	"harness/internal/experiment"
+	"harness/internal/process"
 	"harness/internal/record"
 	"harness/internal/testbed"
 )
@@ -40,21 +42,43 @@ func (b *Bench) input(path string) record.Input {
 	return record.Input{}
 }
 
-func (b *Bench) runHooks(ctx context.Context, moment string, hooks []experiment.Hook, bindings experiment.Bindings, dir string) error {
-	for _, hook := range hooks {
-		p := program(hook.Run, bindings, dir)
-		if p.Root = hook.Root; p.Root {
-			// A workload could have rewritten its own copy.
-			p.Input = b.input(p.Args[0]).SHA256
-		}
-		limited, cancel := context.WithTimeoutCause(ctx, hook.Timeout, fmt.Errorf("it ran past its timeout of %v", hook.Timeout))
-		output, err := b.machine.Run(limited, p)
-		cancel()
-		if err != nil {
-			return &record.Fault{Kind: record.HookFailed, Reason: fmt.Sprintf("the %s hook %s failed: %v", moment, p.Args[0], err), Log: output}
-		}
+// runHook takes an Opens that may be nil.
+func (b *Bench) runHook(ctx context.Context, moment string, hook experiment.Hook, bindings experiment.Bindings, dir string, opens *process.Opens) error {
+	p := program(hook.Run, bindings, dir)
+	if p.Root, p.Opens = hook.Root, opens; p.Root {
+		// A workload could have rewritten its own copy.
+		p.Input = b.input(p.Args[0]).SHA256
+	}
+	_, ended := b.identities.Running(hook.Root)
+	defer ended()
+	ctx, cancel := context.WithTimeoutCause(ctx, hook.Timeout, fmt.Errorf("it ran past its timeout of %v", hook.Timeout))
+	defer cancel()
+	if output, err := b.machine.Run(ctx, p); err != nil {
+		return &record.Fault{Kind: record.HookFailed, Reason: fmt.Sprintf("the %s hook %s failed: %v", moment, p.Args[0], err), Log: output}
 	}
 	return nil
+}
+
+// runBeforeHooks also identifies the files that the hooks read, such as the source of a program that they build.
+func (b *Bench) runBeforeHooks(ctx context.Context, moment string, hooks []experiment.Hook, bindings experiment.Bindings, dir string) error {
+	if len(hooks) == 0 {
+		return nil
+	}
+	opens := process.WatchOpens()
+	var err error
+	for i := 0; i < len(hooks) && err == nil; i++ {
+		watched := opens
+		// A watched program has mounts of its own, and what a root hook mounts must reach the host.
+		if hooks[i].Root || b.experiment.Command == nil {
+			watched = nil
+		}
+		err = b.runHook(ctx, moment, hooks[i], bindings, dir, watched)
+	}
+	opened, _ := opens.Close() // Where nothing can be watched, only the programs that are named are identified.
+	if err != nil {
+		return err
+	}
+	return b.digestOpened(b.hookFiles, opened)
 }
 
 // tidying is a context that outlives a cancelled one for a while, since hooks undo what others did.
@@ -74,7 +98,7 @@ func (b *Bench) makeBase(ctx context.Context) error {
 		return err
 	}
 	b.base = dir
-	if err := b.runHooks(ctx, "before_campaign", b.experiment.Hooks.BeforeCampaign, b.experiment.Bind(nil, b.experiment.Seed), dir); err != nil {
+	if err := b.runBeforeHooks(ctx, "before_campaign", b.experiment.Hooks.BeforeCampaign, b.experiment.Bind(nil, b.experiment.Seed), dir); err != nil {
 		return err
 	}
 	if mounts, err := mountinfo.GetMounts(mountinfo.PrefixFilter(dir)); err != nil || len(mounts) > 0 {
@@ -90,7 +114,12 @@ func (b *Bench) afterCampaign(ctx context.Context) error {
 	}
 	ctx, cancel := tidying(ctx)
 	defer cancel()
-	return b.runHooks(ctx, "after_campaign", b.experiment.Hooks.AfterCampaign, b.experiment.Bind(nil, b.experiment.Seed), b.base)
+	for _, hook := range b.experiment.Hooks.AfterCampaign {
+		if err := b.runHook(ctx, "after_campaign", hook, b.experiment.Bind(nil, b.experiment.Seed), b.base, nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // betweenHooks gives work a fresh directory. The hooks after it run whatever became of it.
@@ -100,13 +129,36 @@ func (b *Bench) betweenHooks(ctx context.Context, bindings experiment.Bindings, 
 		return err
 	}
 	hooks := b.experiment.Hooks
-	if err = b.runHooks(ctx, "before_trial", hooks.BeforeTrial, bindings, dir); err == nil && len(hooks.BeforeTrial) > 0 {
+	if err = b.runBeforeHooks(ctx, "before_trial", hooks.BeforeTrial, bindings, dir); err == nil && len(hooks.BeforeTrial) > 0 {
 		err = testbed.Evict(dir)
+	}
+	var known testbed.Links
+	if slices.ContainsFunc(hooks.AfterTrial, func(hook experiment.Hook) bool { return hook.Root }) {
+		var linksErr error
+		known, linksErr = b.machine.Links(dir)
+		err = cmp.Or(err, linksErr)
 	}
 	if err == nil {
 		err = work(dir)
 	}
+	return cmp.Or(err, b.afterTrial(ctx, bindings, dir, known))
+}
+
+// afterTrial takes the links that the directory had before the workload ran. A root hook finds no other that leads out of it.
+func (b *Bench) afterTrial(ctx context.Context, bindings experiment.Bindings, dir string, known testbed.Links) error {
 	ctx, cancel := tidying(ctx)
 	defer cancel()
-	return cmp.Or(err, b.runHooks(ctx, "after_trial", hooks.AfterTrial, bindings, dir))
+	unprivileged := true
+	for _, hook := range b.experiment.Hooks.AfterTrial {
+		if hook.Root && unprivileged {
+			if err := b.machine.RemoveNewLinks(dir, known); err != nil {
+				return &record.Fault{Kind: record.HookFailed, Reason: fmt.Sprintf("a root after_trial hook was not run, as the links in its directory could not be checked: %v", err)}
+			}
+		}
+		if err := b.runHook(ctx, "after_trial", hook, bindings, dir, nil); err != nil {
+			return err
+		}
+		unprivileged = !hook.Root
+	}
+	return nil
 }

@@ -21,11 +21,11 @@ type service struct {
 }
 
 // startService returns once the service's ready command succeeds.
-func (c command) startService(ctx context.Context, group *actuator.Cgroup, result *Result, dir string) (_ *service, err error) {
+func (c command) startService(ctx context.Context, group *actuator.Cgroup, opens *process.Opens, result *Result, dir string) (_ *service, err error) {
 	wanted := c.experiment.Command
 	s := &service{log: process.NewTail(testbed.LogTail)}
 	p := c.program(wanted.Service.Run, result, dir)
-	p.Stdout, p.Stderr = s.log, s.log
+	p.Stdout, p.Stderr, p.Opens = s.log, s.log, opens
 	if s.Process, err = c.machine.Launch(group, p); err != nil {
 		return nil, err
 	}

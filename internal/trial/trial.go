@@ -73,7 +73,13 @@ type Bench struct {
 	// blueprint is nil for the local testbed.
 	blueprint *testbed.Blueprint
 	// base is the directory that each trial's starts as a copy of, once it has been made.
-	base string
+	base       string
+	identities *testbed.Identities
+	// reported is the files of the runs so far.
+	reported record.Digests
+	// hookFiles is what the hooks have read to make the directory.
+	hookFiles record.Digests
+	outside   outsideData
 	// Needs is what the experiment was found to need.
 	Needs Needs
 }
@@ -84,7 +90,10 @@ func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Exper
 	if err != nil {
 		return nil, err
 	}
-	b := &Bench{machine: machine, experiment: e, host: host, inputs: inputs}
+	b := &Bench{
+		machine: machine, experiment: e, host: host, inputs: inputs, identities: machine.Identities(),
+		reported: record.Digests{}, hookFiles: record.Digests{}, outside: newOutsideData(),
+	}
 	if len(e.Testbed.Domains) > 0 {
 		if b.workload = (&database{Bench: b, site: guestServer{b}}); e.Command != nil {
 			b.workload = guestCommand{command{b}}
@@ -148,10 +157,12 @@ func (b *Bench) Measure(ctx context.Context, config dataset.Config, seed uint64,
 	if result.Unmetered = b.blueprint == nil && b.machine.DiskErr != nil; b.blueprint != nil {
 		result.Emulated, result.GuestStamp = b.blueprint.Emulated, b.blueprint.Stamp
 	}
-	report(Activity{Phase: Restoring})
-	err := b.betweenHooks(ctx, b.experiment.Bind(config, seed), func(dir string) error {
-		return b.workload.measure(ctx, dir, &result, report)
-	})
+	blank := result
+	err := b.attempt(ctx, &result, report)
+	if errors.Is(err, errEvictable) {
+		result = blank
+		err = b.attempt(ctx, &result, report)
+	}
 	result.Elapsed = time.Since(result.Started)
 	// A server that ran out of disk may have stalled without failing.
 	stopped := cmp.Or(ctx.Err(), b.requireFree(exhausted))
@@ -169,7 +180,16 @@ func (b *Bench) Measure(ctx context.Context, config dataset.Config, seed uint64,
 	if err != nil {
 		result.Fault = record.AsFault(err)
 	}
+	b.reportFiles(&result)
 	return result, nil
+}
+
+func (b *Bench) attempt(ctx context.Context, result *Result, report func(Activity)) error {
+	report(Activity{Phase: Restoring})
+	return b.betweenHooks(ctx, b.experiment.Bind(result.Config, result.Seed), func(dir string) error {
+		stalls := watchStalls(b.machine.Cgroups.Stopped)
+		return stalls.stop(b.workload.measure(ctx, dir, result, stalls.following(report)))
+	})
 }
 
 // Close leaves the host as it was found, but for the snapshot.
