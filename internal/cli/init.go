@@ -2,12 +2,11 @@ package cli
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
+
+	"harness/internal/cli/outfile"
 )
 
 //go:embed starter.yaml
@@ -24,25 +23,11 @@ func initCommand() *cobra.Command {
 				_, err := fmt.Fprint(cmd.OutOrStdout(), starter)
 				return err
 			}
-			file, err := createNew(args[0], 0o644)
-			if err != nil {
-				return err
-			}
-			_, err = file.WriteString(starter)
-			if err := errors.Join(err, file.Close()); err != nil {
+			if err := outfile.Create(args[0], 0o644, outfile.Bytes([]byte(starter))); err != nil {
 				return err
 			}
 			cmd.PrintErrf("wrote %s; check it with `harnessctl plan %[1]s`\n", args[0])
 			return nil
 		},
 	}
-}
-
-// createNew never overwrites.
-func createNew(path string, mode fs.FileMode) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("%s exists already; choose another name, or remove it", path)
-	}
-	return file, err
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -68,6 +69,28 @@ func TestAReportOfFiles(t *testing.T) {
 				t.Errorf("%q has %q", c.args, unwanted)
 			}
 		}
+	}
+}
+
+func TestAFullDiskCostsNoOutputFile(t *testing.T) {
+	dir := hosttest.Dir(t)
+	hosttest.Need(t, syscall.Mount("tmpfs", dir, "tmpfs", 0, "size=4k") == nil, "the right to mount a tmpfs")
+	t.Cleanup(func() { hosttest.Must(t, syscall.Unmount(dir, 0)) })
+	page, samples := filepath.Join(dir, "report.html"), "../../testdata/live/tpcc-mapped.csv"
+	hosttest.Must(t, os.WriteFile(page, []byte("the old report"), 0o600))
+	for _, args := range [][]string{
+		{"predict", "--samples", samples, "--method", "linear", "--save", filepath.Join(dir, "model.json")},
+		{"init", filepath.Join(dir, "experiment.yaml")},
+		{"report", samples, "--method", "linear", "--output", page},
+	} {
+		var stderr bytes.Buffer
+		if Main(t.Context(), args, io.Discard, &stderr) == 0 || !strings.Contains(stderr.String(), "no space left") {
+			t.Errorf("%q says %q", args, &stderr)
+		}
+	}
+	left, _ := os.ReadDir(dir)
+	if kept, _ := os.ReadFile(page); string(kept) != "the old report" || len(left) != 1 {
+		t.Errorf("the folder holds %v, and the report begins %.20q", left, kept)
 	}
 }
 

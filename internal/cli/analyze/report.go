@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/campaign"
+	"harness/internal/cli/outfile"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
@@ -61,7 +62,7 @@ model and packing, and may still be running.`,
 		if err := report.Write(cmd.Context(), &document, in); err != nil {
 			return err
 		}
-		return os.WriteFile(*path, document.Bytes(), 0o666)
+		return outfile.Replace(*path, 0o666, outfile.Bytes(document.Bytes()))
 	}
 	return cmd
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/campaign"
+	"harness/internal/cli/outfile"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling/mapping"
@@ -154,12 +154,5 @@ func writeModel(path string, saved record.SavedModel) error {
 	if text.Len() > int(dataset.MaxFileSize) {
 		return fmt.Errorf("the model's data is above the limit of %v; narrow it with --where", dataset.MaxFileSize)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists; remove it, or choose another name", path)
-	} else if err != nil {
-		return err
-	}
-	_, err = text.WriteTo(file)
-	return errors.Join(err, file.Close())
+	return outfile.Create(path, 0o666, outfile.Bytes(text.Bytes()))
 }
