@@ -94,8 +94,19 @@ func (l *lab) data(parts ...string) string {
 
 func (l *lab) socket() string { return filepath.Join(l.dir, "socket") }
 
+// overridden keeps only the last value of each flag, as harnessd refuses a second.
+func overridden(args []string) (kept []string) {
+	for pair := range slices.Chunk(args, 2) {
+		if i := slices.Index(kept, pair[0]); i >= 0 {
+			kept = slices.Delete(kept, i, i+2)
+		}
+		kept = append(kept, pair...)
+	}
+	return kept
+}
+
 func (l *lab) command(args ...string) *exec.Cmd {
-	cmd := exec.Command("/proc/self/exe", slices.Concat([]string{"--data-dir", l.data(), "--socket", l.socket()}, l.flags, args)...)
+	cmd := exec.Command("/proc/self/exe", overridden(slices.Concat([]string{"--data-dir", l.data(), "--socket", l.socket()}, l.flags, args))...)
 	cmd.Env = append(os.Environ(), asDaemon+"=1", "GORACE=atexit_sleep_ms=0", "SECRET=of the daemon")
 	cmd.Env = append(cmd.Env, l.env...)
 	return cmd

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/cli/analyze"
+	"harness/internal/flagset"
 	"harness/internal/version"
 )
 
@@ -45,6 +46,7 @@ func Root() *cobra.Command {
 	stored := storedDatasets(client)
 	add("Datasets and models:", append(analyze.Commands(stored), exportCommand(client), backupCommand(client), deleteCommand(client))...)
 	add("Decisions:", analyze.Decisions(stored)...)
+	flagset.RefuseRepeats(root)
 	return root
 }
 

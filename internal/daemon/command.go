@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/api"
+	"harness/internal/flagset"
 	"harness/internal/testbed"
 	"harness/internal/version"
 )
@@ -30,8 +31,8 @@ programs on this machine.`,
 	flags := cmd.Flags()
 	flags.StringVar(&options.DataDir, "data-dir", testbed.DefaultDir, "where the store and the measured data live; its disk is the one throttled")
 	flags.StringVar(&options.Socket, "socket", cmp.Or(os.Getenv("HARNESS_SOCKET"), api.DefaultSocket), "the Unix socket to listen on")
-	flags.StringVar(&options.SocketGroup, "socket-group", "", "a group that may use the socket, besides root")
-	flags.StringVar(&options.User, "user", testbed.DefaultUser, "the unprivileged account that runs servers and workloads")
+	flags.StringVar(&options.SocketGroup, "socket-group", os.Getenv("HARNESS_SOCKET_GROUP"), "a group that may use the socket, besides root, or set HARNESS_SOCKET_GROUP")
+	flags.StringVar(&options.User, "user", cmp.Or(os.Getenv("HARNESS_USER"), testbed.DefaultUser), "the unprivileged account that runs servers and workloads, or set HARNESS_USER")
 	options.TCP.addFlags(flags)
 	options.Pool.AddFlags(flags)
 	logFormat := flags.String("log-format", "text", "the form of the log on standard error: text or json")
@@ -50,6 +51,7 @@ programs on this machine.`,
 		defer stop()
 		return Run(ctx, options, log)
 	}
+	flagset.RefuseRepeats(cmd)
 	return cmd
 }
 

@@ -15,6 +15,7 @@ import (
 type settings []pair
 
 func (s *settings) String() string { return "" }
+func (s *settings) Repeatable()    {}
 func (s *settings) Type() string   { return "pairs" }
 
 func (s *settings) Set(text string) error {
@@ -67,6 +68,7 @@ var errNoAmount = errors.New("which is not an amount; write it like 48, 200% or 
 type numbers []float64
 
 func (n *numbers) String() string { return "" }
+func (n *numbers) Repeatable()    {}
 func (n *numbers) Type() string   { return "number" }
 
 func (n *numbers) Set(text string) error {

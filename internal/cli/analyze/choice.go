@@ -29,6 +29,7 @@ func (c choice[T]) Set(text string) error {
 type choices[T ~string] struct{ chosen, allowed []T }
 
 func (c *choices[T]) String() string { return join(c.chosen, ",") }
+func (c *choices[T]) Repeatable()    {}
 func (c *choices[T]) Type() string   { return join(c.allowed, "|") }
 func (c *choices[T]) list() string   { return join(c.allowed, ", ") }
 

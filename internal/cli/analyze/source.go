@@ -172,6 +172,7 @@ type pair struct{ column, value string }
 type pairs []pair
 
 func (p *pairs) String() string { return "" }
+func (p *pairs) Repeatable()    {}
 func (p *pairs) Type() string   { return "pair" }
 
 func (p *pairs) Set(text string) error {

@@ -25,6 +25,7 @@ type tenantSpec struct {
 type tenantSpecs []tenantSpec
 
 func (t *tenantSpecs) String() string { return "" }
+func (t *tenantSpecs) Repeatable()    {}
 func (t *tenantSpecs) Type() string   { return "tenant" }
 
 func (t *tenantSpecs) Set(text string) error {
