@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -31,15 +32,9 @@ type tile struct {
 type badge struct{ Text, Tone string }
 
 func (s *surface) answer(e errorStudy) answer {
-	a := answer{Summary: s.summary(), Tiles: []tile{s.errorTile(e), s.samplesTile()}}
-	a.Tiles = append(a.Tiles, s.timeTiles()...)
+	a := answer{Summary: s.summary(), Tiles: slices.Concat(s.errorTiles(e), []tile{s.samplesTile()}, s.timeTiles())}
 	if best := s.best(); best != nil {
-		label := strings.ToUpper(s.extreme()[:1]) + s.extreme()[1:] + " "
-		note := fmt.Sprintf("%s at %s", best.basis, s.name(best))
-		if best.basis == predicted {
-			note += "; 90% interval " + interval(best.known.Low, best.known.High)
-		}
-		a.Tiles = append(a.Tiles, tile{Label: label + s.Target.Metric, Value: best.spell(best.value), Note: note})
+		a.Tiles = append(a.Tiles, s.bestTile(best))
 	}
 	warnings := slices.Concat(s.Warnings, s.fitted.Warnings)
 	if s.Campaign != nil {
@@ -101,19 +96,48 @@ func (s *surface) summary() string {
 	return subject + ": " + list(parts) + "."
 }
 
-func (s *surface) errorTile(e errorStudy) tile {
-	t := tile{Label: "Estimated error", Value: "unknown", Note: "too few samples to say"}
+// errorTiles leads with the samples' own noise where that is wider than the model's error, which is a mean and not an interval.
+func (s *surface) errorTiles(e errorStudy) []tile {
+	var widths []float64
+	for _, sample := range s.study.Samples() {
+		if width := sample.CI95() / math.Abs(sample.Mean); finite(width) && (sample.StdErr > 0 || sample.Runs > 1) {
+			widths = append(widths, width)
+		}
+	}
+	slices.Sort(widths)
+	modeled, share := s.errorTile(e)
+	if len(widths) == 0 || !(widths[len(widths)/2] > share) {
+		return []tile{modeled}
+	}
+	noise := tile{
+		Label: "Noise of the samples", Value: "±" + chart.Percent(widths[len(widths)/2]),
+		Note: fmt.Sprintf("the median 95%% interval; they run from ±%s to ±%s", chart.Percent(widths[0]), chart.Percent(widths[len(widths)-1])),
+	}
+	// With nothing predicted, the estimate is only a smaller figure for the same noise. A campaign that reports one keeps it.
+	if s.tally[predicted] == 0 && s.Recipe.TargetError == 0 && (s.Campaign == nil || s.Campaign.Status.Model == nil) {
+		return []tile{noise}
+	}
+	return []tile{noise, modeled}
+}
+
+// errorTile also returns the error that it shows, or NaN.
+func (s *surface) errorTile(e errorStudy) (t tile, share float64) {
+	t, share = tile{Label: "Estimated error", Value: "unknown", Note: "too few samples to say"}, math.NaN()
+	if e.EstimatedError != nil {
+		share = float64(*e.EstimatedError)
+	}
 	switch {
 	case e.EstimatedError != nil && s.tally[predicted] == 0:
-		t.Value, t.Note = chart.Percent(float64(*e.EstimatedError)), "the noise of the measurements, as nothing is predicted"
+		t.Value, t.Note = chart.Percent(share), "the noise of the measurements, as nothing is predicted"
 		if !slices.ContainsFunc(s.study.Samples(), func(sample dataset.Sample) bool { return sample.StdErr > 0 }) {
 			t.Note = "the model's guess at the noise, as no sample has a spread of its own"
 		}
 	case e.EstimatedError != nil:
-		t.Value, t.Note = chart.Percent(float64(*e.EstimatedError)), "a mean over all configurations, and no guarantee"
+		t.Value, t.Note = chart.Percent(share), "a mean over all configurations, and no guarantee"
 	case !s.estimates() && len(e.heldOut) > 0:
 		last := e.heldOut[len(e.heldOut)-1]
-		t = tile{Label: "Held-out error", Value: chart.Percent(last.Y / 100), Note: fmt.Sprintf("from %s, on other measured ones", count(int(last.X), "sample"))}
+		share = last.Y / 100
+		t = tile{Label: "Held-out error", Value: chart.Percent(share), Note: fmt.Sprintf("from %s, on other measured ones", count(int(last.X), "sample"))}
 	case !s.estimates() && e.obstacle != nil:
 		t.Note = "this model has no estimate, and could not be tried on fewer samples"
 	case len(s.study.Samples()) > 0 && !slices.ContainsFunc(s.study.Samples(), func(sample dataset.Sample) bool { return sample.Mean != 0 }):
@@ -127,7 +151,39 @@ func (s *surface) errorTile(e errorStudy) tile {
 			t.Badge = badge{goal + ": not yet", "warn"}
 		}
 	}
+	return t, share
+}
+
+// bestTile names one configuration only if it can be told from every other.
+func (s *surface) bestTile(best *cell) tile {
+	t := tile{Label: strings.ToUpper(s.extreme()[:1]) + s.extreme()[1:] + " " + s.Target.Metric, Value: best.spell(best.value)}
+	rivals := s.where(func(c *cell) bool {
+		return c != best && c.modeled() && math.Abs(best.value-c.value) <= math.Hypot(best.reach(c.value), c.reach(best.value))
+	})
+	if len(rivals) > 0 {
+		t.Value, t.Badge = "about "+t.Value, badge{"no clear winner", "warn"}
+		t.Note = fmt.Sprintf("%s are too close to tell apart; the first two are at %s, and at %s",
+			count(1+len(rivals), "configuration"), s.name(best), s.name(slices.MinFunc(rivals, s.bestFirst)))
+		return t
+	}
+	t.Note = fmt.Sprintf("%s at %s", best.basis, s.name(best))
+	switch {
+	case best.basis == predicted:
+		t.Note += "; 90% interval " + interval(best.known.Low, best.known.High)
+	case best.sample.StdErr > 0:
+		t.Note += "; ±" + chart.Number(best.sample.CI95()) + " at 95%"
+	case best.sample.Runs < 2 && best.known.Low == best.known.High:
+		t.Note += "; with no spread, its lead may be noise"
+	}
 	return t
+}
+
+// reach is how far the cell's interval goes toward another value. A sample's is the 95% one that the report prints.
+func (c *cell) reach(toward float64) float64 {
+	if toward < c.value {
+		return max(c.value-c.known.Low, c.sample.CI95())
+	}
+	return max(c.known.High-c.value, c.sample.CI95())
 }
 
 func (s *surface) samplesTile() tile {

@@ -98,6 +98,10 @@ func (r reader) fitsAPhone(name string) {
 	if width := browsertest.Eval[int](r.Page, "document.documentElement.scrollWidth"); width > 380 {
 		r.Errorf("the page is %d wide in a window of 380", width)
 	}
+	hidden := browsertest.Eval[[]string](r.Page, `[...document.querySelectorAll("#runs td")].filter(e => e.getBoundingClientRect().right > 380).map(e => e.textContent)`)
+	if len(hidden) > 0 {
+		r.Errorf("on a phone, these cells of the runs are off the screen: %.60q", hidden)
+	}
 	r.Resize(1280, 900)
 }
 

@@ -23,14 +23,14 @@ func (s *surface) effects() *section {
 	out := &section{ID: "sensitivity", Title: "Sensitivity", Lead: "Which parameters matter, and where more of one stops helping."}
 	order := s.axes.Names()
 	if len(s.axes) > 1 {
-		if effects, ok := s.rank(); ok {
-			out.Figures, order = append(out.Figures, s.ranking(effects)), nil
-			out.Finding = s.finding(s.leading(effects[0]))
-			for _, e := range effects {
+		if analysis, ok := s.rank(); ok {
+			out.Figures, order = append(out.Figures, s.ranking(analysis)), nil
+			out.Finding = s.finding(s.leading(analysis.Effects[0], analysis.Effects[1:]))
+			for _, e := range analysis.Effects {
 				order = append(order, e.Parameter)
 			}
 		} else {
-			out.Notes = append(out.Notes, "The parameters are not ranked. That needs a value at every corner of the space, and not all the same.")
+			out.Notes = append(out.Notes, "The parameters are not ranked. That needs, for each, corners of the space that differ in it alone, and values that are not all the same.")
 		}
 	}
 	for _, name := range order[:min(len(order), mostProfiles)] {
@@ -44,35 +44,47 @@ func (s *surface) effects() *section {
 	return out
 }
 
-func (s *surface) rank() ([]sensitivity.Effect, bool) {
+// rank gives only measured values a spread, because the errors of predictions are not independent.
+func (s *surface) rank() (sensitivity.Analysis, bool) {
 	data := dataset.Dataset{Params: s.Target.Params}
 	for _, c := range s.where((*cell).hasValue) {
-		data.Samples = append(data.Samples, dataset.Sample{Config: c.config, Mean: c.value})
+		data.Samples = append(data.Samples, dataset.Sample{Config: c.config, Mean: c.value, StdErr: c.sample.StdErr, Runs: c.sample.Runs})
 	}
-	effects, err := sensitivity.Analyze(data)
-	return effects, err == nil
+	analysis, err := sensitivity.Analyze(data)
+	return analysis, err == nil
 }
 
-func (s *surface) leading(e sensitivity.Effect) string {
+func (s *surface) leading(e sensitivity.Effect, others []sensitivity.Effect) string {
 	verb := "raises"
 	if e.Change < 0 {
 		verb = "lowers"
 	}
-	return fmt.Sprintf("%s matters most: going from %v to %s %s %s by %s, on average over the others' extremes",
-		e.Parameter, e.Low, amount(e.Parameter, e.High), verb, s.Target.Metric, chart.Number(math.Abs(e.Change)))
+	claim, size := e.Parameter+" matters most: going", chart.Number(math.Abs(e.Change))
+	if e.CI95 > 0 {
+		size += " ± " + chart.Number(e.CI95)
+	}
+	if slices.ContainsFunc(others, func(other sensitivity.Effect) bool {
+		return math.Abs(math.Abs(e.Change)-math.Abs(other.Change)) < math.Hypot(e.CI95, other.CI95)
+	}) {
+		claim = "No parameter clearly matters most: taking " + e.Parameter
+	}
+	return fmt.Sprintf("%s from %v to %s %s %s by %s, on average over the others' extremes", claim, e.Low, amount(e.Parameter, e.High), verb, s.Target.Metric, size)
 }
 
-func (s *surface) ranking(effects []sensitivity.Effect) figure {
+func (s *surface) ranking(analysis sensitivity.Analysis) figure {
 	bars := chart.Bars{
 		Title: "What moves " + s.Target.Metric, X: chart.Axis{Label: "share of the variance", Suffix: "%", Max: 100},
 		Parts: []chart.Part{{Name: "alone", Colour: chart.Blue}, {Name: "with other parameters", Colour: chart.Sky}},
 	}
-	for _, e := range effects {
+	for _, e := range analysis.Effects {
 		bars.Rows = append(bars.Rows, chart.Row{Name: e.Parameter, Note: chart.Percent(e.Total), Lengths: []float64{100 * e.Alone, 100 * max(0, e.Total-e.Alone)}})
 	}
 	caption := "A factorial analysis of the corners of the space"
-	if s.tally[measured] < len(s.cells) {
+	if s.tally[predicted]+s.tally[borrowed] > 0 {
 		caption += ", measured or not"
+	}
+	if missing := len(analysis.Missing); missing > 0 {
+		caption += fmt.Sprintf(". It leaves out the comparisons with %s that had no value", count(missing, "corner"))
 	}
 	return figure{bars.Draw(), caption + ". An interaction counts for each parameter in it."}
 }

@@ -72,7 +72,61 @@ func TestAFailedConfigurationIsNoPartOfTheNoise(t *testing.T) {
 	in.Space = []dataset.Config{{"memory": dataset.Number(64)}}
 	in.Failed = in.Space
 	in.Campaign.Runs = append(in.Campaign.Runs, campaign.JudgedRun{Number: 4, Verdict: campaign.Verdict{Status: campaign.Failed}, Run: record.Run{Config: in.Space[0]}})
-	says(t, in, "the noise of the measurements", "Highest seconds 100.42")
+	in.Recipe.TargetError = 0.005
+	says(t, in, "target 0.5% met the noise of the measurements", "Highest seconds 100.42")
+}
+
+// grid is a campaign on two levels each of cpu and io, where each sample has three runs. It gave up the configurations that have no mean.
+func grid(ci95 float64, means ...float64) Input {
+	two := []dataset.Value{dataset.Number(1), dataset.Number(2)}
+	space := dataset.Space{{Name: "cpu", Levels: two}, {Name: "io", Levels: two}}
+	in := Input{Brief: true}
+	in.Space, in.Target = space.Configs(), dataset.Dataset{Params: space.Names(), Metric: "tpmC"}
+	for i, mean := range means {
+		in.Target.Samples = append(in.Target.Samples, dataset.Sample{Config: in.Space[i], Mean: mean, StdErr: ci95 * mean / 4.303, Runs: 3})
+	}
+	in.Campaign = pretend(in.Target, 3)
+	in.Failed = in.Space[len(means):]
+	for _, config := range in.Failed {
+		in.Campaign.Runs = append(in.Campaign.Runs, campaign.JudgedRun{
+			Number: len(in.Campaign.Runs) + 1, Verdict: campaign.Verdict{Status: campaign.Unsteady, Reason: "it never settled"}, Run: record.Run{Config: config},
+		})
+	}
+	return in
+}
+
+func TestAFailedCornerLeavesTheRanking(t *testing.T) {
+	t.Parallel()
+	in := grid(0.01, 1000, 1100, 2000)
+	says(t, in, "cpu matters most: going from 1 to 2 cores raises tpmC by 1,000 ± ")
+	if document := tags.ReplaceAllString(render(t, in), " "); !strings.Contains(document, "What moves tpmC") || !strings.Contains(document, "unsteady it never settled") {
+		t.Error("the ranking or the rejected run is missing")
+	}
+}
+
+func TestTheHighestIsNamedOnlyIfItStandsOut(t *testing.T) {
+	t.Parallel()
+	says(t, grid(0.2, 4000, 5000, 9167, 9443), "no clear winner 2 configurations are too close to tell apart")
+	says(t, grid(0.01, 4000, 5000, 9167, 9443), "Highest tpmC 9,443 measured at cpu 2 cores, io 2 MiB/s")
+	says(t, grid(0.2, 4000, 5000, 5100, 6000), "No parameter clearly matters most")
+}
+
+func TestNoErrorLeadsThatIsBelowTheNoise(t *testing.T) {
+	t.Parallel()
+	in := grid(0.2, 4000, 5000, 9167, 9443)
+	says(t, in, "all measured. Noise of the samples ±20.0% the median 95% interval; they run from ±20.0% to ±20.0% Samples")
+	in.Recipe.TargetError = 0.5
+	says(t, in, "to ±20.0% Estimated error", "target 50% met")
+}
+
+func TestFiguresThatRestOnUnsteadyRunsAreMarked(t *testing.T) {
+	t.Parallel()
+	in := grid(0.01, 4000, 5000, 9167, 9443)
+	in.Target.Samples[3].Unsteady = 2
+	says(t, in, "1 of 4 samples rest on unsteady runs")
+	if document := tags.ReplaceAllString(render(t, in), " "); !strings.Contains(document, "runs unsteady runs") || !strings.Contains(document, " 3 2 read limit") {
+		t.Error("the table of samples does not count the unsteady runs")
+	}
 }
 
 func TestTheSameInputGivesTheSameReport(t *testing.T) {

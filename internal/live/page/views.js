@@ -2,7 +2,7 @@
 
 const tones = {
   running: "good", completed: "good", accepted: "good", busy: "good", measuring: "good", live: "good",
-  paused: "warn", cancelled: "warn", outlier: "warn",
+  paused: "warn", cancelled: "warn", outlier: "warn", unsteady: "warn",
   failed: "bad", invalid: "bad", lost: "bad", refused: "bad", disconnected: "bad",
 };
 

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"harness/internal/dataset"
 )
@@ -22,90 +23,165 @@ type Effect struct {
 	Low, High dataset.Value
 	// Change is the mean at High less the mean at Low.
 	Change float64
+	// CI95 is the half-width of Change's 95% confidence interval, from the samples' own spread. It is NaN if one has none.
+	CI95 float64
 	// Alone is the share of the corners' variance that the parameter explains
 	// by itself, from 0 to 1. Total adds every interaction that it is part of.
 	Alone, Total float64
 }
 
-// Analyze returns the effects of the parameters that vary, the largest Total
-// first. Categories have no extremes, so each of them makes corners.
-func Analyze(data dataset.Dataset) ([]Effect, error) {
+// Analysis is the effects of the parameters that vary, the largest Total first.
+type Analysis struct {
+	Effects []Effect
+	// Missing is the corners that have no value, out of Corners.
+	Missing []dataset.Config
+	Corners int
+}
+
+// Analyze compares corners that differ in one parameter alone, and leaves out each
+// comparison that lacks a corner. Categories have no extremes, so each of them makes corners.
+func Analyze(data dataset.Dataset) (Analysis, error) {
 	corners := dataset.SpaceOf(data.Params, data.Configs())
 	for i, p := range corners {
 		if len(p.Levels) > 2 && !p.Categorical() {
 			corners[i].Levels = []dataset.Value{p.Levels[0], p.Levels[len(p.Levels)-1]}
 		}
 	}
-	values, err := valuesAt(corners, data)
+	samples, missing, err := samplesAt(corners, data)
 	if err != nil {
-		return nil, err
+		return Analysis{}, err
 	}
-	if floats.Min(values) == floats.Max(values) {
-		return nil, fmt.Errorf("%q is the same at every corner of %s, so no parameter has an effect there; check --metric", data.Metric, data.Name)
-	}
-	var effects []Effect
-	stride := len(values)
+	a := Analysis{Missing: missing, Corners: len(samples)}
+	stride := len(samples)
 	for _, p := range corners {
-		if stride /= len(p.Levels); len(p.Levels) > 1 {
-			effects = append(effects, effectOf(p, values, stride))
+		stride /= len(p.Levels)
+		if len(p.Levels) < 2 {
+			continue
+		}
+		lines := wholeLines(samples, len(p.Levels), stride)
+		if len(lines) == 0 {
+			return Analysis{}, fmt.Errorf("%s lacks %d of its %d corners, such as %v, which leaves none to compare %s by; measure them, choose fewer parameters with --params, or analyse the output of `predict --format csv`",
+				data.Name, len(missing), len(samples), missing[0], p.Name)
+		}
+		a.Effects = append(a.Effects, effectOf(p, lines))
+	}
+	var values []float64
+	for _, sample := range samples {
+		if sample != nil {
+			values = append(values, sample.Mean)
 		}
 	}
-	slices.SortFunc(effects, func(a, b Effect) int {
+	if floats.Min(values) == floats.Max(values) {
+		return Analysis{}, fmt.Errorf("%q is the same at every corner of %s, so no parameter has an effect there; check --metric", data.Metric, data.Name)
+	}
+	a.rank(stat.PopVariance(values, nil))
+	return a, nil
+}
+
+// rank turns the effects' variances into shares, and orders them.
+func (a Analysis) rank(variance float64) {
+	// With corners missing, the lines that are left can vary more than all the corners do.
+	for _, e := range a.Effects {
+		variance = max(variance, e.Total)
+	}
+	for i := range a.Effects {
+		a.Effects[i].Alone /= variance
+		a.Effects[i].Total /= variance
+	}
+	slices.SortFunc(a.Effects, func(a, b Effect) int {
 		// Shares that differ only by rounding are ties.
 		return cmp.Or(cmp.Compare(math.Round(b.Total*1e9), math.Round(a.Total*1e9)), cmp.Compare(a.Parameter, b.Parameter))
 	})
-	return effects, nil
 }
 
-func valuesAt(corners dataset.Space, data dataset.Dataset) ([]float64, error) {
+// samplesAt is in grid order, with nil for each missing corner.
+func samplesAt(corners dataset.Space, data dataset.Dataset) (samples []*dataset.Sample, missing []dataset.Config, _ error) {
 	switch size := corners.Size(); {
 	case size < 2:
-		return nil, fmt.Errorf("no parameter of %s varies; measure at least two levels of one", data.Name)
+		return nil, nil, fmt.Errorf("no parameter of %s varies; measure at least two levels of one", data.Name)
 	case size > dataset.MaxConfigurations:
-		return nil, fmt.Errorf("%s has more than the limit of %d corners; choose fewer parameters with --params", data.Name, dataset.MaxConfigurations)
+		return nil, nil, fmt.Errorf("%s has more than the limit of %d corners; choose fewer parameters with --params", data.Name, dataset.MaxConfigurations)
 	}
-	means := make(map[string]float64, len(data.Samples))
-	for _, sample := range data.Samples {
-		means[sample.Config.Key()] = sample.Mean
+	byKey := make(map[string]*dataset.Sample, len(data.Samples))
+	for i, sample := range data.Samples {
+		byKey[sample.Config.Key()] = &data.Samples[i]
 	}
-	var values []float64
-	var missing []dataset.Config
 	for _, corner := range corners.Configs() {
-		mean, found := means[corner.Key()]
-		if values = append(values, mean); !found {
+		sample := byKey[corner.Key()]
+		samples = append(samples, sample)
+		if sample == nil {
 			missing = append(missing, corner)
 		}
 	}
-	if len(missing) > 0 {
-		return nil, fmt.Errorf("%s lacks %d of its %d corners, such as %v; measure them, choose fewer parameters with --params, or analyse the output of `predict --format csv`",
-			data.Name, len(missing), len(values), missing[0])
-	}
-	return values, nil
+	return samples, missing, nil
 }
 
-// effectOf takes values in grid order, where the parameter's level changes every stride.
-func effectOf(p dataset.Parameter, values []float64, stride int) Effect {
-	count := len(p.Levels)
-	means, line := make([]float64, count), make([]float64, count)
-	lines := float64(len(values) / count)
-	within := 0.0
-	for start := range values {
-		if start/stride%count != 0 {
+// A line has a corner's sample for each level of one parameter, with the others held.
+type line []*dataset.Sample
+
+// wholeLines takes samples in grid order, where the parameter's level changes every stride.
+func wholeLines(samples []*dataset.Sample, levels, stride int) (lines []line) {
+	for start := range samples {
+		if start/stride%levels != 0 {
 			continue
 		}
-		for level := range line {
-			line[level] = values[start+level*stride]
+		l := make(line, levels)
+		for level := range l {
+			l[level] = samples[start+level*stride]
 		}
-		floats.AddScaled(means, 1/lines, line)
-		within += stat.PopVariance(line, nil) / lines
+		if !slices.Contains(l, nil) {
+			lines = append(lines, l)
+		}
+	}
+	return lines
+}
+
+// effectOf leaves Alone and Total as variances.
+func effectOf(p dataset.Parameter, lines []line) Effect {
+	count := len(p.Levels)
+	means, values := make([]float64, count), make([]float64, count)
+	within := 0.0
+	for _, l := range lines {
+		for level, sample := range l {
+			values[level] = sample.Mean
+		}
+		floats.AddScaled(means, 1/float64(len(lines)), values)
+		within += stat.PopVariance(values, nil) / float64(len(lines))
 	}
 	low, high := 0, count-1
 	if p.Categorical() && floats.Min(means) < floats.Max(means) {
 		low, high = floats.MinIdx(means), floats.MaxIdx(means)
 	}
-	variance := stat.PopVariance(values, nil)
 	return Effect{
-		Parameter: p.Name, Low: p.Levels[low], High: p.Levels[high], Change: means[high] - means[low],
-		Alone: stat.PopVariance(means, nil) / variance, Total: within / variance,
+		Parameter: p.Name, Low: p.Levels[low], High: p.Levels[high], Change: means[high] - means[low], CI95: halfWidth(lines, low, high),
+		Alone: stat.PopVariance(means, nil), Total: within,
 	}
+}
+
+// halfWidth is for the mean difference between two levels, with Welch and Satterthwaite's degrees of freedom.
+func halfWidth(lines []line, low, high int) float64 {
+	// doubt sums the squared variances over their degrees of freedom. A sample that does not count its runs is taken as normal.
+	var variance, doubt float64
+	for _, l := range lines {
+		for _, sample := range []*dataset.Sample{l[low], l[high]} {
+			if sample.StdErr == 0 && sample.Runs < 2 {
+				return math.NaN()
+			}
+			own := sample.StdErr * sample.StdErr
+			variance += own
+			if sample.Runs > 1 {
+				doubt += own * own / float64(sample.Runs-1)
+			}
+		}
+	}
+	// Two categories are picked from all pairs for being furthest apart, so the pairs share the 5% (Bonferroni).
+	levels := float64(len(lines[0]))
+	upper := 1 - 0.025/(levels*(levels-1)/2)
+	critical := distuv.UnitNormal.Quantile(upper)
+	// Beyond this many degrees of freedom, Student's distribution is the normal one to five figures.
+	const normal = 1e6
+	if freedom := variance * variance / doubt; freedom < normal {
+		critical = distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(upper)
+	}
+	return critical * math.Sqrt(variance) / float64(len(lines))
 }
