@@ -141,3 +141,12 @@ func checkAgreement(l *lab, strategy string) {
 		l.Errorf("next chose %v, and the campaign went on with %v", next, runs[status.Runs])
 	}
 }
+
+func TestRecommendSaysThatNoLimitWasReached(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.ctl("run", l.experiment("idle", command(`run: [sleep, "0.2"]`), "space: {memory: [256MiB, 512MiB]}", once))
+	if stdout, stderr, _ := l.try("recommend", "--samples", "idle", "--at-most", "1000"); !strings.Contains(stdout, "\n256 ") || !strings.Contains(stderr, "no run ever reached a limit") {
+		t.Errorf("recommend gives %s%s", stdout, stderr)
+	}
+}

@@ -83,7 +83,7 @@ func awkward() dataset.Dataset {
 		config := dataset.Config{"-9": dataset.Number(float64(-i)), "note": dataset.Category(text), "sync": dataset.Bool(i%2 == 0)}
 		data.Samples = append(data.Samples, dataset.Summarize(config, []float64{1e-10, 3e-10, 4e-10}[:1+i%3]))
 	}
-	data.Samples[2].Runs = 0
+	data.Samples[2].Runs, data.Samples[5].Unsteady = 0, 2
 	return data
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,6 +15,8 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/modeling"
+	"harness/internal/modeling/packing"
+	"harness/internal/modeling/sampling"
 )
 
 func TestDecisions(t *testing.T) {
@@ -80,7 +83,74 @@ func TestACampaignSaysWhichWayToPack(t *testing.T) {
 	}
 }
 
-// decide runs a command on a campaign, and returns its CSV.
+// cores is a campaign on 1, 2 and 4 cores, with a sample of three runs for each mean.
+func cores(means ...float64) campaign.Stored {
+	stored := campaign.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"cpu"}, Metric: "tpmC"}}
+	for _, level := range []float64{1, 2, 4} {
+		stored.Space = append(stored.Space, dataset.Config{"cpu": dataset.Number(level)})
+	}
+	for i, mean := range means {
+		stored.Dataset.Samples = append(stored.Dataset.Samples, dataset.Sample{Config: stored.Space[i], Mean: mean, StdErr: 1, Runs: 3})
+	}
+	return stored
+}
+
+func TestDecisionsSayWhichFiguresRestOnUnsteadyRuns(t *testing.T) {
+	stored := cores(100, 200, 400)
+	stored.Dataset.Samples[1].Unsteady = 2
+	for _, c := range []struct {
+		args []string
+		want string
+	}{
+		{[]string{"recommend", "--at-least", "150"}, `cost,unsteady_runs\n2,200,.*,2\n`},
+		{[]string{"recommend", "--at-least", "300"}, `cost\n4,400,`},
+		{[]string{"pack", "--tenants", "2", "--capacity", "cpu=6"}, `basis,unsteady_runs\n1,4,400,.*,0\n2,2,200,.*,2\n`},
+	} {
+		if out := decide(t, stored, c.args...); !regexp.MustCompile(c.want).MatchString(out) || !strings.Contains(out, "1 of 3 samples rest on unsteady runs") {
+			t.Errorf("%q gives %q", c.args, out)
+		}
+	}
+	stored.Dataset.Samples = stored.Dataset.Samples[:2]
+	if out := decide(t, stored, "pack", "--tenants", "1", "--capacity", "cpu=4"); !strings.Contains(out, ",predicted,2\n") {
+		t.Errorf("a prediction rests on every sample, and pack gives %q", out)
+	}
+}
+
+func TestRecommendSaysWhenItsAnswerIsTheEdgeOfTheSpace(t *testing.T) {
+	const edge, unbound = `smallest level of "cpu" on offer`, "no run ever reached a limit"
+	stored := cores(100, 200, 400)
+	if out := decide(t, stored, "recommend", "--at-least", "150"); strings.Contains(out, edge) {
+		t.Errorf("one core is too few, and yet: %q", out)
+	}
+	if out := decide(t, stored, "recommend", "--at-least", "50"); !strings.Contains(out, edge) || strings.Contains(out, unbound) {
+		t.Errorf("one core will do: %q", out)
+	}
+}
+
+func TestFlagsAdaptACampaignsRecipe(t *testing.T) {
+	stored := cores(100, 250, 400)
+	stored.TargetError = 0.5
+	stored.Packing = &sampling.Host{Tenants: 2, Capacity: []packing.Resource{{Name: "cpu", Amount: 4}}, Direction: modeling.Maximize}
+	for _, c := range []struct {
+		args []string
+		want string
+	}{
+		{[]string{"pack", "--rename", "cpu=cores"}, "Total tpmC 500,"},
+		{[]string{"pack", "--tenants", "3"}, "Total tpmC 450,"},
+		{[]string{"pack", "--capacity", "cpu=8"}, "Total tpmC 800,"},
+		{[]string{"next"}, "target_met"},
+		{[]string{"next", "--sampler", "bins"}, "target_met"},
+		{[]string{"next", "--target-error", "0.001%"}, "exhausted"},
+		// The target is about the whole space.
+		{[]string{"next", "--where", "cpu=1", "--where", "cpu=2"}, "exhausted"},
+	} {
+		if out := decide(t, stored, c.args...); !strings.Contains(out, c.want) {
+			t.Errorf("%q gives %q", c.args, out)
+		}
+	}
+}
+
+// decide runs a command on a campaign, and returns its CSV and then its warnings.
 func decide(t *testing.T, stored campaign.Stored, args ...string) string {
 	t.Helper()
 	daemon := Daemon{Fetch: func(context.Context, string, string) (campaign.Stored, error) { return stored, nil }}
@@ -93,7 +163,7 @@ func decide(t *testing.T, stored campaign.Stored, args ...string) string {
 	if err := root.Execute(); err != nil {
 		t.Error(err)
 	}
-	return out.String()
+	return out.String() + warnings.String()
 }
 
 func TestDirectionOf(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -83,6 +84,9 @@ technique, seed, templates and clues. --save keeps the model with its data, and
 		}
 		if failed := len(wanted) - len(dataset.Without(wanted, s.Failed())); failed > 0 {
 			output.Warn(cmd, fmt.Sprintf("%d of %d rows have no value, as their configurations were given up; the campaign's runs give the reasons", failed, len(wanted)))
+		}
+		if slices.ContainsFunc(s.Samples(), func(sample dataset.Sample) bool { return sample.StdErr == 0 && sample.Runs < 2 }) && s.Complete() {
+			output.Warn(cmd, "the whole space is measured, so each interval is its sample's own, and a single run has none; give repeated runs or a ci95 column")
 		}
 		return writePredictions(cmd.OutOrStdout(), *format, in.params, wanted, surface.Options, s.Borrowed())
 	}

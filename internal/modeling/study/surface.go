@@ -33,7 +33,7 @@ func (s *Study) Surface() (Surface, error) {
 	if err != nil {
 		return Surface{}, err
 	}
-	if s.complete() {
+	if s.Complete() {
 		fitted.Predictions = nil
 	}
 	surface := s.overrule(fitted)
@@ -43,14 +43,14 @@ func (s *Study) Surface() (Surface, error) {
 
 // Values has the options of Surface, but fits no model where every configuration is measured.
 func (s *Study) Values() (Surface, error) {
-	if s.complete() {
+	if s.Complete() {
 		return s.overrule(modeling.Surface{}), nil
 	}
 	return s.Surface()
 }
 
-// complete reports whether nothing is left for a model to say.
-func (s *Study) complete() bool { return len(s.samples) == len(s.viable) }
+// Complete reports whether every configuration that was not given up is measured, which leaves a model nothing to say.
+func (s *Study) Complete() bool { return len(s.samples) == len(s.viable) }
 
 func (s *Study) overrule(fitted modeling.Surface) Surface {
 	borrowed := s.Borrowed()
