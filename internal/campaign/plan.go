@@ -28,10 +28,12 @@ type Plan struct {
 	Runs    int `json:"runs"`
 	MaxRuns int `json:"max_runs"`
 	// The times are 0 where a trial's length cannot be known.
-	TrialSeconds float64        `json:"trial_seconds"`
-	Seconds      float64        `json:"estimated_seconds"`
-	MaxSeconds   float64        `json:"max_estimated_seconds"`
-	Disk         quantity.Bytes `json:"disk_bytes"`
+	TrialSeconds float64 `json:"trial_seconds"`
+	// MaxTrialSeconds is set where a trial's window may grow. The other times are for windows that need not.
+	MaxTrialSeconds float64        `json:"max_trial_seconds,omitempty"`
+	Seconds         float64        `json:"estimated_seconds"`
+	MaxSeconds      float64        `json:"max_estimated_seconds"`
+	Disk            quantity.Bytes `json:"disk_bytes"`
 	// Pruned and Borrowed count the configurations that clues spare, and SavedRuns and SavedSeconds what a grid would spend on them.
 	Pruned       int     `json:"pruned_configurations,omitempty"`
 	Borrowed     int     `json:"borrowed_configurations,omitempty"`
@@ -123,6 +125,9 @@ func estimate(e *experiment.Experiment, needs trial.Needs, hosts int) Plan {
 	plan := Plan{
 		Name: e.Name, Strategy: e.Sampling.Strategy, Metric: e.Metric, Server: needs.Server, Configurations: len(e.Configs),
 		Samples: samples, TrialSeconds: needs.Trial.Round(100 * time.Millisecond).Seconds(), Disk: needs.Disk, Warnings: targetWarnings(e),
+	}
+	if m := e.Measure; e.TPCC != nil && m.AutoDuration {
+		plan.MaxTrialSeconds = math.Round((needs.Trial - trial.DrivingTime(m) + m.Warmup + m.Duration).Seconds())
 	}
 	if e.Pool() != "" {
 		plan.Pool, plan.Workers = e.Pool(), hosts

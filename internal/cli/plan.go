@@ -49,6 +49,9 @@ func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) err
 	if plan.Seconds > 0 {
 		estimate = fmt.Sprintf("%s, at about %s a trial", span(seconds(plan.Seconds), seconds(plan.MaxSeconds)), seconds(plan.TrialSeconds))
 	}
+	if plan.MaxTrialSeconds > 0 {
+		estimate += fmt.Sprintf("; one whose throughput is low or cycles takes up to %s", seconds(plan.MaxTrialSeconds))
+	}
 	samples := fmt.Sprint(plan.Samples)
 	if plan.Strategy.Modeled() {
 		samples = "at most " + samples

@@ -8,10 +8,10 @@ space:                                # a resource that is left out is unlimited
   io: [8MiB/s, 48MiB/s]               # reads and writes each
   buffer_pool: [16MiB, 64MiB]
 
-measure:
+measure:                              # these are the defaults
   warmup: auto                        # or a fixed time, such as 15s
-  duration: 45s
-  repeats: {min: 3, max: 10, precision: 5%}    # or a fixed count
+  duration: auto                      # until the mean can be trusted, or a fixed time
+  repeats: {min: 3, max: 30, precision: 5%}    # or a fixed count
 
 sampling:
   strategy: grid                      # measure every configuration

@@ -27,7 +27,7 @@ func CurrentDefaults() Defaults {
 		TPCC: TPCC{Warehouses: 1, Connections: 8, Protocol: tpcc.Procedures},
 		Measure: Measure{
 			Warmup: time.Minute, AutoWarmup: true,
-			Duration:    45 * time.Second,
+			Duration: 10 * time.Minute, AutoDuration: true,
 			Repeats:     Repeats{Min: 3, Max: 30, Precision: 0.05},
 			MaxFailures: 5,
 		},

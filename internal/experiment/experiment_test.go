@@ -176,3 +176,25 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestWindowIsAutomaticUnlessFixed(t *testing.T) {
+	for keys, want := range map[string]Measure{
+		"":                                  {Duration: 10 * time.Minute, AutoDuration: true},
+		"max_duration: 90s, duration: Auto": {Duration: 90 * time.Second, AutoDuration: true},
+		"duration: 20s":                     {Duration: 20 * time.Second},
+	} {
+		if got := parse(t, database+oneLevel+"measure: {"+keys+"}").Measure; got.Duration != want.Duration || got.AutoDuration != want.AutoDuration {
+			t.Errorf("%q gives %+v", keys, got)
+		}
+	}
+	if _, err := Parse(database + oneLevel + "measure: {duration: 20s, max_duration: 1m}"); err == nil || !strings.Contains(err.Error(), "only caps duration: auto") {
+		t.Error(err)
+	}
+}
+
+func TestStarterFileShowsTheDefaults(t *testing.T) {
+	source, err := ReadFile("../cli/starter.yaml")
+	if got := parse(t, source).Measure; err != nil || got != CurrentDefaults().Measure {
+		t.Errorf("%+v, %v", got, err)
+	}
+}

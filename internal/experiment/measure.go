@@ -40,18 +40,19 @@ func (e *Experiment) readMeasure(n node) {
 	m := e.Defaults.Measure
 	later := func(node) {}
 	n.read(fields{
-		"warmup": later, "max_warmup": later, "duration": later,
+		"warmup": later, "max_warmup": later, "duration": later, "max_duration": later,
 		"repeats":      func(n node) { m.Repeats = readRepeats(n, m.Repeats) },
 		"max_failures": func(n node) { m.MaxFailures = n.integer(1, math.MaxInt32) },
 	})
-	readSpan(n, "warmup", 0, 2*time.Second, &m.Warmup, &m.AutoWarmup)
-	readSpan(n, "duration", time.Second, time.Second, &m.Duration, &m.AutoDuration)
+	readSpan(n, "warmup", 0, &m.Warmup, &m.AutoWarmup)
+	readSpan(n, "duration", time.Second, &m.Duration, &m.AutoDuration)
 	e.warnUnlessTPCC(n, "warmup", "max_warmup", "duration", "max_duration")
 	e.Measure = m
 }
 
 // readSpan reads a key that is auto or a fixed time, and the key that caps auto.
-func readSpan(measure node, key string, leastFixed, leastCap time.Duration, span *time.Duration, auto *bool) {
+func readSpan(measure node, key string, leastFixed time.Duration, span *time.Duration, auto *bool) {
+	const leastCap = 2 * time.Second
 	measure.entries(func(name string, value node) {
 		if name != key {
 			return

@@ -56,12 +56,13 @@ func TestUnsustainable(t *testing.T) {
 		used, limit   quantity.Bytes
 		want          string
 	}{
-		"a large pool's log fills under a low limit": {debt(20, 100), debt(30, 110), 1, 2, "redo log will fill in about 50 s"},
-		"the same with bandwidth to spare":           {debt(20, 100), debt(30, 110), 1, 48, ""},
-		"the same with no limit":                     {debt(20, 100), debt(30, 110), 1, 0, ""},
-		"a small pool has little to flush":           {debt(5, 4), debt(6, 4), 4, 4, ""},
-		"a full log is already holding it back":      {debt(78, 100), debt(78, 100), 2, 2, ""},
-		"old debt is being paid off":                 {debt(40, 50), debt(35, 40), 2, 2, "dirtied earlier"},
+		"a large pool's log fills under a low limit":          {debt(20, 100), debt(30, 110), 1, 2, "redo log will fill in about 50 s"},
+		"the same with bandwidth to spare":                    {debt(20, 100), debt(30, 110), 1, 48, ""},
+		"a burst of flushing stalls commits that need little": {debt(20, 100), debt(30, 110), 1, 16, "redo log will fill"},
+		"the same with no limit":                              {debt(20, 100), debt(30, 110), 1, 0, ""},
+		"a small pool has little to flush":                    {debt(5, 4), debt(6, 4), 4, 4, ""},
+		"a full log is already holding it back":               {debt(78, 100), debt(78, 100), 2, 2, ""},
+		"old debt is being paid off":                          {debt(40, 50), debt(35, 40), 2, 2, "dirtied earlier"},
 	} {
 		got := Writes{c.before, c.after, 10 * time.Second, quantity.Bandwidth(c.used * mib), quantity.Bandwidth(c.limit * mib)}.Unsustainable()
 		if (got == "") != (c.want == "") || !strings.Contains(got, c.want) {

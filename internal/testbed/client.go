@@ -139,6 +139,8 @@ type Counters struct {
 	Cached, Dirty quantity.Bytes
 	// CheckpointAge is the redo log in use. At MaxCheckpointAge writers wait for pages to be flushed.
 	CheckpointAge, MaxCheckpointAge quantity.Bytes
+	// Logged is all that has ever gone into the redo log.
+	Logged quantity.Bytes
 }
 
 // Counters asks the server.
@@ -154,6 +156,7 @@ func (c *Client) Counters(ctx context.Context) (Counters, error) {
 		Read: size("data_read"), Written: size("pages_written") * size("page_size"),
 		PageRequests: count("buffer_pool_read_requests"), PageMisses: count("buffer_pool_reads"),
 		Cached: size("buffer_pool_bytes_data"), Dirty: size("buffer_pool_bytes_dirty"),
+		Logged:           size("lsn_current") + size("redo_log_current_lsn"),
 		CheckpointAge:    size("checkpoint_age") + size("redo_log_current_lsn") - size("redo_log_checkpoint_lsn"),
 		MaxCheckpointAge: size("checkpoint_max_age") + size("redo_log_capacity_resized")*3/4,
 	}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -90,6 +91,11 @@ func (d *Driver) NewOrders() int64 {
 	d.window.mu.Lock()
 	defer d.window.mu.Unlock()
 	return d.window.everNewOrders
+}
+
+// Stalled says whether every connection is waiting for the server, and none is keying or thinking.
+func (d *Driver) Stalled() bool {
+	return !slices.ContainsFunc(d.terminals, func(t *terminal) bool { return !t.waiting.Load() })
 }
 
 // Failed is closed when a transaction fails for any reason but a conflict.

@@ -52,15 +52,32 @@ type inputs struct {
 	arguments  [3 + 3*mostLines]int
 }
 
+// hands is how many like parts a deck is dealt in. Each holds one of every costly transaction.
+const hands = 4
+
+// newDeck shuffles each hand apart. The costly transactions then cannot bunch,
+// which would add to a short window's noise and change no long run's mean.
+func (in *inputs) newDeck() []Kind {
+	var dealt [hands][]Kind
+	card := 0
+	for kind, profile := range profiles {
+		for range profile.cards {
+			dealt[card%hands] = append(dealt[card%hands], Kind(kind))
+			card++
+		}
+	}
+	for _, hand := range dealt {
+		in.Shuffle(len(hand), func(i, j int) { hand[i], hand[j] = hand[j], hand[i] })
+	}
+	return slices.Concat(dealt[:]...)
+}
+
 // next deals from a shuffled deck, which holds the mix steady even in a short
 // run. The home warehouse is drawn anew each time, so that a few connections
 // still reach the whole database.
 func (in *inputs) next() request {
 	if len(in.deck) == 0 {
-		for kind, profile := range profiles {
-			in.deck = append(in.deck, slices.Repeat([]Kind{Kind(kind)}, profile.cards)...)
-		}
-		in.Shuffle(len(in.deck), func(i, j int) { in.deck[i], in.deck[j] = in.deck[j], in.deck[i] })
+		in.deck = in.newDeck()
 	}
 	kind := in.deck[0]
 	in.deck = in.deck[1:]

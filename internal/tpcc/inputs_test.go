@@ -170,3 +170,16 @@ func TestPopulationRules(t *testing.T) {
 		t.Errorf("%d last names over the districts, %d customers with bad credit", len(names), bad)
 	}
 }
+
+func TestCostlyTransactionsDoNotBunch(t *testing.T) {
+	in := testInputs(1, 1)
+	for range 200 {
+		var dealt [kinds]int
+		for range 25 {
+			dealt[in.next().kind]++
+		}
+		if dealt[OrderStatus] != 1 || dealt[Delivery] != 1 || dealt[StockLevel] != 1 || dealt[NewOrder] < 11 {
+			t.Fatalf("a hand holds %v", dealt)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -34,6 +35,8 @@ type terminal struct {
 	inputs   *inputs
 	protocol Protocol
 	text     []byte
+	// waiting is set while the server has a transaction of this terminal's.
+	waiting atomic.Bool
 }
 
 func (d Database) connectTerminal(ctx context.Context, in *inputs, protocol Protocol) (*terminal, error) {
@@ -114,7 +117,9 @@ func (t *terminal) work(stop context.Context, thinks bool, window *recorder) err
 		default:
 		}
 		started := time.Now()
+		t.waiting.Store(true)
 		ended, retries, err := t.transact(r)
+		t.waiting.Store(false)
 		if err != nil {
 			return fmt.Errorf("%s failed: %w", r.kind, err)
 		}

@@ -11,6 +11,7 @@ import (
 	"harness/internal/experiment"
 	"harness/internal/quantity"
 	"harness/internal/record"
+	"harness/internal/steady"
 	"harness/internal/testbed"
 	"harness/internal/tpcc"
 )
@@ -34,12 +35,17 @@ type database struct {
 	version string
 }
 
-// DrivingTime is an estimate of a TPC-C trial's warm-up and window.
+// DrivingTime is an estimate of a TPC-C trial's warm-up and window, where throughput is neither low nor cyclic.
 func DrivingTime(measure experiment.Measure) time.Duration {
-	if measure.AutoWarmup {
-		return min(measure.Warmup, 2*settleSpan) + measure.Duration
+	const filling = 6 * time.Second
+	warmup, window := 2*settleSpan, measure.Duration
+	if measure.AutoDuration {
+		warmup, window = filling+briefSettleSpan, min(window, steady.ShortestWindow*5/4)
 	}
-	return measure.Warmup + measure.Duration
+	if !measure.AutoWarmup {
+		return measure.Warmup + window
+	}
+	return min(measure.Warmup, warmup) + window
 }
 
 func (d *database) check(ctx context.Context) (Needs, error) {

@@ -29,6 +29,8 @@ type session struct {
 	driver *tpcc.Driver
 	result *Result
 	report func(Activity)
+	// started is when the first transaction was sent.
+	started time.Time
 	// touched is how much of the pool had been used at the latest checkpoint.
 	touched quantity.Bytes
 }
@@ -58,21 +60,26 @@ func (s *session) promptCheckpoint(ctx context.Context) (checkpoint, error) {
 	return c, hungIfLate(err)
 }
 
-func (s *session) writes(before, after checkpoint) steady.Writes {
-	debt := func(c testbed.Counters) steady.Debt {
-		return steady.Debt{Age: c.CheckpointAge, MaxAge: c.MaxCheckpointAge, Dirty: c.Dirty}
+func (c checkpoint) reading() steady.Reading {
+	return steady.Reading{
+		At: c.at, Written: c.kernel.Written, Logged: c.server.Logged,
+		Debt: steady.Debt{Age: c.server.CheckpointAge, MaxAge: c.server.MaxCheckpointAge, Dirty: c.server.Dirty},
 	}
-	span := after.at.Sub(before.at)
-	used := quantity.Bandwidth(float64(after.kernel.Written-before.kernel.Written) / span.Seconds())
+}
+
+// writeLimit is 0 for none.
+func (s *session) writeLimit() quantity.Bandwidth {
 	storage := s.rig.storage()
-	limit := storage.Write
-	if storage.IOPS > 0 {
-		// An operation moves about one page.
-		if byOperations := quantity.Bandwidth(storage.IOPS) * quantity.Bandwidth(16*quantity.KiB); limit == 0 || byOperations < limit {
-			limit = byOperations
-		}
+	// An operation moves about one page.
+	byOperations := quantity.Bandwidth(storage.IOPS) * quantity.Bandwidth(16*quantity.KiB)
+	if storage.Write == 0 || byOperations > 0 && byOperations < storage.Write {
+		return byOperations
 	}
-	return steady.Writes{Before: debt(before.server), After: debt(after.server), Span: span, Used: used, Limit: limit}
+	return storage.Write
+}
+
+func (s *session) writes(before, after checkpoint) steady.Writes {
+	return steady.WritesBetween(before.reading(), after.reading(), s.writeLimit())
 }
 
 // drive lets transactions run for a span, and reports their rate each second.
@@ -105,19 +112,11 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.fitCache(0); err != nil {
 		return err
 	}
-	s.report(Activity{Phase: Measuring})
-	opened := time.Now()
-	s.driver.OpenWindow()
-	tracing := s.rig.trace()
-	err = s.drive(ctx, Measuring, s.experiment.Measure.Duration)
-	window := s.driver.Result()
-	trace, traceErr := tracing.Stop()
-	if err := cmp.Or(err, traceErr); err != nil {
+	w, err := s.measureWindow(ctx, before)
+	if err != nil {
 		return err
 	}
-	proof := cmp.Or(s.result.judge(s.rig, trace, s.host.Cores), s.cacheHeld(trace.Last))
-
-	closed := time.Now()
+	proof := cmp.Or(s.result.judge(s.rig, w.trace, s.host.Cores), s.cacheHeld(w.trace.Last))
 	atClose, err := s.poll(ctx, checkpoint{})
 	if err != nil {
 		return err
@@ -135,26 +134,20 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.driver.Stop(answerTimeout); err != nil {
 		return err
 	}
-	s.result.TPCC, s.result.Metrics = &window, tpccMetrics(window)
+	s.result.TPCC, s.result.Metrics = &w.counts, tpccMetrics(w.counts)
 	// A starved server may have answered too early or too late for its counters to describe the window.
-	if margin := closed.Sub(opened) / 10; opened.Sub(before.at) < margin && atClose.at.Sub(closed).Abs() < margin {
+	margin := w.closed.Sub(w.opened) / 10
+	if w.opened.Sub(w.before.at) < margin && atClose.at.Sub(w.closed).Abs() < margin {
 		after = atClose
-		maps.Copy(s.result.Metrics, poolMetrics(window, before, after))
+		maps.Copy(s.result.Metrics, poolMetrics(w.counts, w.before, after))
 	}
-	s.noteSteadiness(window, cmp.Or(unsettled, s.writes(before, after).Unsustainable()))
-	if window.Errors > 0 {
+	unsteady := s.judgeSteadiness(w, cmp.Or(unsettled, s.writes(w.before, after).Unsustainable()))
+	if w.counts.Errors > 0 {
 		s.result.Warnings = append(s.result.Warnings, record.Warning{
-			Kind: record.Conflicts, Message: fmt.Sprintf("%d transactions were given up after repeated lock conflicts", window.Errors),
+			Kind: record.Conflicts, Message: fmt.Sprintf("%d transactions were given up after repeated lock conflicts", w.counts.Errors),
 		})
 	}
-	return cmp.Or(s.bypassed(before, after), proof)
-}
-
-func (s *session) noteSteadiness(window tpcc.Result, doubt string) {
-	doubt = cmp.Or(doubt, steady.Drift(window.Series, windowTolerance), steady.Sparse(window.NewOrders, windowTolerance))
-	if s.result.Steady = new(doubt == ""); doubt != "" {
-		s.result.Warnings = append(s.result.Warnings, record.Warning{Kind: record.Unsteady, Message: doubt})
-	}
+	return cmp.Or(s.bypassed(w.before, after), proof, unsteady)
 }
 
 // bypassed compares the server's account of its IO with the kernel's. What the

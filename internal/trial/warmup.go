@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	// settleSpan is how long throughput must hold still before the window opens.
-	settleSpan                        = 12 * time.Second
+	// settleSpan is how long throughput must hold still before a fixed window opens.
+	settleSpan = 12 * time.Second
+	// briefSettleSpan is enough before an automatic window, which finds a slower change itself.
+	briefSettleSpan                   = 3 * time.Second
 	settleTolerance quantity.Fraction = 0.1
 	windowTolerance quantity.Fraction = 0.15
 	// pollTimeout bounds a question to a server that its limits may have stalled.
@@ -28,20 +30,15 @@ func (s *session) warmUp(ctx context.Context) (last checkpoint, unsettled string
 	if err := s.fitCache(s.startupGrowth()); err != nil {
 		return last, "", err
 	}
-	started, measure := time.Now(), s.experiment.Measure
-	defer func() {
-		s.result.Warmup = time.Since(started)
-		if measure.Warmup > 0 {
-			s.result.WarmupSeries = s.driver.Result().Series
-		}
-	}()
+	s.started = time.Now()
+	measure := s.experiment.Measure
 	s.report(Activity{Phase: Warming})
 	if measure.AutoWarmup {
 		s.driver.Start()
-		if last, err = s.fillPool(ctx, started.Add(measure.Warmup/3)); err != nil {
+		if last, err = s.fillPool(ctx, s.started.Add(measure.Warmup/3)); err != nil {
 			return last, "", err
 		}
-		return s.settle(ctx, last, started.Add(measure.Warmup))
+		return s.settle(ctx, last, s.started.Add(measure.Warmup))
 	}
 	if err := s.rig.limit(); err != nil {
 		return last, "", err
@@ -85,8 +82,13 @@ func (s *session) settle(ctx context.Context, last checkpoint, deadline time.Tim
 	if err := s.rig.limit(); err != nil {
 		return last, "", err
 	}
+	still, debt := settleSpan, steady.Writes.Unsustainable
+	if s.experiment.Measure.AutoDuration {
+		// That window waits for a redo log that is filling, and measures its cycles.
+		still, debt = briefSettleSpan, steady.Writes.Repaying
+	}
 	// A low cap shortens the span, so that a short trial can settle at all.
-	span := max(1, int(min(settleSpan, time.Until(deadline)*2/3).Seconds()))
+	span := max(1, int(min(still, time.Until(deadline)*2/3).Seconds()))
 	history := []checkpoint{last}
 	for {
 		if err := s.drive(ctx, Settling, time.Second); err != nil {
@@ -102,7 +104,7 @@ func (s *session) settle(ctx context.Context, last checkpoint, deadline time.Tim
 		}
 		series := s.driver.Result().Series
 		earlier := history[max(0, len(history)-1-span)]
-		doubt := cmp.Or(steady.Drift(series[max(0, len(series)-span):], settleTolerance), s.writes(earlier, last).Unsustainable())
+		doubt := cmp.Or(steady.Drift(series[max(0, len(series)-span):], settleTolerance), debt(s.writes(earlier, last)))
 		if doubt == "" {
 			return last, "", nil
 		}
