@@ -31,7 +31,7 @@ func install(t *testing.T, path, contents string) {
 
 func printing(number int) string { return fmt.Sprintf("#!/bin/sh\necho %d\n", number) }
 
-const printedNumber = `, metrics: {m: {regex: '^(\d+)$', direction: higher}}`
+const printedNumber = `, metrics: {m: {regex: '(\d+)', direction: higher}}`
 
 func (l *lab) requireAccepted(name string, count int, m float64) {
 	l.Helper()

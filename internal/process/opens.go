@@ -148,6 +148,8 @@ func (o *Opens) note(fd int) {
 		opened.Created = time.Unix(stat.Btime.Sec, int64(stat.Btime.Nsec))
 	}
 	o.files[path] = opened
+	// The program is spared a notice for each further open. If this fails, they are only ignored.
+	_ = unix.FanotifyMark(o.queue, unix.FAN_MARK_ADD|unix.FAN_MARK_IGNORED_MASK|unix.FAN_MARK_IGNORED_SURV_MODIFY, unix.FAN_OPEN, fd, "")
 }
 
 // Close returns the files by path. With an error, there may have been others.

@@ -32,9 +32,9 @@ func arrangeMounts(spec Spec) error {
 	if err := reveal(spec.Reveal, spec.User); err != nil || spec.ReadOnly == "" && spec.Opens == nil {
 		return err
 	}
-	if err := ownMounts(); errors.Is(err, unix.EPERM) {
-		// A container may have the right to make cgroups and lack this one.
-		spec.Opens.fail(fmt.Errorf("no right to make a mount namespace: %w", err))
+	if err := ownMounts(); errors.Is(err, unix.EPERM) || errors.Is(err, unix.EINVAL) {
+		// A container may have the right to make cgroups and lack this one, and a chroot's root may be no mount.
+		spec.Opens.fail(fmt.Errorf("cannot make a mount namespace: %w", err))
 		return nil
 	} else if err != nil {
 		return err
