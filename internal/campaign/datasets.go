@@ -63,7 +63,7 @@ func (m *Manager) replay(e *experiment.Experiment, environment record.Environmen
 		if err != nil {
 			return nil, err
 		}
-		l.add(entry.Run)
+		l.add(withinLimit(entry.Run))
 	}
 	for _, t := range l.started {
 		t.judge(e.Measure.Repeats)
@@ -106,6 +106,7 @@ func (m *Manager) judged(h history, withDetail bool) iter.Seq2[JudgedRun, error]
 				yield(JudgedRun{}, cmp.Or(err, errors.New("the campaign was replaced while it was being read")))
 				return
 			}
+			entry.Run = withinLimit(entry.Run)
 			if !yield(JudgedRun{number, t.verdict(entry.Run, seen[t]), entry.Run, entry.Detail}, nil) {
 				return
 			}
