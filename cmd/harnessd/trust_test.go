@@ -68,6 +68,23 @@ func TestRebuiltProgramIsRefused(t *testing.T) {
 	}
 }
 
+func TestLinkToAnotherReleaseIsRefused(t *testing.T) {
+	l, dir := newLab(t), public(t)
+	release := func(number int) {
+		install(t, fmt.Sprint(dir, "/", number), printing(number))
+		hosttest.Must(t, os.Symlink(fmt.Sprint(number), dir+"/next"))
+		hosttest.Must(t, os.Rename(dir+"/next", dir+"/current"))
+	}
+	file := func(samples int) string {
+		return l.experiment("linked", command("run: [sh, -c, 'sh "+dir+"/current; true']"+printedNumber), "metric: m", "space: {n: [1, 2]}", once,
+			fmt.Sprintf("sampling: {strategy: random, budget: {samples: %d}}", samples))
+	}
+	release(100)
+	l.ctl("run", file(1))
+	release(900)
+	l.refused([]string{"run", file(2)}, dir+"/current has changed")
+}
+
 // process waits for a process of the workload with this name.
 func (l *lab) process(name string) (pid int) {
 	l.Helper()
@@ -103,9 +120,9 @@ func TestMendedProgramAndOwnOutputAreNoChange(t *testing.T) {
 	hosttest.Must(t, os.Chmod(dir, 0o777))
 	program := filepath.Join(dir, "program")
 	install(t, program, "#!/bin/sh\nexit 1\n")
-	l.refused([]string{"run", l.experiment("mended", command("run: ["+program+"]"+printedNumber), "metric: m", "space: {n: [1, 2]}", once,
+	l.refused([]string{"run", l.experiment("mended", command("run: ["+program+", "+dir+"/built]"+printedNumber), "metric: m", "space: {n: [1, 2]}", once,
 		"hooks: {before_trial: {root: true, run: [sh, -c, 'echo {{n}} > "+dir+"/level']}}")}, "no run was accepted")
-	install(t, program, "#!/bin/sh\ncd "+dir+" && cat level >> log && cat log >&2 && echo 7\n")
+	install(t, program, "#!/bin/sh\ncd "+dir+" && cat level >> log && cat log >&2 && echo \"#!$HARNESS_N\" > $1 && chmod +x $1 && echo 7\n")
 	l.ctl("resume", "mended")
 	if s := decode[campaign.Status](l, "watch", "mended"); s.Accepted != 2 {
 		t.Errorf("%+v", s)
@@ -171,6 +188,17 @@ func TestStalledRunIsInvalid(t *testing.T) {
 			t.Errorf("%s: %+v", name, run)
 		}
 	}
+}
+
+func TestStalledWindowOfADatabaseIsInvalid(t *testing.T) {
+	t.Parallel()
+	l := newDatabaseLab(t)
+	l.ctl("run", "--detach", l.experiment("stalled", tpccWorkload, "space: {cpu: [50%]}", "measure: {warmup: 0s, duration: 3s, repeats: 1}"))
+	l.awaitWindow("stalled", 0)
+	hosttest.Must(t, l.daemon.Process.Signal(syscall.SIGSTOP))
+	time.Sleep(time.Second)
+	hosttest.Must(t, l.daemon.Process.Signal(syscall.SIGCONT))
+	l.refused([]string{"watch", "stalled"}, "the daemon stalled")
 }
 
 func TestReadsOutsideTheDirectoryAreThrottledOrInvalid(t *testing.T) {

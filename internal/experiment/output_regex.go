@@ -36,8 +36,8 @@ func (m match) before() string { return m.output[max(0, m.start-reach):m.start] 
 func (m match) after() string  { return m.output[m.end:min(len(m.output), m.end+reach)] }
 
 // requires says whether the pattern itself names the character at an offset, and so would not match with another there.
-func (m match) requires(offset int, other string) bool {
-	changed, found := lastMatch(m.pattern, m.output[:offset]+other+m.output[offset+1:])
+func (m match) requires(offset int) bool {
+	changed, found := lastMatch(m.pattern, m.output[:offset]+"#"+m.output[offset+1:])
 	return !found || changed.start != m.start || changed.end != m.end
 }
 
@@ -79,12 +79,12 @@ func (m match) cutsNumber() bool {
 	isField := false
 	switch {
 	case markBefore.MatchString(before) || strings.HasSuffix(before, ","):
-		isField = m.requires(m.start-1, "#")
+		isField = m.requires(m.start - 1)
 		if markBefore.MatchString(before) && !isField && !noMinutes.MatchString(before) && !wordBefore.MatchString(before) {
 			return true
 		}
 	case signBefore.MatchString(before):
-		if !m.requires(m.start-1, "#") {
+		if !m.requires(m.start - 1) {
 			return true
 		}
 	case !noMinutes.MatchString(before) && cutsAt(before, text+after):
@@ -94,7 +94,8 @@ func (m match) cutsNumber() bool {
 		opensLine := before == "" || strings.HasSuffix(before, "\n")
 		// In 1.5,2.5 the comma cannot be inside a number.
 		isField = isField || after[0] == ',' && strings.Contains(text, ".")
-		return !isField && !(m.requires(m.end, "#") && (opensLine || m.requires(m.end+1, "#")))
+		isField = isField || m.requires(m.end) && (opensLine || m.requires(m.end+1))
+		return !isField
 	}
 	return cutsAt(before+text, after)
 }
@@ -136,7 +137,7 @@ func (m OutputMetric) readMatch(last match) (Reading, error) {
 			// This is only the next word.
 			suffix = ""
 		}
-	case attached && unit.Dimension == quantity.Count && unit.Scale != 1 && !last.requires(last.end, "#"):
+	case attached && unit.Dimension == quantity.Count && unit.Scale != 1 && !last.requires(last.end):
 		return Reading{}, cut
 	case unit.Dimension == quantity.Count && unit.Scale == 1:
 		suffix = ""

@@ -47,12 +47,17 @@ func (i *Identities) Running(asRoot bool) (from time.Time, ended func()) {
 	return from, func() { i.periods = append(i.periods, period{from, time.Now().Round(0), asRoot}) }
 }
 
+// UserCanWrite says whether the unprivileged user may change a file.
+func (m *Machine) UserCanWrite(info fs.FileInfo) bool {
+	stat := statOf(info)
+	return int(stat.Uid) == m.user.UID || stat.Mode&0o002 != 0 || int(stat.Gid) == m.user.GID && stat.Mode&0o020 != 0
+}
+
 // IsOutput says whether the file has changed while a program of the experiment ran that had the right to change it.
 func (i *Identities) IsOutput(path string, info fs.FileInfo) bool {
-	changed, stat, user := stampOf(info).time(), statOf(info), i.machine.user
-	writable := int(stat.Uid) == user.UID || stat.Mode&0o002 != 0 || int(stat.Gid) == user.GID && stat.Mode&0o020 != 0
+	changed := stampOf(info).time()
 	at, _ := slices.BinarySearchFunc(i.periods, changed, func(p period, t time.Time) int { return p.to.Compare(t) })
-	if at < len(i.periods) && !changed.Before(i.periods[at].from) && (writable || i.periods[at].asRoot) {
+	if at < len(i.periods) && !changed.Before(i.periods[at].from) && (i.machine.UserCanWrite(info) || i.periods[at].asRoot) {
 		i.outputs[path] = true
 	}
 	return i.outputs[path]

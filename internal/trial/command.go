@@ -33,7 +33,7 @@ func (c command) check(context.Context) (Needs, error) {
 }
 
 func (c command) prepare(_ context.Context, environment *record.Environment, _ func(Activity)) error {
-	environment.Programs = c.programDigests(c.experiment.Configs...)
+	environment.Programs = c.startingPrograms()
 	return nil
 }
 

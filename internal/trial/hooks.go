@@ -104,6 +104,7 @@ func (b *Bench) makeBase(ctx context.Context) error {
 	if mounts, err := mountinfo.GetMounts(mountinfo.PrefixFilter(dir)); err != nil || len(mounts) > 0 {
 		return cmp.Or(err, errors.New("a before_campaign hook left a mount, of which each trial would get only a copy; mount it in before_trial"))
 	}
+	b.baseMade = time.Now()
 	// Writing it out now keeps that out of a trial.
 	return testbed.Evict(dir)
 }

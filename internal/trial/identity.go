@@ -35,18 +35,27 @@ func (b *Bench) namedPrograms(config dataset.Config) (names []string) {
 	}
 	bindings := b.experiment.Bind(config, 0)
 	for _, p := range programs {
-		for i, arg := range bindings.Args(p) {
-			// A later argument may be a program that a wrapper runs, or that a hook copies into the directory.
-			if i == 0 && !strings.Contains(arg, "/") || filepath.IsAbs(arg) {
-				names = append(names, arg)
+		args := bindings.Args(p)
+		if !strings.Contains(args[0], "/") || filepath.IsAbs(args[0]) {
+			names = append(names, args[0])
+		}
+		// A path in a later argument may be a script, a program that a shell runs, or one that a hook copies.
+		for _, arg := range args[1:] {
+			for _, word := range append(strings.FieldsFunc(arg, endsWord), arg) {
+				if filepath.IsAbs(word) {
+					names = append(names, word)
+				}
 			}
 		}
 	}
 	return names
 }
 
+func endsWord(r rune) bool { return strings.ContainsRune(" \t\n\"'`;|&()<>=", r) }
+
 // programDigests identifies the programs that the configurations name, as they are now.
-func (b *Bench) programDigests(configs ...dataset.Config) record.Digests {
+// It goes by the name, and so sees a link that now leads to another version.
+func (b *Bench) programDigests(configs []dataset.Config, skip func(path string, info fs.FileInfo) bool) record.Digests {
 	digests, seen := record.Digests{}, map[string]bool{}
 	for _, config := range configs {
 		for _, name := range b.namedPrograms(config) {
@@ -54,14 +63,26 @@ func (b *Bench) programDigests(configs ...dataset.Config) record.Digests {
 				continue
 			}
 			seen[name] = true
-			if path, found := testbed.FindProgram(name); found && testbed.IsCode(path) {
-				if digest, err := b.identities.Digest(path); err == nil {
-					digests[name] = digest
-				}
+			path, _ := testbed.FindProgram(name) // A script that an interpreter runs need not be executable.
+			if info, err := os.Stat(path); err != nil || testbed.IsHostSetting(path) || !testbed.IsCode(path) || skip(path, info) {
+				continue
+			}
+			if digest, err := b.identities.Digest(path); err == nil {
+				digests[name] = digest
 			}
 		}
 	}
 	return digests
+}
+
+// startingPrograms leaves out what may prove to be a trial's output, such as the file after a compiler's -o.
+func (b *Bench) startingPrograms() record.Digests {
+	return b.programDigests(b.experiment.Configs, func(_ string, info fs.FileInfo) bool { return b.machine.UserCanWrite(info) })
+}
+
+// madeByTrial is false for what before_campaign builds, which must come out the same at each start.
+func (b *Bench) madeByTrial(path string, info fs.FileInfo) bool {
+	return b.identities.IsOutput(path, info) && testbed.ChangedSince(info, b.baseMade)
 }
 
 // identify gives a run the digests of its programs, and of the files that they opened since a time.
@@ -71,7 +92,7 @@ func (b *Bench) identify(result *Result, opened []process.OpenedFile, began time
 			return invalid(file.Path + " changed during the run; leave the files that a campaign uses alone until it ends")
 		}
 	}
-	result.Files = b.programDigests(result.Config)
+	result.Files = b.programDigests([]dataset.Config{result.Config}, b.madeByTrial)
 	return b.digestOpened(result.Files, opened)
 }
 

@@ -74,6 +74,7 @@ type Bench struct {
 	blueprint *testbed.Blueprint
 	// base is the directory that each trial's starts as a copy of, once it has been made.
 	base       string
+	baseMade   time.Time
 	identities *testbed.Identities
 	// reported is the files of the runs so far.
 	reported record.Digests
