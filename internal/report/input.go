@@ -3,6 +3,7 @@ package report
 import (
 	"harness/internal/campaign"
 	"harness/internal/experiment"
+	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
 	"harness/internal/sketch"
 )
@@ -10,10 +11,9 @@ import (
 // Input is what a report is made from. Every configuration in it has the dataset's parameters.
 type Input struct {
 	study.Data
-	// Recipe's packing is the one shown. Without one, the report makes an example of its own.
 	Recipe study.Recipe
-	// MustPack makes it an error, and not a note, that the recipe's host cannot be packed.
-	MustPack bool
+	// Host is the one to pack. Where it is nil, the report takes the recipe's, or else makes an example of its own.
+	Host *sampling.Host
 	// Direction may be empty.
 	Direction experiment.Direction
 	// Scattered says that the space was left out for being nearly all guesses. An estimated error would be of the samples' noise alone.

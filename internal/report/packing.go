@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -16,10 +17,10 @@ import (
 )
 
 func (s *surface) packing(ctx context.Context) (*section, error) {
-	if len(s.fitted.Options) == 0 && !s.MustPack {
+	if len(s.fitted.Options) == 0 && s.Host == nil {
 		return nil, ctx.Err()
 	}
-	if host := s.Recipe.Packing; host != nil {
+	if host := cmp.Or(s.Host, s.Recipe.Packing); host != nil {
 		return s.hostPacking(ctx, *host)
 	}
 	packed, ok := s.examplePacking(ctx, s.fitted.Options)
@@ -32,7 +33,7 @@ func (s *surface) packing(ctx context.Context) (*section, error) {
 	return out, nil
 }
 
-// hostPacking divides the host of the recipe, as pack does.
+// hostPacking divides a host as pack does. A campaign's own host that no longer fits must not cost it the whole report.
 func (s *surface) hostPacking(ctx context.Context, host sampling.Host) (*section, error) {
 	if s.Brief {
 		return nil, ctx.Err()
@@ -42,7 +43,7 @@ func (s *surface) hostPacking(ctx context.Context, host sampling.Host) (*section
 	switch {
 	case err == nil:
 		return s.showPacking(packed), nil
-	case s.MustPack:
+	case s.Host != nil:
 		return nil, err
 	}
 	return &section{ID: "packing", Title: "Packing", Lead: "The campaign's host cannot be packed: " + err.Error() + "."}, ctx.Err()

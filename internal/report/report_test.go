@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"errors"
+	"io"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/hosttest"
 	"harness/internal/modeling"
+	"harness/internal/modeling/packing"
 	"harness/internal/modeling/regress"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
@@ -126,6 +128,20 @@ func TestFiguresThatRestOnUnsteadyRunsAreMarked(t *testing.T) {
 	says(t, in, "1 of 4 samples rest on unsteady runs")
 	if document := tags.ReplaceAllString(render(t, in), " "); !strings.Contains(document, "runs unsteady runs") || !strings.Contains(document, " 3 2 read limit") {
 		t.Error("the table of samples does not count the unsteady runs")
+	}
+}
+
+func TestAHostThatCannotBePacked(t *testing.T) {
+	t.Parallel()
+	in := grid(0.01, 1000, 1100, 2000)
+	host := &sampling.Host{Tenants: 3, Capacity: []packing.Resource{{Name: "cpu", Amount: 2}}, Direction: modeling.Maximize}
+	in.Brief, in.Recipe = false, study.Recipe{Technique: study.Ensemble, Packing: host}
+	if !strings.Contains(render(t, in), "host cannot be packed") {
+		t.Error("the report does not say that the campaign's host cannot be packed")
+	}
+	in.Host = host
+	if Write(t.Context(), io.Discard, in) == nil {
+		t.Error("a host that was asked for cannot be packed, and that is no error")
 	}
 }
 

@@ -111,16 +111,13 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 	case modeling.Maximize:
 		out.Direction = experiment.Higher
 	}
-	out.MustPack = cmd.Flags().Changed("tenants") || cmd.Flags().Changed("capacity")
-	if out.MustPack || out.Recipe.Packing != nil {
+	if cmd.Flags().Changed("tenants") || cmd.Flags().Changed("capacity") || r.host.given() && out.Recipe.Packing != nil {
 		var warnings []string
-		if out.Recipe.Packing, warnings, err = r.host.of(in); err != nil {
+		if out.Host, warnings, err = r.host.of(in); err != nil {
 			return out, err
 		}
 		output.Warn(cmd, warnings...)
 		out.Warnings = append(out.Warnings, warnings...)
-		// The bins sampler refuses a packing, and no figure of a report depends on the sampler.
-		out.Recipe.Sampler = ""
 	}
 	shortenNames(&out)
 	return out, nil

@@ -56,8 +56,8 @@ type Assessment struct {
 // Assess gives the error and the verdict that Advise gives for the whole space.
 func (s *Study) Assess() (Assessment, error) {
 	var candidates []dataset.Config
-	if s.recipe.Technique != Ensemble {
-		// Only an ensemble's estimate depends on what may be chosen, and choosing takes time.
+	if s.recipe.Technique != Ensemble || s.recipe.Packing != nil {
+		// Choosing takes time, and what may be chosen matters only to an ensemble that can leave settled regions out.
 		candidates = []dataset.Config{}
 	}
 	advice, err := s.Advise(candidates)
