@@ -96,11 +96,13 @@ func (l *lab) socket() string { return filepath.Join(l.dir, "socket") }
 
 // overridden keeps only the last value of each flag, as harnessd refuses a second.
 func overridden(args []string) (kept []string) {
-	for pair := range slices.Chunk(args, 2) {
-		if i := slices.Index(kept, pair[0]); i >= 0 {
-			kept = slices.Delete(kept, i, i+2)
+	for len(args) > 0 {
+		flag := args[0]
+		if args = args[1:]; !strings.Contains(flag, "=") {
+			flag, args = flag+"="+args[0], args[1:]
 		}
-		kept = append(kept, pair...)
+		name, _, _ := strings.Cut(flag, "=")
+		kept = append(slices.DeleteFunc(kept, func(earlier string) bool { return strings.HasPrefix(earlier, name+"=") }), flag)
 	}
 	return kept
 }
