@@ -162,8 +162,7 @@ func (s *surface) bestTile(best *cell) tile {
 	})
 	if len(rivals) > 0 {
 		t.Value, t.Badge = "about "+t.Value, badge{"no clear winner", "warn"}
-		t.Note = fmt.Sprintf("%s are too close to tell apart; the first two are at %s, and at %s",
-			count(1+len(rivals), "configuration"), s.name(best), s.name(slices.MinFunc(rivals, s.bestFirst)))
+		t.Note = fmt.Sprintf("%s are too close to tell apart, such as the one %s at %s", count(1+len(rivals), "configuration"), best.basis, s.name(best))
 		return t
 	}
 	t.Note = fmt.Sprintf("%s at %s", best.basis, s.name(best))
