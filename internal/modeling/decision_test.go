@@ -22,10 +22,10 @@ func TestASampleOverrulesTheModel(t *testing.T) {
 	}}
 	guess := Prediction{50, 40, 55}
 	want := []Option{
-		{at(1), guess, Predicted},
-		{at(2), Prediction{20, 17.868, 22.132}, Measured}, // Student's 95% point for 4 degrees is 2.132.
-		{at(3), Prediction{60, 40, 60}, Measured},
-		{at(4), Prediction{48, 40, 55}, Borrowed},
+		{Config: at(1), Prediction: guess, Basis: Predicted},
+		{Config: at(2), Prediction: Prediction{20, 17.868, 22.132}, Basis: Measured}, // Student's 95% point for 4 degrees is 2.132.
+		{Config: at(3), Prediction: Prediction{60, 40, 60}, Basis: Measured},
+		{Config: at(4), Prediction: Prediction{48, 40, 55}, Basis: Borrowed},
 	}
 	got := Options(p, Surface{Predictions: []Prediction{guess, guess, guess, guess}})
 	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(dataset.Value{}), cmpopts.EquateApprox(0, 1e-3)); diff != "" {
@@ -34,7 +34,7 @@ func TestASampleOverrulesTheModel(t *testing.T) {
 }
 
 func TestAServiceLevelIsJudgedOnTheCautiousEnd(t *testing.T) {
-	options := []Option{{at(1), Prediction{10, 9, 11}, Measured}, {at(2), Prediction{12, 4, 20}, Predicted}}
+	options := []Option{{Config: at(1), Prediction: Prediction{10, 9, 11}, Basis: Measured}, {Config: at(2), Prediction: Prediction{12, 4, 20}, Basis: Predicted}}
 	for _, level := range []ServiceLevel{{Maximize, 9}, {Minimize, 13}} {
 		if got, err := level.Meeting(options); err != nil || len(got) != 1 || got[0].Value != 10 {
 			t.Errorf("%s: got %v, %v", level, got, err)
