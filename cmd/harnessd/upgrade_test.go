@@ -78,11 +78,11 @@ func TestPausedCampaignsOfFormatOneFinishAsTheyBegan(t *testing.T) {
 	// The file sets no duration, which was then 45 s. Running a file again continues its campaign, as resume does.
 	l.ctl("run", l.experiment("database", tpccWorkload, "space: {cpu: [10%]}", "measure: {warmup: 0s, repeats: 2}"))
 	runs := l.runs("database")
-	if len(runs) != 2 || runs[1].Status != campaign.Accepted || runs[1].TPCC.Seconds < 45 || runs[1].TPCC.Seconds > 48 {
+	if len(runs) != 2 || runs[1].Fault != nil || runs[1].TPCC.Seconds < 45 || runs[1].TPCC.Seconds > 48 {
 		t.Errorf("%+v", runs[len(runs)-1])
 	}
 	l.ctl("resume", "program")
-	if s := decode[campaign.Status](l, "watch", "program"); s.State != record.Completed || s.Samples != 2 || s.Accepted < 6 {
+	if s := decode[campaign.Status](l, "watch", "program"); s.State != record.Completed || s.Samples != 2 || s.Runs < 6 {
 		t.Errorf("%+v", s)
 	}
 }

@@ -27,6 +27,8 @@ const (
 	copies = 2
 	// material is the share of the limit below which debt cannot move a result by much.
 	material = 0.1
+	// stalling is the share of the limit from which deferred writes matter. They cost about half their share of throughput.
+	stalling = 0.15
 	// saturated is the share of the limit at which it binds.
 	saturated = 0.85
 )
@@ -47,7 +49,7 @@ func (w Writes) deferring() string {
 	untilFull := max(0, float64(w.After.MaxAge-w.After.Age)) / ageRate
 	dirty := float64(w.After.Dirty) + max(0, w.perSecond(w.After.Dirty-w.Before.Dirty))*min(untilFull, w.Span.Seconds())
 	deferred := copies * dirty * ageRate / float64(w.After.MaxAge)
-	if deferred <= material*float64(w.Limit) {
+	if deferred <= stalling*float64(w.Limit) {
 		return ""
 	}
 	return fmt.Sprintf("the redo log will fill in about %.0f s, and then needs %v of writes on top of %v, under a limit of %v",

@@ -14,7 +14,7 @@ const (
 	// settleSpan is how long throughput must hold still before a fixed window opens.
 	settleSpan = 12 * time.Second
 	// briefSettleSpan is enough before an automatic window, which finds a slower change itself.
-	briefSettleSpan                   = 3 * time.Second
+	briefSettleSpan                   = 2 * time.Second
 	settleTolerance quantity.Fraction = 0.1
 	windowTolerance quantity.Fraction = 0.15
 	// pollTimeout bounds a question to a server that its limits may have stalled.
