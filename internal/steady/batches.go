@@ -32,11 +32,11 @@ func stretchesBetween(bounds []Reading) (all stretches) {
 	return all
 }
 
-// split needs more readings than parts.
-func split(readings []Reading, parts int) stretches {
+// split needs more readings than there are batches.
+func split(readings []Reading) stretches {
 	var bounds []Reading
-	for i := range parts + 1 {
-		bounds = append(bounds, readings[i*(len(readings)-1)/parts])
+	for i := range batches + 1 {
+		bounds = append(bounds, readings[i*(len(readings)-1)/batches])
 	}
 	return stretchesBetween(bounds)
 }
@@ -66,26 +66,6 @@ func (all stretches) imprecision(b bar) string {
 		return fmt.Sprintf("New-Orders a second moved through %.1f", all.rates())
 	}
 	return ""
-}
-
-// oscillates says whether a high rate is followed by a low one more often than chance would
-// have it, in cycles that fit three times. A small pool does that, as it flushes in bursts.
-func (all stretches) oscillates() bool {
-	// By Bartlett's formula, an autocorrelation of noise deviates by 1/√n.
-	const deviations, longestLag = 1.6, 10
-	rates := all.rates()
-	mean, variance := stat.PopMeanVariance(rates, nil)
-	n := float64(len(rates))
-	for lag := 1; lag <= min(longestLag, len(rates)/6); lag++ {
-		var covariance float64
-		for i, rate := range rates[lag:] {
-			covariance += (rate - mean) * (rates[i] - mean) / n
-		}
-		if covariance < -deviations/math.Sqrt(n)*variance {
-			return true
-		}
-	}
-	return false
 }
 
 // trend says how the two halves differ, if that is by more than both the tolerance and their noise.

@@ -110,7 +110,7 @@ func (w *Window) Observe(r Reading) Step {
 		return w.reopen()
 	case filled && w.coversCycles(), w.outlastsWhatItDropped() && w.doubtAsFlat(precise) == "":
 		return Close
-	case !w.logWasFull && w.left() > w.longest/2 && len(w.readings) > batches && split(w.readings, batches).startsOtherwise():
+	case !w.logWasFull && w.left() > w.longest/2 && len(w.readings) > batches && split(w.readings).startsOtherwise():
 		return w.reopen()
 	}
 	return Continue
@@ -163,11 +163,6 @@ func (w *Window) doubtAsFlat(b bar) string {
 	if len(w.readings) <= batches {
 		return fmt.Sprintf("a window of %v is too short to show a steady rate", last.At.Sub(first.At).Round(time.Second))
 	}
-	parts := split(w.readings, batches)
-	imprecision := parts.imprecision(b)
-	if imprecision != "" && stretchesBetween(w.readings).oscillates() {
-		// Batches shorter than a cycle show swings that cancel in the mean. Half as many agree by luck more often.
-		imprecision = split(w.readings, batches/2).imprecision(bar{b.stdErr, 2 * b.commits})
-	}
-	return cmp.Or(imprecision, parts.trend(2*b.stdErr))
+	parts := split(w.readings)
+	return cmp.Or(parts.imprecision(b), parts.trend(2*b.stdErr))
 }

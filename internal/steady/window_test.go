@@ -85,7 +85,7 @@ func TestWindowFindsTheLongRunMean(t *testing.T) {
 		"the end of a warm-up":      {withoutDebt(func(second float64) float64 { return 20 + 200*math.Exp(-second/3) }), 20, 80 * time.Second},
 		"a ramp":                    {withoutDebt(func(second float64) float64 { return 20 + 2*min(second, 40) }), 100, 3 * time.Minute},
 		"a short cycle":             {withoutDebt(func(second float64) float64 { return 50 + 45*math.Sin(second/3) }), 50, 3 * time.Minute},
-		"bursts of flushing":        {withoutDebt(func(second float64) float64 { return 11 + 10*math.Sin(second*0.7) }), 11, time.Minute},
+		"bursts of flushing":        {withoutDebt(func(second float64) float64 { return 11 + 10*math.Sin(second*0.7) }), 11, 90 * time.Second},
 		"checkpoints, from a burst": {checkpointing(45, 105, 10), (45*100 + 105*3) / 150.0, 9 * time.Minute},
 		"checkpoints, from a stall": {checkpointing(45, 105, 50), (45*100 + 105*3) / 150.0, longest},
 		"quick checkpoints":         {checkpointing(45, 15, 0), (45*100 + 15*3) / 60.0, 4 * time.Minute},
