@@ -8,7 +8,6 @@ import (
 	"reflect"
 
 	"harness/internal/campaign"
-	"harness/internal/experiment"
 	"harness/internal/record"
 )
 
@@ -16,7 +15,7 @@ type submitted struct{ Body record.Submission }
 
 type resumed struct {
 	Name string `path:"name"`
-	Body *experiment.Goal
+	Body *record.Goal
 }
 
 type runsWanted struct {
@@ -40,7 +39,7 @@ func (s *server) addCampaignRoutes() {
 		func(_ context.Context, in *named) (campaign.Status, error) { return m.Cancel(in.Name) })
 	route(s, "POST /v1/campaigns/{name}/resume", "resume-campaign", "Queue a stopped campaign again, perhaps with another target or budget",
 		func(_ context.Context, in *resumed) (campaign.Status, error) {
-			return m.Resume(in.Name, *cmp.Or(in.Body, new(experiment.Goal)))
+			return m.Resume(in.Name, *cmp.Or(in.Body, new(record.Goal)))
 		})
 	stream(s, operation("GET /v1/campaigns/{name}/events", "watch-campaign", "Receive a status a line, at each change until the campaign ends"),
 		s.lines(reflect.TypeFor[campaign.Status]()), s.writeStatuses)

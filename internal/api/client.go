@@ -16,7 +16,6 @@ import (
 	"harness/internal/campaign"
 	"harness/internal/dataset"
 	"harness/internal/doctor"
-	"harness/internal/experiment"
 	"harness/internal/record"
 )
 
@@ -155,7 +154,7 @@ func (c *Client) Cancel(ctx context.Context, name string) (campaign.Status, erro
 }
 
 // Resume queues a campaign again, with any part of the goal that is set.
-func (c *Client) Resume(ctx context.Context, name string, goal experiment.Goal) (campaign.Status, error) {
+func (c *Client) Resume(ctx context.Context, name string, goal record.Goal) (campaign.Status, error) {
 	return call[campaign.Status](ctx, c, http.MethodPost, campaignPath(name, "/resume"), goal)
 }
 

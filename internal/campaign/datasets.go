@@ -27,7 +27,7 @@ type Stored struct {
 	Pending []dataset.Config  `json:"pending,omitempty"`
 	Legacy  []dataset.Dataset `json:"legacy,omitempty"`
 	// Direction says which values of the metric are better.
-	Direction experiment.Direction `json:"direction,omitempty"`
+	Direction dataset.Direction `json:"direction,omitempty"`
 	// NoLimitReached says that there are accepted runs, and that none of them used up a limit.
 	NoLimitReached bool `json:"no_limit_reached,omitempty"`
 	study.Recipe
@@ -48,9 +48,9 @@ type JudgedRun struct {
 
 // Columns says what a campaign's runs hold.
 type Columns struct {
-	Params  []string            `json:"params"`
-	Metric  string              `json:"metric"`
-	Metrics []experiment.Metric `json:"metrics"`
+	Params  []string         `json:"params"`
+	Metric  string           `json:"metric"`
+	Metrics []dataset.Metric `json:"metrics"`
 	// Pool is set if workers made the runs.
 	Pool string `json:"pool,omitempty"`
 }

@@ -7,12 +7,13 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/modeling/study"
+	"harness/internal/record"
 )
 
 // design orders all of an experiment's configurations so that the first so
 // many are the strategy's choice. The rest stand in for any that fail.
 func design(e *experiment.Experiment, size int) []dataset.Config {
-	if e.Sampling.Strategy != experiment.Latin {
+	if e.Sampling.Strategy != record.Latin {
 		return study.Shuffled(e.Configs, e.Seed)
 	}
 	random := rand.New(rand.NewPCG(e.Seed, 0))

@@ -72,7 +72,7 @@ type tally struct {
 
 func (t *tally) runs() int { return t.faults + len(t.sound) }
 
-func (t *tally) judge(repeats experiment.Repeats) {
+func (t *tally) judge(repeats record.Repeats) {
 	for i := range t.sound {
 		if t.brief {
 			t.sound[i].HostCPU, t.sound[i].Others = 0, 0

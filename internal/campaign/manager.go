@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"harness/internal/experiment"
 	"harness/internal/fleet"
 	"harness/internal/record"
 	"harness/internal/store"
@@ -228,15 +227,15 @@ func (m *Manager) notACampaign(name string) error {
 }
 
 // Resume queues a campaign again. Each field of the goal that is set replaces the campaign's.
-func (m *Manager) Resume(name string, goal experiment.Goal) (Status, error) {
-	return m.requeue(name, func(old experiment.Goal) experiment.Goal {
-		return experiment.Goal{
+func (m *Manager) Resume(name string, goal record.Goal) (Status, error) {
+	return m.requeue(name, func(old record.Goal) record.Goal {
+		return record.Goal{
 			TargetError: cmp.Or(goal.TargetError, old.TargetError), Samples: cmp.Or(goal.Samples, old.Samples), Time: cmp.Or(goal.Time, old.Time),
 		}
 	})
 }
 
-func (m *Manager) requeue(name string, revise func(experiment.Goal) experiment.Goal) (Status, error) {
+func (m *Manager) requeue(name string, revise func(record.Goal) record.Goal) (Status, error) {
 	_, err := m.change(name, func(c *record.Campaign) error {
 		goal := revise(c.Goal)
 		switch {

@@ -16,12 +16,12 @@ import (
 
 // Plan is what an experiment would take.
 type Plan struct {
-	Name           string              `json:"name"`
-	Strategy       experiment.Strategy `json:"strategy"`
-	Metric         string              `json:"metric"`
-	Server         string              `json:"server,omitempty"`
-	Legacy         []string            `json:"legacy,omitempty"`
-	Configurations int                 `json:"configurations"`
+	Name           string          `json:"name"`
+	Strategy       record.Strategy `json:"strategy"`
+	Metric         string          `json:"metric"`
+	Server         string          `json:"server,omitempty"`
+	Legacy         []string        `json:"legacy,omitempty"`
+	Configurations int             `json:"configurations"`
 	// Samples is the most that will be measured; a target error may stop it sooner.
 	Samples int `json:"samples"`
 	// Runs and Seconds are with the fewest repeats, and MaxRuns and MaxSeconds with the most.

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"harness/internal/collector"
 	"harness/internal/experiment"
 	"harness/internal/hosttest"
 	"harness/internal/record"
@@ -24,7 +23,7 @@ type grown struct {
 
 func (g grown) result() trial.Result {
 	config := g.experiment.Configs[g.ledger.totals.Runs%len(g.experiment.Configs)]
-	return trial.Result{Run: smooth(0.02)(config, g.seedFor(config)), Detail: record.Detail{Trace: make([]collector.Use, 5)}}
+	return trial.Result{Run: smooth(0.02)(config, g.seedFor(config)), Detail: record.Detail{Trace: make([]record.Use, 5)}}
 }
 
 func grow(b *testing.B, runs int) grown {
@@ -42,7 +41,7 @@ func grow(b *testing.B, runs int) grown {
 	g := grown{strategist: newStrategist(newLedger(e, 2), e.Sampling.Goal, nil)}
 	c := record.Campaign{Name: e.Name, State: record.Paused}
 	hosttest.Must(b, s.Create(c, record.Submission{Source: text}, e.Defaults))
-	hosttest.Must(b, s.SaveSetup(c.Name, record.Setup{Environment: record.Environment{Host: collector.Host{Cores: 2}}}))
+	hosttest.Must(b, s.SaveSetup(c.Name, record.Setup{Environment: record.Environment{Host: record.Host{Cores: 2}}}))
 	for g.ledger.totals.Runs < runs {
 		entries := make([]store.Entry, 1000)
 		for i := range entries {

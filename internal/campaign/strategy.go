@@ -15,7 +15,7 @@ import (
 // alone, so a resumed campaign goes on exactly as an unbroken one would.
 type strategist struct {
 	experiment *experiment.Experiment
-	goal       experiment.Goal
+	goal       record.Goal
 	legacy     []dataset.Dataset
 	ledger     *ledger
 	design     []dataset.Config
@@ -25,7 +25,7 @@ type strategist struct {
 	model *record.Model
 }
 
-func newStrategist(l *ledger, goal experiment.Goal, legacy []dataset.Dataset) *strategist {
+func newStrategist(l *ledger, goal record.Goal, legacy []dataset.Dataset) *strategist {
 	s := &strategist{experiment: l.experiment, goal: goal, legacy: legacy, ledger: l, design: design(l.experiment, goal.Samples)}
 	if g := s.experiment.Guidance; g != nil {
 		s.design = g.Clues.Distinct(s.design)
@@ -38,7 +38,7 @@ func newStrategist(l *ledger, goal experiment.Goal, legacy []dataset.Dataset) *s
 }
 
 // planned is the most configurations that the goal allows.
-func planned(e *experiment.Experiment, goal experiment.Goal) int {
+func planned(e *experiment.Experiment, goal record.Goal) int {
 	most := len(e.Configs)
 	if e.Guidance != nil {
 		most -= e.Guidance.Clues.Spared
@@ -61,9 +61,9 @@ func (s *strategist) next(freed string) (dataset.Config, record.StopReason, erro
 }
 
 // inSequence says whether each sample is finished before the next begins, as stopping early needs whole samples to judge by.
-func inSequence(e *experiment.Experiment, goal experiment.Goal) bool {
+func inSequence(e *experiment.Experiment, goal record.Goal) bool {
 	strategy := e.Sampling.Strategy
-	return strategy.Modeled() || goal.TargetError > 0 || strategy == experiment.Random && goal.Samples == 0
+	return strategy.Modeled() || goal.TargetError > 0 || strategy == record.Random && goal.Samples == 0
 }
 
 // overTime says whether one more trial would pass the budget. Until a trial's length is known, a second might.

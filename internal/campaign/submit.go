@@ -34,7 +34,7 @@ func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Sta
 	return m.Status(c.Name)
 }
 
-func (m *Manager) create(c record.Campaign, submission record.Submission, defaults experiment.Defaults) error {
+func (m *Manager) create(c record.Campaign, submission record.Submission, defaults record.Defaults) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, input := range submission.Inputs {
@@ -79,7 +79,7 @@ func (m *Manager) resubmit(name string, submission record.Submission) (Status, e
 	if !reflect.DeepEqual(stored, e) || !reflect.DeepEqual(old, submission) {
 		return Status{}, nameTaken(name)
 	}
-	return m.requeue(name, func(experiment.Goal) experiment.Goal { return e.Sampling.Goal })
+	return m.requeue(name, func(record.Goal) record.Goal { return e.Sampling.Goal })
 }
 
 func nameTaken(name string) error {

@@ -8,8 +8,8 @@ import (
 
 	"harness/internal/api"
 	"harness/internal/campaign"
-	"harness/internal/experiment"
 	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
 func pauseCommand(client connect) *cobra.Command {
@@ -21,7 +21,7 @@ func cancelCommand(client connect) *cobra.Command {
 }
 
 func resumeCommand(client connect) *cobra.Command {
-	var goal experiment.Goal
+	var goal record.Goal
 	var target string
 	cmd := reportingCommand("resume NAME", "Queue a stopped campaign again, perhaps with a larger budget or a tighter target", client,
 		func(c *api.Client, ctx context.Context, name string) (_ campaign.Status, err error) {

@@ -12,14 +12,13 @@ import (
 	"testing"
 	"time"
 
-	"harness/internal/collector"
 	"harness/internal/daemon"
+	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/hosttest"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/store"
-	"harness/internal/tpcc"
 )
 
 func TestAReportOfFiles(t *testing.T) {
@@ -108,19 +107,19 @@ measure: {warmup: 1m, duration: 3m, repeats: 30}`
 	s, err := store.Open(filepath.Join(dir, daemon.StoreFile))
 	hosttest.Must(b, err)
 	defer s.Close()
-	c := record.Campaign{Name: e.Name, State: record.Completed, Strategy: experiment.Grid, Metric: e.Metric}
+	c := record.Campaign{Name: e.Name, State: record.Completed, Strategy: record.Grid, Metric: e.Metric}
 	hosttest.Must(b, s.Create(c, record.Submission{Source: source}, e.Defaults))
-	hosttest.Must(b, s.SaveSetup(c.Name, record.Setup{Environment: record.Environment{Host: collector.Host{Cores: 2}}}))
+	hosttest.Must(b, s.SaveSetup(c.Name, record.Setup{Environment: record.Environment{Host: record.Host{Cores: 2}}}))
 	random := rand.New(rand.NewPCG(1, 1))
 	near := func(value float64) float64 { return float64(int64(1e4*value*(0.8+random.Float64()/5))) / 1e4 }
 	for repeat := range 30 {
 		entries := make([]store.Entry, len(e.Configs))
 		for i, config := range e.Configs {
 			limits, entry := experiment.Limits(config), &entries[i]
-			tpmC := min(16_000*float64(limits.CPU), 4*limits.Read.MiBps()*config[experiment.BufferPool].Float())
-			entry.TPCC = &tpcc.Result{}
+			tpmC := min(16_000*float64(limits.CPU), 4*limits.Read.MiBps()*config[dataset.BufferPool].Float())
+			entry.TPCC = &record.Transactions{}
 			for second := range 180 {
-				entry.Trace = append(entry.Trace, collector.Use{
+				entry.Trace = append(entry.Trace, record.Use{
 					Span: time.Duration(near(1e9)), HostCPU: quantity.Fraction(near(0.5)), HostMemory: quantity.Bytes(near(2e9)),
 					HarnessCPU: quantity.Cores(near(0.05)), OtherCPU: quantity.Cores(near(0.02)), CPU: quantity.Cores(near(float64(limits.CPU))),
 					Read: quantity.Bandwidth(near(float64(limits.Read))), Write: quantity.Bandwidth(near(float64(limits.Write))),
@@ -132,7 +131,7 @@ measure: {warmup: 1m, duration: 3m, repeats: 30}`
 			}
 			entry.Run = record.Run{
 				Config: config, Started: time.Unix(1.7e9+245*int64(repeat*len(entries)+i), 0), Elapsed: 245 * time.Second,
-				Metrics: map[string]float64{e.Metric: tpmC * (1 + random.NormFloat64()/30)}, Use: entry.Trace[0], Bottleneck: experiment.CPU,
+				Metrics: map[string]float64{e.Metric: tpmC * (1 + random.NormFloat64()/30)}, Use: entry.Trace[0], Bottleneck: dataset.CPU,
 			}
 			entry.Use.Span = 3 * time.Minute
 		}

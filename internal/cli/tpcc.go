@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/cli/output"
+	"harness/internal/record"
 	"harness/internal/tpcc"
 )
 
@@ -99,7 +100,7 @@ func tpccRunCommand(flags *tpccFlags) *cobra.Command {
 	return cmd
 }
 
-func printTPCC(cmd *cobra.Command, format output.Format, result tpcc.Result) error {
+func printTPCC(cmd *cobra.Command, format output.Format, result record.Transactions) error {
 	out := cmd.OutOrStdout()
 	if format == output.JSON {
 		return output.WriteJSON(out, result)
@@ -114,7 +115,7 @@ func printTPCC(cmd *cobra.Command, format output.Format, result tpcc.Result) err
 		if tpcc.Kind(kind) == tpcc.NewOrder {
 			cells[2] = output.Measured(result.TpmC)
 		}
-		for _, ms := range []tpcc.Milliseconds{latency.Mean, latency.P50, latency.P90, latency.P95, latency.P99, latency.Max} {
+		for _, ms := range []record.Milliseconds{latency.Mean, latency.P50, latency.P90, latency.P95, latency.P99, latency.Max} {
 			var cell output.Cell
 			if latency.Count > 0 {
 				cell = output.Measured(float64(ms))

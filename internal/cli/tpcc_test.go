@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"harness/internal/hosttest"
-	"harness/internal/tpcc"
+	"harness/internal/record"
 )
 
 // startServer runs an empty MariaDB until the test ends, and returns the DSN of a database that it does not have yet.
@@ -52,7 +52,7 @@ func TestTPCCLoadsRunsAndChecksARealServer(t *testing.T) {
 	ctl(0, "warehouses,rows,seconds\n1,", "load", "--format", "csv")
 	ctl(1, "--replace", "load")
 
-	var result tpcc.Result
+	var result record.Transactions
 	hosttest.Must(t, json.Unmarshal(ctl(0, "", "run", "--connections", "2", "--duration", "1s", "--format", "json"), &result))
 	var added float64
 	hosttest.Must(t, db.QueryRow("SELECT COUNT(*) - 30000 FROM tpcc.orders").Scan(&added))

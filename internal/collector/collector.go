@@ -1,5 +1,5 @@
 // Package collector traces the host and a cgroup once a second, in memory, and
-// describes the host. Of the project it imports only actuator and quantity.
+// describes the host. Of the project it imports only actuator, record and quantity.
 package collector
 
 import (
@@ -13,36 +13,16 @@ import (
 
 	"harness/internal/actuator"
 	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
 // Interval is the time between the points of a trace.
 const Interval = time.Second
 
-// Use is the mean use of resources over a span.
-type Use struct {
-	Span time.Duration `json:"span_ns"`
-	// HostCPU is the busy share of all the host's cores.
-	HostCPU    quantity.Fraction `json:"host_cpu"`
-	HostMemory quantity.Bytes    `json:"host_memory_bytes"`
-	// HarnessCPU is this process's, which holds the driver.
-	HarnessCPU quantity.Cores `json:"harness_cores"`
-	// OtherCPU went to neither the cgroup nor the harness: to other
-	// processes, kernel threads, or the hypervisor's other guests.
-	OtherCPU quantity.Cores `json:"other_cores"`
-
-	// The rest is the cgroup's, or the domains'.
-	CPU       quantity.Cores     `json:"cores"`
-	Read      quantity.Bandwidth `json:"read_bytes_per_s"`
-	Write     quantity.Bandwidth `json:"write_bytes_per_s"`
-	ReadIOPS  float64            `json:"read_iops"`
-	WriteIOPS float64            `json:"write_iops"`
-	Memory    quantity.Bytes     `json:"memory_bytes"`
-}
-
 // Trace is one window: its means, and a point for each second.
 type Trace struct {
-	Mean   Use
-	Points []Use
+	Mean   record.Use
+	Points []record.Use
 	// First and Last are the cgroup's counters at the two ends.
 	First, Last actuator.Usage
 }
@@ -80,21 +60,21 @@ func read(meter Meter) (reading, error) {
 	return r, nil
 }
 
-func (u Use) rate(amount float64) float64 { return math.Round(1e4*amount/u.Span.Seconds()) / 1e4 }
+func rate(u record.Use, amount float64) float64 { return math.Round(1e4*amount/u.Span.Seconds()) / 1e4 }
 
-// Of keeps the span and the host's figures, and takes the group's from its counters at the two ends.
-func (u Use) Of(first, last actuator.Usage) Use {
-	u.CPU = quantity.Cores(u.rate((last.CPU - first.CPU).Seconds()))
-	u.Read, u.Write = quantity.Bandwidth(u.rate(float64(last.Read-first.Read))), quantity.Bandwidth(u.rate(float64(last.Written-first.Written)))
-	u.ReadIOPS, u.WriteIOPS = u.rate(float64(last.ReadOps-first.ReadOps)), u.rate(float64(last.WriteOps-first.WriteOps))
+// WithGroup keeps the span and the host's figures, and takes the group's from its counters at the two ends.
+func WithGroup(u record.Use, first, last actuator.Usage) record.Use {
+	u.CPU = quantity.Cores(rate(u, (last.CPU - first.CPU).Seconds()))
+	u.Read, u.Write = quantity.Bandwidth(rate(u, float64(last.Read-first.Read))), quantity.Bandwidth(rate(u, float64(last.Written-first.Written)))
+	u.ReadIOPS, u.WriteIOPS = rate(u, float64(last.ReadOps-first.ReadOps)), rate(u, float64(last.WriteOps-first.WriteOps))
 	u.Memory = last.Memory
 	return u
 }
 
 // since gives rates over the span from an earlier reading, and levels at its end.
-func (r reading) since(earlier reading) Use {
-	u := Use{Span: r.at.Sub(earlier.at), HostMemory: r.hostMemory}.Of(earlier.group, r.group)
-	u.HarnessCPU = quantity.Cores(u.rate((r.harness - earlier.harness).Seconds()))
+func (r reading) since(earlier reading) record.Use {
+	u := WithGroup(record.Use{Span: r.at.Sub(earlier.at), HostMemory: r.hostMemory}, earlier.group, r.group)
+	u.HarnessCPU = quantity.Cores(rate(u, (r.harness - earlier.harness).Seconds()))
 	// The host counts in ticks of 10 ms, so a shorter span may hold none.
 	if busy, idle := r.busy-earlier.busy, r.idle-earlier.idle; busy+idle > 0 {
 		u.HostCPU = quantity.Fraction(math.Round(1e4*busy/(busy+idle)) / 1e4)

@@ -11,21 +11,11 @@ import (
 	"github.com/shirou/gopsutil/v3/mem"
 
 	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
-// Host describes a machine.
-type Host struct {
-	Name     string         `json:"name"`
-	OS       string         `json:"os"`
-	Kernel   string         `json:"kernel"`
-	Arch     string         `json:"arch"`
-	CPUModel string         `json:"cpu_model"`
-	Cores    int            `json:"cores"`
-	Memory   quantity.Bytes `json:"memory_bytes"`
-}
-
 // Fingerprint describes this machine.
-func Fingerprint() (Host, error) {
+func Fingerprint() (record.Host, error) {
 	name, nameErr := os.Hostname()
 	platform, _, release, platformErr := host.PlatformInformation()
 	kernel, kernelErr := host.KernelVersion()
@@ -33,9 +23,9 @@ func Fingerprint() (Host, error) {
 	cores, coresErr := cpu.Counts(true)
 	memory, memoryErr := mem.VirtualMemory()
 	if err := errors.Join(nameErr, platformErr, kernelErr, cpuErr, coresErr, memoryErr); err != nil {
-		return Host{}, err
+		return record.Host{}, err
 	}
-	h := Host{
+	h := record.Host{
 		Name: name, OS: strings.TrimSpace(platform + " " + release), Kernel: kernel,
 		Arch: runtime.GOARCH, Cores: cores, Memory: quantity.Bytes(memory.Total),
 	}

@@ -13,6 +13,7 @@ import (
 	"harness/internal/collector"
 	"harness/internal/process"
 	"harness/internal/quantity"
+	"harness/internal/record"
 	"harness/internal/testbed"
 )
 
@@ -108,10 +109,10 @@ func checkDisk(ctx context.Context, m *testbed.Machine) []Finding {
 	// Each loop moves the same 2 MiB file for as long as it is let.
 	for _, probe := range []struct {
 		check, loop string
-		used        func(collector.Use) quantity.Bandwidth
+		used        func(record.Use) quantity.Bandwidth
 	}{
-		{"write limit", "if=/dev/urandom of=probe oflag=direct conv=notrunc", func(u collector.Use) quantity.Bandwidth { return u.Write }},
-		{"read limit", "if=probe of=/dev/null iflag=direct", func(u collector.Use) quantity.Bandwidth { return u.Read }},
+		{"write limit", "if=/dev/urandom of=probe oflag=direct conv=notrunc", func(u record.Use) quantity.Bandwidth { return u.Write }},
+		{"read limit", "if=probe of=/dev/null iflag=direct", func(u record.Use) quantity.Bandwidth { return u.Read }},
 	} {
 		use, err := strain(ctx, m, dir, actuator.Limits{Read: limit, Write: limit}, "while dd bs=64K count=32 status=none "+probe.loop+"; do :; done")
 		if err != nil {
@@ -137,20 +138,20 @@ func binds(check string, share float64, detail string) Finding {
 }
 
 // strain meters a shell loop that would use all that it could get.
-func strain(ctx context.Context, m *testbed.Machine, dir string, limits actuator.Limits, loop string) (_ collector.Use, err error) {
+func strain(ctx context.Context, m *testbed.Machine, dir string, limits actuator.Limits, loop string) (_ record.Use, err error) {
 	const settle, span = 200 * time.Millisecond, 1500 * time.Millisecond
 	group, err := m.Group("doctor")
 	if err != nil {
-		return collector.Use{}, err
+		return record.Use{}, err
 	}
 	defer func() { err = errors.Join(err, group.Remove()) }()
 	if err := group.Apply(limits); err != nil {
-		return collector.Use{}, err
+		return record.Use{}, err
 	}
 	printed := process.NewTail(quantity.KiB)
 	p, err := m.Launch(group, testbed.Program{Args: []string{"sh", "-c", loop}, Dir: dir, Stderr: printed})
 	if err != nil {
-		return collector.Use{}, err
+		return record.Use{}, err
 	}
 	time.Sleep(settle)
 	tracing := collector.Start(group.Usage)

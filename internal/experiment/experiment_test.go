@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"harness/internal/actuator"
+	"harness/internal/record"
 )
 
 const (
@@ -56,11 +57,11 @@ func TestFileBecomesTypedValues(t *testing.T) {
 	if got := Limits(last); got != (actuator.Limits{CPU: 1, Read: 48 << 20, Write: 48 << 20}) {
 		t.Errorf("limits %v", got)
 	}
-	if e.Measure != (Measure{Warmup: 15 * time.Second, Duration: 3 * time.Minute, Repeats: Repeats{Min: 30, Max: 30}, MaxFailures: 5}) ||
-		e.Sampling.Goal != (Goal{0.1, 20, 2 * time.Hour}) || !slices.Equal(e.Sampling.Legacy, []string{"old-host"}) || e.Metric != TpmC {
+	if e.Measure != (record.Measure{Warmup: 15 * time.Second, Duration: 3 * time.Minute, Repeats: record.Repeats{Min: 30, Max: 30}, MaxFailures: 5}) ||
+		e.Sampling.Goal != (record.Goal{TargetError: 0.1, Samples: 20, Time: 2 * time.Hour}) || !slices.Equal(e.Sampling.Legacy, []string{"old-host"}) || e.Metric != TpmC {
 		t.Errorf("%+v", e)
 	}
-	if defaults := parse(t, database+oneLevel); !defaults.Measure.AutoWarmup || !defaults.Measure.Repeats.Adaptive() || defaults.Sampling.Strategy != Grid {
+	if defaults := parse(t, database+oneLevel); !defaults.Measure.AutoWarmup || !defaults.Measure.Repeats.Adaptive() || defaults.Sampling.Strategy != record.Grid {
 		t.Errorf("defaults %+v", defaults)
 	}
 }
@@ -178,7 +179,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestWindowIsAutomaticUnlessFixed(t *testing.T) {
-	for keys, want := range map[string]Measure{
+	for keys, want := range map[string]record.Measure{
 		"":                                  {Duration: 10 * time.Minute, AutoDuration: true},
 		"max_duration: 90s, duration: Auto": {Duration: 90 * time.Second, AutoDuration: true},
 		"duration: 20s":                     {Duration: 20 * time.Second},

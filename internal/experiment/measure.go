@@ -7,34 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
 const maxRepeats = 10_000
-
-// Measure says how one configuration is measured.
-type Measure struct {
-	// Warmup is fixed or, with AutoWarmup, a cap.
-	Warmup     time.Duration `json:"warmup_ns"`
-	AutoWarmup bool          `json:"auto_warmup"`
-	// Duration is the window's length or, with AutoDuration, a cap.
-	Duration     time.Duration `json:"duration_ns"`
-	AutoDuration bool          `json:"auto_duration"`
-	Repeats      Repeats       `json:"repeats"`
-	// MaxFailures is how many runs in a row may fail before the campaign does.
-	MaxFailures int `json:"max_failures"`
-}
-
-// Repeats is exactly Min runs, whatever becomes of them, unless it is adaptive.
-type Repeats struct {
-	Min int `json:"min"`
-	Max int `json:"max"`
-	// Precision is the widest acceptable 95% half-width, as a share of the mean.
-	Precision quantity.Fraction `json:"precision"`
-}
-
-// Adaptive says whether Min and Max count accepted runs, and Precision decides between them.
-func (r Repeats) Adaptive() bool { return r.Precision > 0 }
 
 func (e *Experiment) readMeasure(n node) {
 	m := e.Defaults.Measure
@@ -73,12 +49,12 @@ func readSpan(measure node, key string, leastFixed time.Duration, span *time.Dur
 	})
 }
 
-func readRepeats(n node, usual Repeats) Repeats {
+func readRepeats(n node, usual record.Repeats) record.Repeats {
 	if !n.isMapping() {
 		count := n.integer(1, maxRepeats)
-		return Repeats{Min: count, Max: count}
+		return record.Repeats{Min: count, Max: count}
 	}
-	var r Repeats
+	var r record.Repeats
 	n.read(fields{
 		"min":       func(n node) { r.Min = n.integer(1, maxRepeats) },
 		"max":       func(n node) { r.Max = n.integer(1, maxRepeats) },

@@ -1,19 +1,6 @@
 package experiment
 
-// Direction says which way a metric is better.
-type Direction string
-
-// The two directions.
-const (
-	Higher Direction = "higher"
-	Lower  Direction = "lower"
-)
-
-// Metric is something that every run reports.
-type Metric struct {
-	Name      string    `json:"name"`
-	Direction Direction `json:"direction"`
-}
+import "harness/internal/dataset"
 
 // TPC-C's metrics. The latencies are New-Order's.
 const (
@@ -33,9 +20,9 @@ const (
 )
 
 // Metrics lists what the workload reports, the default one first.
-func (e *Experiment) Metrics() []Metric {
+func (e *Experiment) Metrics() []dataset.Metric {
 	if e.Command != nil {
-		metrics := []Metric{{Seconds, Lower}, {CPUSeconds, Lower}, {PeakMemory, Lower}}
+		metrics := []dataset.Metric{{Name: Seconds, Direction: dataset.Lower}, {Name: CPUSeconds, Direction: dataset.Lower}, {Name: PeakMemory, Direction: dataset.Lower}}
 		if len(e.Testbed.Domains) > 0 {
 			// The host cannot see how much of its memory a guest has in use.
 			metrics = metrics[:2]
@@ -45,11 +32,11 @@ func (e *Experiment) Metrics() []Metric {
 		}
 		return metrics
 	}
-	return []Metric{{TpmC, Higher}, {LatencyP50, Lower}, {LatencyP95, Lower}, {LatencyP99, Lower}, {PoolMissRatio, Lower}, {PageLatency, Lower}}
+	return []dataset.Metric{{Name: TpmC, Direction: dataset.Higher}, {Name: LatencyP50, Direction: dataset.Lower}, {Name: LatencyP95, Direction: dataset.Lower}, {Name: LatencyP99, Direction: dataset.Lower}, {Name: PoolMissRatio, Direction: dataset.Lower}, {Name: PageLatency, Direction: dataset.Lower}}
 }
 
 // Direction is that of one of its metrics.
-func (e *Experiment) Direction(metric string) Direction {
+func (e *Experiment) Direction(metric string) dataset.Direction {
 	for _, m := range e.Metrics() {
 		if m.Name == metric {
 			return m.Direction

@@ -12,7 +12,7 @@ import (
 
 // OutputMetric is a number that a command prints. It has a Pattern or a JSONPath.
 type OutputMetric struct {
-	Metric
+	dataset.Metric
 	// Pattern has one group, around the number.
 	Pattern  *regexp.Regexp
 	JSONPath string
@@ -34,9 +34,9 @@ func compileForLines(pattern string) (*regexp.Regexp, error) {
 var indexPattern = regexp.MustCompile(`\[(?:(\d+)|"([^"]+)"|'([^']+)')\]`)
 
 func readOutputMetric(name string, n node) OutputMetric {
-	m := OutputMetric{Metric: Metric{Name: name}}
+	m := OutputMetric{Metric: dataset.Metric{Name: name}}
 	n.read(fields{
-		"direction": func(n node) { m.Direction = oneOf(n, Higher, Lower) },
+		"direction": func(n node) { m.Direction = oneOf(n, dataset.Higher, dataset.Lower) },
 		"regex": func(n node) {
 			if m.Pattern = parsed(n, compileForLines); m.Pattern != nil && m.Pattern.NumSubexp() != 1 {
 				n.fail(`needs exactly one group, around the number, as in 'speed: ([0-9.]+)'`)

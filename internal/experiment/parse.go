@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"harness/internal/quantity"
+	"harness/internal/record"
 	"harness/internal/tpcc"
 )
 
@@ -30,7 +31,7 @@ func ReadFile(path string) (string, error) {
 // Parse reads an experiment with this release's defaults. An error names the line and the remedy.
 func Parse(source string) (*Experiment, error) { return parseWith(source, CurrentDefaults()) }
 
-func parseWith(source string, defaults Defaults) (*Experiment, error) {
+func parseWith(source string, defaults record.Defaults) (*Experiment, error) {
 	if len(source) > int(MaxFileSize) {
 		return nil, fmt.Errorf("an experiment file may be at most %v", MaxFileSize)
 	}
@@ -109,7 +110,7 @@ func (e *Experiment) readWorkload(n node, s scope) {
 		"warehouses":  func(n node) { w.Warehouses = n.integer(1, tpcc.MaxWarehouses) },
 		"connections": func(n node) { w.Connections = n.integer(1, tpcc.MaxConnections) },
 		"think_time":  func(n node) { w.ThinkTime = n.flag() },
-		"protocol":    func(n node) { w.Protocol = parsed(n, tpcc.ParseProtocol) },
+		"protocol":    func(n node) { w.Protocol = string(parsed(n, tpcc.ParseProtocol)) },
 	})
 }
 

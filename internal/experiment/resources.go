@@ -10,27 +10,13 @@ import (
 	"harness/internal/quantity"
 )
 
-// The built-in parameters.
-const (
-	CPU        = "cpu"
-	CPUSet     = "cpuset"
-	IO         = "io"
-	IORead     = "io_read"
-	IOWrite    = "io_write"
-	IOPS       = "iops"
-	Memory     = "memory"
-	VCPUs      = "vcpus"
-	BufferPool = "buffer_pool"
-	PageCache  = "page_cache"
-)
-
 // resources maps each limit's parameter to the reader of its levels, which
 // converts to the unit that datasets store.
 func resources() map[string]func(node) dataset.Value {
 	return map[string]func(node) dataset.Value{
-		CPU: cpuLevel, CPUSet: cpusetLevel, IO: bandwidthLevel, IORead: bandwidthLevel, IOWrite: bandwidthLevel,
-		IOPS:   func(n node) dataset.Value { return dataset.Number(float64(n.integer(2, math.MaxInt32))) },
-		Memory: sizeLevel,
+		dataset.CPU: cpuLevel, dataset.CPUSet: cpusetLevel, dataset.IO: bandwidthLevel, dataset.IORead: bandwidthLevel, dataset.IOWrite: bandwidthLevel,
+		dataset.IOPS:   func(n node) dataset.Value { return dataset.Number(float64(n.integer(2, math.MaxInt32))) },
+		dataset.Memory: sizeLevel,
 	}
 }
 
@@ -72,14 +58,14 @@ func Size(config dataset.Config, name string) quantity.Bytes {
 // Limits is what a configuration asks of the kernel.
 func Limits(config dataset.Config) actuator.Limits {
 	limits := actuator.Limits{
-		CPU: quantity.Cores(config[CPU].Float()),
+		CPU: quantity.Cores(config[dataset.CPU].Float()),
 		// A space has either io or its two halves.
-		Read:   quantity.Bandwidth(Size(config, IO) + Size(config, IORead)),
-		Write:  quantity.Bandwidth(Size(config, IO) + Size(config, IOWrite)),
-		IOPS:   int64(config[IOPS].Float()),
-		Memory: Size(config, Memory),
+		Read:   quantity.Bandwidth(Size(config, dataset.IO) + Size(config, dataset.IORead)),
+		Write:  quantity.Bandwidth(Size(config, dataset.IO) + Size(config, dataset.IOWrite)),
+		IOPS:   int64(config[dataset.IOPS].Float()),
+		Memory: Size(config, dataset.Memory),
 	}
-	if set, ok := config[CPUSet]; ok {
+	if set, ok := config[dataset.CPUSet]; ok {
 		limits.CPUSet = actuator.CPUSet(set.String())
 	}
 	return limits

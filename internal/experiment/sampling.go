@@ -9,12 +9,15 @@ import (
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
+	"harness/internal/record"
 )
 
 func (e *Experiment) readSampling(n node) {
 	s := Sampling{Strategy: e.Defaults.Strategy}
 	n.read(fields{
-		"strategy":     func(n node) { s.Strategy = oneOf(n, Grid, Random, Latin, Mapping, Ensemble) },
+		"strategy": func(n node) {
+			s.Strategy = oneOf(n, record.Grid, record.Random, record.Latin, record.Mapping, record.Ensemble)
+		},
 		"sampler":      func(n node) { s.Sampler = oneOf(n, sampling.Variance, sampling.Bins) },
 		"legacy":       func(n node) { s.Legacy = n.texts() },
 		"templates":    func(n node) { s.Templates = n.texts() },
@@ -28,14 +31,14 @@ func (e *Experiment) readSampling(n node) {
 		},
 	})
 	n.check(s.Goal.Check(s.Strategy))
-	if s.Sampler != "" && s.Strategy != Mapping {
+	if s.Sampler != "" && s.Strategy != record.Mapping {
 		n.get("sampler").fail("only the mapping strategy has a sampler")
 	}
 	if s.Packing != nil && (!s.Strategy.Modeled() || s.Sampler == sampling.Bins) {
 		n.get("packing").fail("only the mapping and ensemble strategies choose samples for one, and not with the bins sampler")
 	}
-	if s.Strategy == Mapping {
-		s.Sampler = cmp.Or(s.Sampler, e.Defaults.Sampler)
+	if s.Strategy == record.Mapping {
+		s.Sampler = cmp.Or(s.Sampler, sampling.Sampler(e.Defaults.Sampler))
 	}
 	e.Sampling = s
 }
@@ -43,7 +46,7 @@ func (e *Experiment) readSampling(n node) {
 // readPacking reads the host that samples are to be chosen for.
 func (e *Experiment) readPacking(n node) *sampling.Host {
 	host := &sampling.Host{Direction: modeling.Maximize}
-	if e.Direction(e.Metric) == Lower {
+	if e.Direction(e.Metric) == dataset.Lower {
 		host.Direction = modeling.Minimize
 	}
 	n.read(fields{

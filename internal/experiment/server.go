@@ -25,7 +25,7 @@ func checkVariable(name string) error {
 	case !variablePattern.MatchString(name):
 		return fmt.Errorf("%q is not a server variable; spell it as SHOW VARIABLES does, such as innodb_io_capacity", name)
 	case name == "innodb_buffer_pool_size":
-		return fmt.Errorf("set %s with the %s parameter", name, BufferPool)
+		return fmt.Errorf("set %s with the %s parameter", name, dataset.BufferPool)
 	case slices.Contains(reserved, name):
 		return fmt.Errorf("the testbed sets %s itself; remove it", name)
 	}

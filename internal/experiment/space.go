@@ -29,9 +29,9 @@ func (e *Experiment) readSpace(n node) {
 	switch {
 	case len(names) == 0:
 		n.fail("is empty; give it a parameter with levels, such as cpu: [25%, 100%]")
-	case slices.ContainsFunc(e.Testbed.prefixes(), func(p string) bool { return has(p+IO) && (has(p+IORead) || has(p+IOWrite)) }):
+	case slices.ContainsFunc(e.Testbed.prefixes(), func(p string) bool { return has(p+dataset.IO) && (has(p+dataset.IORead) || has(p+dataset.IOWrite)) }):
 		n.fail("io limits reads and writes already; use either it, or io_read and io_write")
-	case e.TPCC != nil && has(PageCache) && has(Memory):
+	case e.TPCC != nil && has(dataset.PageCache) && has(dataset.Memory):
 		n.fail("page_cache sets the memory limit itself; use only one of the two")
 	case len(names) > maxParameters:
 		n.fail(fmt.Sprintf("has more than the limit of %d parameters", maxParameters))
@@ -72,8 +72,8 @@ func (e *Experiment) readParameter(name string, levels node, read func(node) dat
 func (e *Experiment) builtInReaders() map[string]func(node) dataset.Value {
 	readers := e.Testbed.limitReaders()
 	if e.TPCC != nil {
-		if readers[BufferPool] = sizeLevel; len(e.Testbed.Domains) == 0 {
-			readers[PageCache] = sizeLevel
+		if readers[dataset.BufferPool] = sizeLevel; len(e.Testbed.Domains) == 0 {
+			readers[dataset.PageCache] = sizeLevel
 		}
 	}
 	return readers

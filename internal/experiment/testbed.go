@@ -13,6 +13,7 @@ import (
 	"harness/internal/actuator/virt"
 	"harness/internal/dataset"
 	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
 // Testbed is the system under test.
@@ -25,7 +26,7 @@ type Testbed struct {
 	// Domains is empty for the local testbed. The first runs the workload.
 	Domains     []Domain
 	Accelerator Accelerator
-	Account     Account
+	Account     record.Account
 	BootTimeout time.Duration
 }
 
@@ -37,12 +38,6 @@ const (
 	KVM      Accelerator = "kvm"
 	Emulator Accelerator = "emulator"
 )
-
-// Account is how the harness logs in to a guest's server.
-type Account struct {
-	User     string `json:"user"`
-	Password string `json:"password"`
-}
 
 // Domain is one virtual machine of a testbed.
 type Domain struct {
@@ -72,7 +67,7 @@ func (d Domain) Limits(config dataset.Config) actuator.Limits {
 		}
 	}
 	limits := Limits(own)
-	limits.Memory, limits.VCPUs = cmp.Or(limits.Memory, d.Memory), cmp.Or(int(own[VCPUs].Float()), d.VCPUs)
+	limits.Memory, limits.VCPUs = cmp.Or(limits.Memory, d.Memory), cmp.Or(int(own[dataset.VCPUs].Float()), d.VCPUs)
 	return limits
 }
 
@@ -153,8 +148,8 @@ func (d *Domain) fields(known fields) fields {
 		}
 	}
 	known["cmdline"] = func(n node) { d.Source.Cmdline = n.text() }
-	known[Memory] = func(n node) { d.Memory = quantity.FromMiB(guestMemoryLevel(n).Float()) }
-	known[VCPUs] = func(n node) { d.VCPUs = int(vcpusLevel(n).Float()) }
+	known[dataset.Memory] = func(n node) { d.Memory = quantity.FromMiB(guestMemoryLevel(n).Float()) }
+	known[dataset.VCPUs] = func(n node) { d.VCPUs = int(vcpusLevel(n).Float()) }
 	return known
 }
 
@@ -174,7 +169,7 @@ func (t Testbed) limitReaders() map[string]func(node) dataset.Value {
 		return resources()
 	}
 	own := resources()
-	own[VCPUs], own[Memory] = vcpusLevel, guestMemoryLevel
+	own[dataset.VCPUs], own[dataset.Memory] = vcpusLevel, guestMemoryLevel
 	readers := map[string]func(node) dataset.Value{}
 	for _, domain := range t.Domains {
 		for name, read := range own {
@@ -190,9 +185,9 @@ func (t Testbed) misplaced(name string) string {
 	switch {
 	case len(t.Domains) == 0:
 		return ""
-	case name == PageCache:
+	case name == dataset.PageCache:
 		return "is for the local testbed; a guest's page cache follows from its memory"
-	case resources()[resource] == nil && resource != VCPUs:
+	case resources()[resource] == nil && resource != dataset.VCPUs:
 		return ""
 	}
 	var names []string

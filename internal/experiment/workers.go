@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"harness/internal/record"
 )
 
 // Workers says where trials run. With no pool, that is the daemon's own machine.
@@ -52,7 +54,7 @@ func (e *Experiment) readWorkers(n node) {
 func (e *Experiment) Pool() string { return strings.Join(e.Workers.Pools, "") }
 
 // ParseFor reads an experiment and, if it names several pools, narrows it to the campaign of one: NAME-POOL.
-func ParseFor(source, pool string, defaults Defaults) (*Experiment, error) {
+func ParseFor(source, pool string, defaults record.Defaults) (*Experiment, error) {
 	e, err := parseWith(source, defaults)
 	if err != nil || len(e.Workers.Pools) < 2 {
 		return e, err

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/trial"
@@ -58,7 +57,7 @@ type Order struct {
 	Templates map[string]string `json:"templates,omitempty"`
 	Inputs    []record.Input    `json:"inputs,omitempty"`
 	// Defaults are the campaign's, whatever the worker's own are.
-	Defaults experiment.Defaults `json:"defaults"`
+	Defaults record.Defaults `json:"defaults"`
 	// Kind is the kind of host that may take trials. It is empty until the pool's workers have been heard.
 	Kind  string `json:"kind,omitempty"`
 	Mixed bool   `json:"mixed,omitempty"`

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"harness/internal/campaign"
-	"harness/internal/experiment"
 	"harness/internal/record"
 	"harness/internal/report"
 )
@@ -39,7 +38,7 @@ type edition struct {
 	name    string
 	created int64
 	state   record.State
-	goal    experiment.Goal
+	goal    record.Goal
 	runs    int
 }
 

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/quantity"
 )
 
@@ -72,18 +71,18 @@ const (
 
 // Campaign is the part of a campaign that changes. Its size does not grow with the runs.
 type Campaign struct {
-	Name     string              `json:"name"`
-	State    State               `json:"state"`
-	Strategy experiment.Strategy `json:"strategy"`
-	Metric   string              `json:"metric"`
-	Seed     uint64              `json:"seed"`
-	Created  time.Time           `json:"created"`
+	Name     string    `json:"name"`
+	State    State     `json:"state"`
+	Strategy Strategy  `json:"strategy"`
+	Metric   string    `json:"metric"`
+	Seed     uint64    `json:"seed"`
+	Created  time.Time `json:"created"`
 	// Pool is empty for a campaign on the daemon's own machine.
 	Pool string `json:"pool,omitempty"`
 	// QueuedAt orders the queue.
-	QueuedAt   time.Time       `json:"queued_at"`
-	Goal       experiment.Goal `json:"goal"`
-	StopReason StopReason      `json:"stop_reason,omitempty"`
+	QueuedAt   time.Time  `json:"queued_at"`
+	Goal       Goal       `json:"goal"`
+	StopReason StopReason `json:"stop_reason,omitempty"`
 	Excuses
 	// Message says why the campaign is in its state.
 	Message string `json:"message,omitempty"`

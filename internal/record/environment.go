@@ -6,17 +6,16 @@ import (
 	"maps"
 	"slices"
 
-	"harness/internal/collector"
 	"harness/internal/quantity"
 )
 
 // Environment is what a campaign's numbers are true of.
 type Environment struct {
-	Host           collector.Host `json:"host"`
-	CgroupVersion  int            `json:"cgroup_version"`
-	Disk           string         `json:"disk,omitempty"`
-	HarnessVersion string         `json:"harness_version"`
-	Server         string         `json:"server,omitempty"`
+	Host           Host   `json:"host"`
+	CgroupVersion  int    `json:"cgroup_version"`
+	Disk           string `json:"disk,omitempty"`
+	HarnessVersion string `json:"harness_version"`
+	Server         string `json:"server,omitempty"`
 	// DiskModel is the disk's own name for itself, if it has one.
 	DiskModel string `json:"disk_model,omitempty"`
 	// Hypervisor is set for a testbed of virtual machines, and Emulated if they ran without KVM.
@@ -63,4 +62,15 @@ func (v Environment) Kind() string {
 		disk = "no disk"
 	}
 	return fmt.Sprintf("%s, %.0fGiB, %s", v.System(), float64(v.Host.Memory)/float64(quantity.GiB), cmp.Or(v.DiskModel, disk))
+}
+
+// Host describes a machine.
+type Host struct {
+	Name     string         `json:"name"`
+	OS       string         `json:"os"`
+	Kernel   string         `json:"kernel"`
+	Arch     string         `json:"arch"`
+	CPUModel string         `json:"cpu_model"`
+	Cores    int            `json:"cores"`
+	Memory   quantity.Bytes `json:"memory_bytes"`
 }

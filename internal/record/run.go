@@ -1,15 +1,13 @@
-// Package record defines the facts that are stored. Their JSON is the store's
-// format and the API's, so a field is never renamed or given another meaning.
+// Package record defines the facts that are stored. Their JSON is the store's format and the
+// API's, so a field is never renamed or given another meaning. It imports only dataset and quantity.
 package record
 
 import (
 	"errors"
 	"time"
 
-	"harness/internal/collector"
 	"harness/internal/dataset"
 	"harness/internal/quantity"
-	"harness/internal/tpcc"
 )
 
 // Run is a trial's result. It never changes once stored.
@@ -24,9 +22,9 @@ type Run struct {
 	Metrics map[string]float64 `json:"metrics,omitempty"`
 	Fault   *Fault             `json:"fault,omitempty"`
 	// Use is the mean over the measuring window.
-	Use collector.Use `json:"use"`
+	Use Use `json:"use"`
 	// Domains has each domain's share of Use, where parameters name domains.
-	Domains map[string]collector.Use `json:"domains,omitempty"`
+	Domains map[string]Use `json:"domains,omitempty"`
 	// Unmetered says that the data directory has no disk of its own, so the IO in Use is unknown.
 	Unmetered  bool       `json:"io_unmetered,omitempty"`
 	Bottleneck Bottleneck `json:"bottleneck,omitempty"`
@@ -51,11 +49,14 @@ type Run struct {
 
 // Detail is the bulky part of a run, which is stored and read apart.
 type Detail struct {
-	Trace []collector.Use `json:"trace,omitempty"`
-	TPCC  *tpcc.Result    `json:"tpcc,omitempty"`
+	Trace []Use         `json:"trace,omitempty"`
+	TPCC  *Transactions `json:"tpcc,omitempty"`
 	// WarmupSeries is the New-Orders in each second before the window.
 	WarmupSeries []int64 `json:"warmup_series,omitempty"`
 }
+
+// ErrHung says that the server left transactions unanswered.
+var ErrHung = errors.New("the server stopped answering")
 
 // Fault is why a run has no number that can be trusted.
 type Fault struct {
@@ -75,7 +76,7 @@ func AsFault(err error) *Fault {
 	if fault, ok := errors.AsType[*Fault](err); ok {
 		return fault
 	}
-	if errors.Is(err, tpcc.ErrHung) {
+	if errors.Is(err, ErrHung) {
 		return &Fault{Kind: Hung, Reason: err.Error()}
 	}
 	return &Fault{Kind: Broken, Reason: err.Error()}

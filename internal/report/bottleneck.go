@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"harness/internal/experiment"
+	"harness/internal/dataset"
 	"harness/internal/record"
 	"harness/internal/report/chart"
 )
@@ -37,14 +37,14 @@ func lookOf(b record.Bottleneck) look {
 		return look{domain + "." + l.label, domain + " " + l.meaning, l.colour}
 	}
 	return cmp.Or(map[record.Bottleneck]look{
-		experiment.CPU:      {"cpu", "cpu limit", chart.Blue},
-		experiment.CPUSet:   {"cpuset", "cpuset", chart.Sky},
-		experiment.IO:       {"io", "io, both ways", chart.Yellow},
-		experiment.IORead:   {"read", "read limit", chart.Orange},
-		experiment.IOWrite:  {"write", "write limit", chart.Vermillion},
-		experiment.IOPS:     {"iops", "iops limit", chart.Pink},
-		experiment.Memory:   {"mem", "memory limit", chart.Green},
-		experiment.VCPUs:    {"vcpus", "virtual CPUs", chart.Sky},
+		dataset.CPU:         {"cpu", "cpu limit", chart.Blue},
+		dataset.CPUSet:      {"cpuset", "cpuset", chart.Sky},
+		dataset.IO:          {"io", "io, both ways", chart.Yellow},
+		dataset.IORead:      {"read", "read limit", chart.Orange},
+		dataset.IOWrite:     {"write", "write limit", chart.Vermillion},
+		dataset.IOPS:        {"iops", "iops limit", chart.Pink},
+		dataset.Memory:      {"mem", "memory limit", chart.Green},
+		dataset.VCPUs:       {"vcpus", "virtual CPUs", chart.Sky},
 		record.HostCPU:      {"host", "host's CPU", chart.Ink},
 		record.NoBottleneck: {"none", "none", chart.Grey},
 	}[b], look{string(b), string(b), chart.Soft})

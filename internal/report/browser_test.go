@@ -11,7 +11,6 @@ import (
 
 	"harness/internal/browsertest"
 	"harness/internal/campaign"
-	"harness/internal/collector"
 	"harness/internal/dataset"
 	"harness/internal/hosttest"
 	"harness/internal/modeling"
@@ -257,7 +256,7 @@ func checkMarkupStaysText(r reader) {
 	c.Runs[0].Verdict, c.Runs[0].Fault = campaign.Verdict{Status: campaign.Failed, Reason: markup("reason")}, &record.Fault{Log: markup("output")}
 	c.Runs[0].Host, c.Runs[0].Bottleneck = markup("host"), record.Bottleneck(markup("bottleneck"))
 	c.Status.State, c.Status.Message, c.Status.Log, c.Status.Warnings = record.Failed, markup("message"), markup("log"), []string{markup("warning")}
-	c.Status.Environment = &record.Environment{Host: collector.Host{Name: markup("machine")}, Settings: map[string]string{markup("variable"): markup("value")}}
+	c.Status.Environment = &record.Environment{Host: record.Host{Name: markup("machine")}, Settings: map[string]string{markup("variable"): markup("value")}}
 	r.Visit(fileURL(r.T, Input{Data: study.Data{Target: data, Legacy: []dataset.Dataset{legacy}}, Recipe: straight(), Campaign: c}))
 	r.pick("Across", "param")
 	r.click("#runs details button")

@@ -30,7 +30,7 @@ func straight() study.Recipe { return study.Recipe{Technique: study.Mapping, Met
 // pretend makes up the runs behind a dataset: a minute of warm-up, three of measuring, and traces of pure noise.
 func pretend(data dataset.Dataset, repeats int) *Campaign {
 	c := &Campaign{Metric: data.Metric}
-	c.Status.Campaign = record.Campaign{Name: data.Name, State: record.Completed, Strategy: experiment.Mapping, Metric: data.Metric}
+	c.Status.Campaign = record.Campaign{Name: data.Name, State: record.Completed, Strategy: record.Mapping, Metric: data.Metric}
 	random := rand.NewChaCha8([32]byte{})
 	noise := func(peak float64, seconds int) sketch.Series {
 		series := sketch.Series{Peak: peak * (1 + rand.New(random).Float64()/10), Levels: make([]byte, seconds)}
@@ -41,7 +41,7 @@ func pretend(data dataset.Dataset, repeats int) *Campaign {
 		for _, sample := range data.Samples {
 			run := campaign.JudgedRun{Number: len(c.Runs) + 1, Verdict: campaign.Verdict{Status: campaign.Accepted}, Run: record.Run{
 				Config: sample.Config, Started: time.Unix(1.7e9+250*int64(len(c.Runs)), 0), Elapsed: 250 * time.Second, Host: "bench-1",
-				Metrics: map[string]float64{data.Metric: sample.Mean * (1 + float64(repeat%3-1)/100)}, Bottleneck: experiment.IORead,
+				Metrics: map[string]float64{data.Metric: sample.Mean * (1 + float64(repeat%3-1)/100)}, Bottleneck: dataset.IORead,
 			}}
 			run.Use.Span = 3*time.Minute + time.Duration(random.Uint64()%1e7)
 			limits := experiment.Limits(sample.Config)
@@ -70,7 +70,7 @@ func troubled(t testing.TB) Input {
 		Run: record.Run{Config: in.Space[0], Elapsed: 750 * time.Second, Fault: &record.Fault{Kind: record.Crashed, Log: "its last words"}},
 	})
 	in.Failed = in.Space[:1]
-	in.Campaign, in.Direction = c, experiment.Higher
+	in.Campaign, in.Direction = c, dataset.Higher
 	return in
 }
 

@@ -2,7 +2,7 @@ package report
 
 import (
 	"harness/internal/campaign"
-	"harness/internal/experiment"
+	"harness/internal/dataset"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
 	"harness/internal/sketch"
@@ -15,7 +15,7 @@ type Input struct {
 	// Host is the one to pack. Where it is nil, the report takes the recipe's, or else makes an example of its own.
 	Host *sampling.Host
 	// Direction may be empty.
-	Direction experiment.Direction
+	Direction dataset.Direction
 	// Scattered says that the space was left out for being nearly all guesses. An estimated error would be of the samples' noise alone.
 	Scattered bool
 	// Campaign is nil for a file or an imported dataset.

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
@@ -53,7 +52,7 @@ func (s *surface) hostPacking(ctx context.Context, host sampling.Host) (*section
 func (s *surface) examplePacking(ctx context.Context, options []modeling.Option) (packing.Packing, bool) {
 	const mostOptions = 5000
 	p := packing.Problem{Direction: modeling.Maximize, Seed: s.Recipe.Seed}
-	if s.Direction == experiment.Lower {
+	if s.Direction == dataset.Lower {
 		p.Direction = modeling.Minimize
 	}
 	for _, axis := range s.axes {

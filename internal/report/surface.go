@@ -7,7 +7,6 @@ import (
 
 	"harness/internal/campaign"
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/study"
@@ -150,7 +149,7 @@ func (s *surface) best() *cell {
 }
 
 func (s *surface) bestFirst(a, b *cell) int {
-	if s.Direction == experiment.Lower {
+	if s.Direction == dataset.Lower {
 		return cmp.Compare(a.value, b.value)
 	}
 	return cmp.Compare(b.value, a.value)
@@ -158,7 +157,7 @@ func (s *surface) bestFirst(a, b *cell) int {
 
 // extreme is the word for the best value, which is only the highest where the direction is unknown.
 func (s *surface) extreme() string {
-	if s.Direction == experiment.Lower {
+	if s.Direction == dataset.Lower {
 		return "lowest"
 	}
 	return "highest"

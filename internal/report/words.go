@@ -13,13 +13,13 @@ import (
 // unit is that of a built-in parameter or metric whose name does not say it.
 func unit(name string) string {
 	switch dataset.Resource(name) {
-	case experiment.CPU:
+	case dataset.CPU:
 		return "cores"
-	case experiment.IO, experiment.IORead, experiment.IOWrite:
+	case dataset.IO, dataset.IORead, dataset.IOWrite:
 		return "MiB/s"
-	case experiment.IOPS:
+	case dataset.IOPS:
 		return "operations/s"
-	case experiment.Memory, experiment.BufferPool, experiment.PageCache:
+	case dataset.Memory, dataset.BufferPool, dataset.PageCache:
 		return "MiB"
 	case dataset.Resource(experiment.TpmC):
 		return "New-Orders/min"

@@ -1,12 +1,11 @@
 // Package sketch reduces a run's traces to a byte a second, which is all that a
-// chart can show. Of the project it imports only record and collector.
+// chart can show. Of the project it imports only record.
 package sketch
 
 import (
 	"math"
 	"slices"
 
-	"harness/internal/collector"
 	"harness/internal/record"
 )
 
@@ -61,11 +60,11 @@ func Of(detail record.Detail) Run {
 	count := func(n int64) float64 { return float64(n) }
 	run := Run{
 		Warmup:   column(detail.WarmupSeries, count),
-		CPU:      column(detail.Trace, func(u collector.Use) float64 { return float64(u.CPU) }),
-		OtherCPU: column(detail.Trace, func(u collector.Use) float64 { return float64(u.OtherCPU) }),
-		Read:     column(detail.Trace, func(u collector.Use) float64 { return float64(u.Read) }),
-		Write:    column(detail.Trace, func(u collector.Use) float64 { return float64(u.Write) }),
-		Memory:   column(detail.Trace, func(u collector.Use) float64 { return float64(u.Memory) }),
+		CPU:      column(detail.Trace, func(u record.Use) float64 { return float64(u.CPU) }),
+		OtherCPU: column(detail.Trace, func(u record.Use) float64 { return float64(u.OtherCPU) }),
+		Read:     column(detail.Trace, func(u record.Use) float64 { return float64(u.Read) }),
+		Write:    column(detail.Trace, func(u record.Use) float64 { return float64(u.Write) }),
+		Memory:   column(detail.Trace, func(u record.Use) float64 { return float64(u.Memory) }),
 	}
 	if detail.TPCC != nil {
 		run.Orders = column(detail.TPCC.Series, count)

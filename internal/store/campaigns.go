@@ -10,7 +10,6 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"harness/internal/experiment"
 	"harness/internal/record"
 	"harness/internal/sketch"
 )
@@ -57,7 +56,7 @@ func readCampaign[T any](s *Store, name, key string) (value T, err error) {
 }
 
 // Create stores a new campaign.
-func (s *Store) Create(campaign record.Campaign, submission record.Submission, defaults experiment.Defaults) error {
+func (s *Store) Create(campaign record.Campaign, submission record.Submission, defaults record.Defaults) error {
 	return s.update(func(tx *bolt.Tx) error {
 		if err := requireFree(tx, campaign.Name); err != nil {
 			return err
@@ -94,8 +93,8 @@ func (s *Store) Submission(name string) (record.Submission, error) {
 }
 
 // Defaults returns those that a campaign was submitted under.
-func (s *Store) Defaults(name string) (experiment.Defaults, error) {
-	return readCampaign[experiment.Defaults](s, name, defaultsKey)
+func (s *Store) Defaults(name string) (record.Defaults, error) {
+	return readCampaign[record.Defaults](s, name, defaultsKey)
 }
 
 // Campaigns lists every campaign's state, by name.

@@ -80,7 +80,7 @@ func TestReaderHoldsNoTransaction(t *testing.T) {
 func TestCampaignsAndDatasetsShareNames(t *testing.T) {
 	s := open(t, filled(t))
 	must(t, s.Import(dataset.Dataset{Name: "b"}))
-	for _, err := range []error{s.Import(dataset.Dataset{Name: "a"}), s.Import(dataset.Dataset{Name: "b"}), s.Create(record.Campaign{Name: "b"}, record.Submission{}, experiment.Defaults{})} {
+	for _, err := range []error{s.Import(dataset.Dataset{Name: "a"}), s.Import(dataset.Dataset{Name: "b"}), s.Create(record.Campaign{Name: "b"}, record.Submission{}, record.Defaults{})} {
 		if !errors.Is(err, ErrExists) {
 			t.Error(err)
 		}

@@ -18,6 +18,7 @@ import (
 	"harness/internal/experiment"
 	"harness/internal/hosttest"
 	"harness/internal/quantity"
+	"harness/internal/record"
 	"harness/internal/testbed"
 )
 
@@ -58,7 +59,7 @@ func BenchmarkReset(b *testing.B) {
 	hosttest.Must(b, err)
 	blueprint, err := machine.Blueprint(ctx, experiment.Testbed{
 		Domains: []experiment.Domain{{Name: "guest", Source: virt.Source{XML: guest + "/domain.xml"}}},
-		Account: experiment.Account{User: "harness", Password: "harness"}, BootTimeout: time.Minute,
+		Account: record.Account{User: "harness", Password: "harness"}, BootTimeout: time.Minute,
 	})
 	hosttest.Must(b, err)
 	sizes, settings := []actuator.Limits{{}}, testbed.Settings{Pool: 128 * quantity.MiB, Connections: 8}

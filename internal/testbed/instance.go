@@ -12,7 +12,7 @@ import (
 
 	"harness/internal/actuator"
 	"harness/internal/process"
-	"harness/internal/tpcc"
+	"harness/internal/record"
 )
 
 const startTimeout = 2 * time.Minute
@@ -50,7 +50,7 @@ func (m *Machine) start(ctx context.Context, group *actuator.Cgroup, server Serv
 }
 
 func (i *Instance) awaitAnswer(ctx context.Context) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("%w: it did not start within %v", tpcc.ErrHung, startTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("%w: it did not start within %v", record.ErrHung, startTimeout))
 	defer cancel()
 	for {
 		if i.readVariables(ctx) == nil {

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"time"
 
+	"harness/internal/record"
+
 	"golang.org/x/sync/errgroup"
 )
 
 // MaxConnections bounds one driver.
 const MaxConnections = 2000
-
-// ErrHung says that the server left transactions unanswered.
-var ErrHung = errors.New("the server stopped answering")
 
 // Options says how to drive a database.
 type Options struct {
@@ -84,7 +83,7 @@ func (d *Driver) Start() {
 func (d *Driver) OpenWindow() { d.window.reset() }
 
 // Result reports the window so far.
-func (d *Driver) Result() Result { return d.window.result() }
+func (d *Driver) Result() record.Transactions { return d.window.result() }
 
 // NewOrders counts those committed since Start.
 func (d *Driver) NewOrders() int64 {
@@ -120,20 +119,20 @@ func (d *Driver) Stop(grace time.Duration) error {
 		t.close()
 	}
 	if err != nil && !inTime && !failedFirst {
-		return fmt.Errorf("%w for %v", ErrHung, grace)
+		return fmt.Errorf("%w for %v", record.ErrHung, grace)
 	}
 	return err
 }
 
 // Run drives a database through a warm-up and one window. Transactions in
 // flight at the end are waited for, and belong to the window.
-func Run(ctx context.Context, database Database, options Options, warmup, duration time.Duration) (Result, error) {
+func Run(ctx context.Context, database Database, options Options, warmup, duration time.Duration) (record.Transactions, error) {
 	if err := Prepare(ctx, database, options); err != nil {
-		return Result{}, err
+		return record.Transactions{}, err
 	}
 	d, err := Connect(ctx, database, options)
 	if err != nil {
-		return Result{}, err
+		return record.Transactions{}, err
 	}
 	wait := func(span time.Duration) {
 		select {
@@ -150,7 +149,7 @@ func Run(ctx context.Context, database Database, options Options, warmup, durati
 	wait(duration)
 	// A minute outlasts the server's default wait for a lock.
 	if err := errors.Join(d.Stop(time.Minute), ctx.Err()); err != nil {
-		return Result{}, err
+		return record.Transactions{}, err
 	}
 	return d.Result(), nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"harness/internal/hosttest"
 	"harness/internal/quantity"
+	"harness/internal/record"
 	"harness/internal/testbed"
 	"harness/internal/tpcc"
 )
@@ -78,7 +79,7 @@ func (l loaded) runsMatchRows(t *testing.T) {
 			series += count
 		}
 		want := [3]int64{before[0] + result.NewOrders, before[1] + result.Latencies[tpcc.Payment].Count, before[2] + 10*result.Latencies[tpcc.Delivery].Count}
-		idle := slices.ContainsFunc(result.Latencies, func(l tpcc.Latency) bool { return l.Count == 0 || l.P50 > l.P99 })
+		idle := slices.ContainsFunc(result.Latencies, func(l record.Latency) bool { return l.Count == 0 || l.P50 > l.P99 })
 		if got := counts(); got != want || series != result.NewOrders || idle || result.Errors > 0 {
 			t.Errorf("%s: orders, payments and deliveries are %v, not %v: %+v", protocol, got, want, result)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"harness/internal/actuator"
+	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/quantity"
 )
@@ -13,7 +14,7 @@ const cacheSlack = 4 * quantity.MiB
 
 // cacheSize is the page cache under the buffer pool, or 0 for a server on O_DIRECT.
 func (s *session) cacheSize() quantity.Bytes {
-	return experiment.Size(s.result.Config, experiment.PageCache)
+	return experiment.Size(s.result.Config, dataset.PageCache)
 }
 
 // unfilledPool is memory that the server has been promised but has not touched.

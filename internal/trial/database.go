@@ -36,7 +36,7 @@ type database struct {
 }
 
 // DrivingTime is an estimate of a TPC-C trial's warm-up and window, where throughput is neither low nor cyclic.
-func DrivingTime(measure experiment.Measure) time.Duration {
+func DrivingTime(measure record.Measure) time.Duration {
 	const filling = 6 * time.Second
 	warmup, window := 2*settleSpan, measure.Duration
 	if measure.AutoDuration {
@@ -68,7 +68,7 @@ func (d *database) prepare(ctx context.Context, environment *record.Environment,
 		novel := i == 0
 		for name, level := range config {
 			// Every server keeps a pool of whole 8 MiB.
-			oddPool := name == experiment.BufferPool && experiment.Size(config, name)%(8*quantity.MiB) != 0
+			oddPool := name == dataset.BufferPool && experiment.Size(config, name)%(8*quantity.MiB) != 0
 			if key := name + "=" + level.String(); !tried[key] && (oddPool || strings.HasPrefix(name, experiment.ServerPrefix)) {
 				tried[key], novel = true, true
 			}
@@ -93,8 +93,8 @@ func (d *database) prepare(ctx context.Context, environment *record.Environment,
 
 func (d *database) settings(config dataset.Config) testbed.Settings {
 	return testbed.Settings{
-		Pool: experiment.Size(config, experiment.BufferPool), Connections: d.experiment.TPCC.Connections,
-		Variables: d.experiment.Variables(config), Buffered: experiment.Size(config, experiment.PageCache) > 0,
+		Pool: experiment.Size(config, dataset.BufferPool), Connections: d.experiment.TPCC.Connections,
+		Variables: d.experiment.Variables(config), Buffered: experiment.Size(config, dataset.PageCache) > 0,
 	}
 }
 
@@ -110,7 +110,7 @@ func (d *database) measure(ctx context.Context, _ string, result *Result, report
 		}
 		options := tpcc.Options{
 			Warehouses: workload.Warehouses, Connections: workload.Connections, Seed: result.Seed,
-			Protocol: workload.Protocol, ThinkTime: workload.ThinkTime,
+			Protocol: tpcc.Protocol(workload.Protocol), ThinkTime: workload.ThinkTime,
 		}
 		driver, err := connect(ctx, server, options)
 		if err != nil {
@@ -142,7 +142,7 @@ func connect(ctx context.Context, server *testbed.Client, options tpcc.Options) 
 
 func hungIfLate(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("%w for %v", tpcc.ErrHung, answerTimeout)
+		return fmt.Errorf("%w for %v", record.ErrHung, answerTimeout)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/experiment"
+	"harness/internal/record"
 	"harness/internal/testbed"
 )
 
@@ -18,7 +19,7 @@ func (replaced) with(_ context.Context, _ dataset.Config, _ testbed.Settings, us
 }
 
 func TestAnUpgradedServerIsNotMeasured(t *testing.T) {
-	d := database{Bench: &Bench{experiment: &experiment.Experiment{TPCC: &experiment.TPCC{}}}, site: replaced{}, version: "10.11.6"}
+	d := database{Bench: &Bench{experiment: &experiment.Experiment{TPCC: &record.TPCC{}}}, site: replaced{}, version: "10.11.6"}
 	if err := d.measure(t.Context(), "", &Result{}, nil); err == nil || !strings.Contains(err.Error(), "was 10.11.6 when the campaign began, and is now 11.4.2") {
 		t.Error(err)
 	}

@@ -25,7 +25,7 @@ func (b *Bench) checkDomains(ctx context.Context) (err error) {
 	for _, config := range b.experiment.Configs {
 		var memory quantity.Bytes
 		for i, limits := range b.domainLimits(config) {
-			pool := experiment.Size(config, experiment.BufferPool)
+			pool := experiment.Size(config, dataset.BufferPool)
 			switch cpus := limits.CPUSet.CPUs(); {
 			case limits.VCPUs > b.host.Cores:
 				err = fmt.Errorf("vcpus %d is more than this host's %d cores; use fewer", limits.VCPUs, b.host.Cores)
@@ -97,11 +97,11 @@ const loadingMemory = quantity.GiB
 func (g guestServer) roomy() dataset.Config {
 	config := dataset.Config{}
 	for _, parameter := range g.experiment.Space {
-		if dataset.Resource(parameter.Name) != experiment.Memory {
+		if dataset.Resource(parameter.Name) != dataset.Memory {
 			continue
 		}
 		largest := slices.MaxFunc(parameter.Levels, dataset.Value.Compare).Float()
-		if parameter.Name == g.experiment.Testbed.Domains[0].Prefix+experiment.Memory {
+		if parameter.Name == g.experiment.Testbed.Domains[0].Prefix+dataset.Memory {
 			largest = max(largest, loadingMemory.MiB())
 		}
 		config[parameter.Name] = dataset.Number(largest)

@@ -36,7 +36,7 @@ func (l *localServer) check(ctx context.Context) (_ Needs, err error) {
 	var variables []map[string]dataset.Value
 	for _, config := range levelByLevel(e.Space) {
 		variables = append(variables, e.Variables(config))
-		switch pool := experiment.Size(config, experiment.BufferPool); {
+		switch pool := experiment.Size(config, dataset.BufferPool); {
 		case pool > 0 && pool < l.server.MinPool():
 			return Needs{}, fmt.Errorf("buffer_pool %v is below this server's minimum of %v; raise that level", pool, l.server.MinPool())
 		case pool > l.host.Memory:

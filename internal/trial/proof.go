@@ -7,7 +7,7 @@ import (
 
 	"harness/internal/actuator"
 	"harness/internal/collector"
-	"harness/internal/experiment"
+	"harness/internal/dataset"
 	"harness/internal/quantity"
 	"harness/internal/record"
 )
@@ -34,20 +34,20 @@ type gauge struct {
 	slack float64
 }
 
-func gauges(limits actuator.Limits, use collector.Use) []gauge {
+func gauges(limits actuator.Limits, use record.Use) []gauge {
 	return []gauge{
-		{experiment.CPU, float64(use.CPU), float64(limits.CPU), 0},
-		{experiment.CPUSet, float64(use.CPU), float64(len(limits.CPUSet.CPUs())), 0},
+		{dataset.CPU, float64(use.CPU), float64(limits.CPU), 0},
+		{dataset.CPUSet, float64(use.CPU), float64(len(limits.CPUSet.CPUs())), 0},
 		// QEMU's own threads come on top of a guest's vCPUs.
-		{experiment.VCPUs, min(float64(use.CPU), float64(limits.VCPUs)), float64(limits.VCPUs), 0},
-		{experiment.IORead, float64(use.Read), float64(limits.Read), float64(queuedBytes)},
-		{experiment.IOWrite, float64(use.Write), float64(limits.Write), float64(queuedBytes)},
-		{experiment.IOPS, max(use.ReadIOPS, use.WriteIOPS), float64(limits.IOPS), queuedOps},
+		{dataset.VCPUs, min(float64(use.CPU), float64(limits.VCPUs)), float64(limits.VCPUs), 0},
+		{dataset.IORead, float64(use.Read), float64(limits.Read), float64(queuedBytes)},
+		{dataset.IOWrite, float64(use.Write), float64(limits.Write), float64(queuedBytes)},
+		{dataset.IOPS, max(use.ReadIOPS, use.WriteIOPS), float64(limits.IOPS), queuedOps},
 	}
 }
 
 // exceeded compares the kernel's counters with each limit.
-func exceeded(prefix string, limits actuator.Limits, use collector.Use) error {
+func exceeded(prefix string, limits actuator.Limits, use record.Use) error {
 	for _, g := range gauges(limits, use) {
 		allowed := g.limit*(1+overshoot)*(use.Span+sliceSlack).Seconds() + g.slack
 		if g.limit > 0 && g.used*use.Span.Seconds() > allowed {
@@ -58,7 +58,7 @@ func exceeded(prefix string, limits actuator.Limits, use collector.Use) error {
 }
 
 // outran warns of a run that ended on the kernel's first grants, and so went faster than its limit allows.
-func outran(prefix string, limits actuator.Limits, use collector.Use) []record.Warning {
+func outran(prefix string, limits actuator.Limits, use record.Use) []record.Warning {
 	for _, g := range gauges(limits, use) {
 		if g.limit > 0 && g.used > (1+overshoot)*g.limit && overshoot*use.Span.Seconds() < sliceSlack.Seconds() {
 			return []record.Warning{{Kind: record.Brief, Message: fmt.Sprintf(
@@ -85,13 +85,13 @@ const saturatedHost quantity.Fraction = 0.9
 
 // wantsCPU says whether a run used enough CPU for a busy host to have slowed it. One that mostly waited did not.
 // The host counts CPU in ticks, too coarse for a short window.
-func wantsCPU(use collector.Use, allowed quantity.Cores) bool {
+func wantsCPU(use record.Use, allowed quantity.Cores) bool {
 	const leastShare = 0.1
 	return use.Span >= time.Second && use.CPU >= leastShare*min(1, allowed)
 }
 
 // bottleneck names the limit that was most nearly used up.
-func bottleneck(limits actuator.Limits, use collector.Use) record.Bottleneck {
+func bottleneck(limits actuator.Limits, use record.Use) record.Bottleneck {
 	found, fullest := record.NoBottleneck, binding
 	for _, g := range gauges(limits, use) {
 		if g.limit > 0 && g.used/g.limit > fullest {
@@ -103,18 +103,18 @@ func bottleneck(limits actuator.Limits, use collector.Use) record.Bottleneck {
 		return found
 	case limits.Read > 0 && limits.Write > 0 && float64(use.Read)/float64(limits.Read)+float64(use.Write)/float64(limits.Write) > binding:
 		// A pool that must write a page out to read one in waits on the two limits in turn.
-		return experiment.IO
+		return dataset.IO
 	case use.HostCPU >= saturatedHost && wantsCPU(use, cmp.Or(limits.CPU, 1)):
 		return record.HostCPU
 	case limits.VCPUs == 0 && limits.Memory > 0 && float64(use.Memory) > 0.95*float64(limits.Memory):
 		// A domain's memory is QEMU's, and says nothing of pressure in the guest.
-		return experiment.Memory
+		return dataset.Memory
 	}
 	return record.NoBottleneck
 }
 
 // contention warns when the CPU that others left was less than the run could use.
-func contention(promised quantity.Cores, use collector.Use, cores int) []record.Warning {
+func contention(promised quantity.Cores, use record.Use, cores int) []record.Warning {
 	left := quantity.Cores(cores) - use.HarnessCPU - use.OtherCPU
 	if !wantsCPU(use, promised) || left >= binding*promised || use.CPU < left/2 {
 		return nil
@@ -138,9 +138,9 @@ func (r *Result) judge(limited rig, trace collector.Trace, cores int) error {
 		use, prefix := r.Use, p.domain.Prefix
 		if prefix != "" {
 			if r.Domains == nil {
-				r.Domains = map[string]collector.Use{}
+				r.Domains = map[string]record.Use{}
 			}
-			use = use.Of(p.first, p.last)
+			use = collector.WithGroup(use, p.first, p.last)
 			r.Domains[p.domain.Name] = use
 		}
 		switch found := bottleneck(p.limits, use); {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"harness/internal/actuator"
-	"harness/internal/collector"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/testbed"
@@ -14,20 +13,20 @@ import (
 func TestProofOfUse(t *testing.T) {
 	limits := actuator.Limits{CPU: 0.5, Read: 8 << 20, Write: 8 << 20, IOPS: 1000}
 	for name, c := range map[string]struct {
-		use        collector.Use
+		use        record.Use
 		exceeded   bool
 		bottleneck record.Bottleneck
 	}{
-		"idle":                     {collector.Use{CPU: 0.1}, false, record.NoBottleneck},
-		"at the quota":             {collector.Use{CPU: 0.51, Read: 7 << 20}, false, "cpu"},
-		"past the quota":           {collector.Use{CPU: 0.6}, true, "cpu"},
-		"at the read limit":        {collector.Use{Read: 8 << 20, Write: 7 << 20}, false, "io_read"},
-		"past the read limit":      {collector.Use{Read: 10 << 20}, true, "io_read"},
-		"past on writes":           {collector.Use{Write: 10 << 20}, true, "io_write"},
-		"past on operations":       {collector.Use{WriteIOPS: 1300}, true, "iops"},
-		"reads and writes in turn": {collector.Use{Read: 3 << 20, Write: 5 << 20}, false, "io"},
-		"host is full":             {collector.Use{CPU: 0.2, HostCPU: 0.97}, false, record.HostCPU},
-		"asleep on a full host":    {collector.Use{CPU: 0.002, HostCPU: 1}, false, record.NoBottleneck},
+		"idle":                     {record.Use{CPU: 0.1}, false, record.NoBottleneck},
+		"at the quota":             {record.Use{CPU: 0.51, Read: 7 << 20}, false, "cpu"},
+		"past the quota":           {record.Use{CPU: 0.6}, true, "cpu"},
+		"at the read limit":        {record.Use{Read: 8 << 20, Write: 7 << 20}, false, "io_read"},
+		"past the read limit":      {record.Use{Read: 10 << 20}, true, "io_read"},
+		"past on writes":           {record.Use{Write: 10 << 20}, true, "io_write"},
+		"past on operations":       {record.Use{WriteIOPS: 1300}, true, "iops"},
+		"reads and writes in turn": {record.Use{Read: 3 << 20, Write: 5 << 20}, false, "io"},
+		"host is full":             {record.Use{CPU: 0.2, HostCPU: 0.97}, false, record.HostCPU},
+		"asleep on a full host":    {record.Use{CPU: 0.002, HostCPU: 1}, false, record.NoBottleneck},
 	} {
 		c.use.Span = 30 * time.Second
 		if err := exceeded("", limits, c.use); (err != nil) != c.exceeded {
@@ -42,14 +41,14 @@ func TestProofOfUse(t *testing.T) {
 func TestContentionNeedsABrokenPromise(t *testing.T) {
 	for name, c := range map[string]struct {
 		limits actuator.Limits
-		use    collector.Use
+		use    record.Use
 		warned bool
 	}{
-		"the driver took part of two cores":     {actuator.Limits{CPU: 2}, collector.Use{CPU: 1.5, HarnessCPU: 0.5}, true},
-		"a neighbour took half of the promise":  {actuator.Limits{CPU: 1}, collector.Use{CPU: 0.5, OtherCPU: 1.5}, true},
-		"a sleeper wants nothing":               {actuator.Limits{}, collector.Use{CPU: 0.002, OtherCPU: 1.997}, false},
-		"a neighbour left enough":               {actuator.Limits{CPU: 0.25}, collector.Use{CPU: 0.25, OtherCPU: 1}, false},
-		"the server did not want what was left": {actuator.Limits{}, collector.Use{CPU: 0.1, OtherCPU: 1}, false},
+		"the driver took part of two cores":     {actuator.Limits{CPU: 2}, record.Use{CPU: 1.5, HarnessCPU: 0.5}, true},
+		"a neighbour took half of the promise":  {actuator.Limits{CPU: 1}, record.Use{CPU: 0.5, OtherCPU: 1.5}, true},
+		"a sleeper wants nothing":               {actuator.Limits{}, record.Use{CPU: 0.002, OtherCPU: 1.997}, false},
+		"a neighbour left enough":               {actuator.Limits{CPU: 0.25}, record.Use{CPU: 0.25, OtherCPU: 1}, false},
+		"the server did not want what was left": {actuator.Limits{}, record.Use{CPU: 0.1, OtherCPU: 1}, false},
 	} {
 		c.use.Span = 10 * time.Second
 		if got := contention(rig{{limits: c.limits}}.promised(2), c.use, 2); (got != nil) != c.warned {
@@ -78,7 +77,7 @@ func TestOnlyAStorageDomainExcusesCachedReads(t *testing.T) {
 }
 
 func TestOnlyAShortRunOutrunsItsLimit(t *testing.T) {
-	for use, warned := range map[collector.Use]bool{
+	for use, warned := range map[record.Use]bool{
 		{Span: 4 * time.Millisecond, Write: 125 << 20}: true,
 		{Span: 4 * time.Millisecond, Write: 8 << 20}:   false,
 		{Span: 3 * time.Second, Write: 10 << 20}:       false,

@@ -67,7 +67,7 @@ type Result struct {
 type Bench struct {
 	machine    *testbed.Machine
 	experiment *experiment.Experiment
-	host       collector.Host
+	host       record.Host
 	workload   workload
 	inputs     []record.Input
 	// blueprint is nil for the local testbed.

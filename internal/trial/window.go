@@ -9,7 +9,6 @@ import (
 	"harness/internal/collector"
 	"harness/internal/record"
 	"harness/internal/steady"
-	"harness/internal/tpcc"
 )
 
 // A window is the span of a session that is measured.
@@ -21,7 +20,7 @@ type window struct {
 
 	// The rest is set when it closes.
 	closed time.Time
-	counts tpcc.Result
+	counts record.Transactions
 	trace  collector.Trace
 	// stalled says that every connection was waiting for the server.
 	stalled bool

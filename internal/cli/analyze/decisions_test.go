@@ -13,7 +13,6 @@ import (
 
 	"harness/internal/campaign"
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
@@ -73,7 +72,7 @@ func TestAFailedConfigurationIsNotRecommended(t *testing.T) {
 }
 
 func TestACampaignSaysWhichWayToPack(t *testing.T) {
-	stored := campaign.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"cpu"}, Metric: "score"}, Direction: experiment.Lower}
+	stored := campaign.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"cpu"}, Metric: "score"}, Direction: dataset.Lower}
 	for cores, score := range []float64{9, 4} {
 		config := dataset.Config{"cpu": dataset.Number(float64(cores + 1))}
 		stored.Space, stored.Dataset.Samples = append(stored.Space, config), append(stored.Dataset.Samples, dataset.Sample{Config: config, Mean: score})

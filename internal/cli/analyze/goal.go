@@ -3,7 +3,7 @@ package analyze
 import (
 	"regexp"
 
-	"harness/internal/experiment"
+	"harness/internal/dataset"
 	"harness/internal/modeling"
 )
 
@@ -16,9 +16,9 @@ type goal struct {
 // goal goes by the campaign's word, and otherwise by the metric's name.
 func (in *inputs) goal() goal {
 	switch in.stored.Direction {
-	case experiment.Higher:
+	case dataset.Higher:
 		return goal{in.target.Metric, modeling.Maximize}
-	case experiment.Lower:
+	case dataset.Lower:
 		return goal{in.target.Metric, modeling.Minimize}
 	}
 	return goal{in.target.Metric, directionOf(in.target.Metric)}

@@ -11,7 +11,6 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/modeling/recommend"
 )
@@ -96,7 +95,7 @@ func (m menu) atTheEdge(cheapest dataset.Config, prices recommend.Prices) []stri
 		}
 		smallest = append(smallest, p.Name)
 		// A run's bottleneck never names a cache.
-		if resource := dataset.Resource(p.Name); dataset.UsesUpHost(p.Name) && resource != experiment.BufferPool && resource != experiment.PageCache {
+		if resource := dataset.Resource(p.Name); dataset.UsesUpHost(p.Name) && resource != dataset.BufferPool && resource != dataset.PageCache {
 			limits = append(limits, p.Name)
 		}
 	}

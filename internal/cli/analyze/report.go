@@ -16,7 +16,6 @@ import (
 	"harness/internal/cli/outfile"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/modeling"
 	"harness/internal/report"
 )
@@ -107,9 +106,9 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 	}
 	switch cmp.Or(r.host.flagged(), in.goal().direction) {
 	case modeling.Minimize:
-		out.Direction = experiment.Lower
+		out.Direction = dataset.Lower
 	case modeling.Maximize:
-		out.Direction = experiment.Higher
+		out.Direction = dataset.Higher
 	}
 	if cmd.Flags().Changed("tenants") || cmd.Flags().Changed("capacity") || r.host.given() && out.Recipe.Packing != nil {
 		var warnings []string

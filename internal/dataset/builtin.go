@@ -1,0 +1,88 @@
+package dataset
+
+import "slices"
+
+// The built-in parameters.
+const (
+	CPU         = "cpu"
+	CPUSet      = "cpuset"
+	VCPUs       = "vcpus"
+	IO          = "io"
+	IORead      = "io_read"
+	IOWrite     = "io_write"
+	IOPS        = "iops"
+	Memory      = "memory"
+	BufferPool  = "buffer_pool"
+	PageCache   = "page_cache"
+	Server      = "server"
+	Connections = "connections"
+	Warehouses  = "warehouses"
+)
+
+// Unit is what a built-in parameter's levels are stored in.
+type Unit string
+
+// The units.
+const (
+	Cores     Unit = "cores"
+	MiB       Unit = "MiB"
+	MiBps     Unit = "MiB/s"
+	PerSecond Unit = "/s"
+	Count     Unit = "count"
+	// Label is for levels that are only names.
+	Label Unit = "label"
+)
+
+// Role is what a built-in parameter does to the system.
+type Role string
+
+// The roles.
+const (
+	// Rate limits how fast a resource is used, and Capacity how much of one is held.
+	Rate     Role = "rate"
+	Capacity Role = "capacity"
+	// Placement chooses which of a host's like parts are used.
+	Placement Role = "placement"
+	// Cache sizes a server's use of memory, and is no limit that a run can reach.
+	Cache Role = "cache"
+	// Load is what is asked of the system, and Software which program answers.
+	Load     Role = "load"
+	Software Role = "software"
+)
+
+// BuiltIn is a parameter that means the same in every experiment and table.
+type BuiltIn struct {
+	Name string
+	Unit Unit
+	Role Role
+	// Restart says that a running system cannot take another level.
+	Restart bool
+}
+
+// BuiltIns is the one list of them.
+func BuiltIns() []BuiltIn {
+	return []BuiltIn{
+		{CPU, Cores, Rate, false},
+		{CPUSet, Label, Placement, false},
+		{VCPUs, Count, Rate, true},
+		{IO, MiBps, Rate, false},
+		{IORead, MiBps, Rate, false},
+		{IOWrite, MiBps, Rate, false},
+		{IOPS, PerSecond, Rate, false},
+		{Memory, MiB, Capacity, true},
+		{BufferPool, MiB, Cache, true},
+		{PageCache, MiB, Cache, true},
+		{Server, Label, Software, true},
+		{Connections, Count, Load, false},
+		{Warehouses, Count, Load, true},
+	}
+}
+
+// LookUp finds the built-in parameter behind a name, which may be a domain's, such as db.cpu.
+func LookUp(name string) (BuiltIn, bool) {
+	all, own := BuiltIns(), Resource(name)
+	if i := slices.IndexFunc(all, func(b BuiltIn) bool { return b.Name == own }); i >= 0 {
+		return all[i], true
+	}
+	return BuiltIn{}, false
+}

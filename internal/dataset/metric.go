@@ -1,0 +1,16 @@
+package dataset
+
+// Direction says which way a metric is better.
+type Direction string
+
+// The two directions.
+const (
+	Higher Direction = "higher"
+	Lower  Direction = "lower"
+)
+
+// Metric is something that every run reports.
+type Metric struct {
+	Name      string    `json:"name"`
+	Direction Direction `json:"direction"`
+}

@@ -1,0 +1,100 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"harness/internal/quantity"
+)
+
+// Strategy is a way of choosing configurations.
+type Strategy string
+
+// The strategies.
+const (
+	Grid     Strategy = "grid"
+	Random   Strategy = "random"
+	Latin    Strategy = "latin"
+	Mapping  Strategy = "mapping"
+	Ensemble Strategy = "ensemble"
+)
+
+// Modeled says whether a model chooses the configurations.
+func (s Strategy) Modeled() bool { return s == Mapping || s == Ensemble }
+
+// Goal says when to stop. A zero field sets no bound.
+type Goal struct {
+	TargetError quantity.Fraction `json:"target_error,omitempty"`
+	Samples     int               `json:"budget_samples,omitempty"`
+	Time        time.Duration     `json:"budget_time_ns,omitempty"`
+}
+
+// Check says whether a strategy can pursue a goal.
+func (g Goal) Check(strategy Strategy) error {
+	switch {
+	case g.TargetError < 0 || g.TargetError >= 1 || g.Samples < 0 || g.Time < 0:
+		return errors.New("a target error is between 0% and 100%, and a budget is above zero")
+	case strategy == Grid && g.TargetError > 0:
+		return errors.New("the grid strategy measures every configuration and so has no target_error; use strategy: mapping")
+	case strategy == Grid && g.Samples > 0:
+		return errors.New("the grid strategy measures every configuration and so has no budget of samples; use strategy: random, latin or mapping")
+	case strategy == Latin && g.Samples == 0:
+		return errors.New("the latin strategy needs to know its size; add budget: {samples: 20}")
+	case strategy != Grid && g == Goal{}:
+		return fmt.Errorf("the %s strategy would never stop early; add target_error: 10%% or budget: {samples: 20}", strategy)
+	}
+	return nil
+}
+
+// Measure says how one configuration is measured.
+type Measure struct {
+	// Warmup is fixed or, with AutoWarmup, a cap.
+	Warmup     time.Duration `json:"warmup_ns"`
+	AutoWarmup bool          `json:"auto_warmup"`
+	// Duration is the window's length or, with AutoDuration, a cap.
+	Duration     time.Duration `json:"duration_ns"`
+	AutoDuration bool          `json:"auto_duration"`
+	Repeats      Repeats       `json:"repeats"`
+	// MaxFailures is how many runs in a row may fail before the campaign does.
+	MaxFailures int `json:"max_failures"`
+}
+
+// Repeats is exactly Min runs, whatever becomes of them, unless it is adaptive.
+type Repeats struct {
+	Min int `json:"min"`
+	Max int `json:"max"`
+	// Precision is the widest acceptable 95% half-width, as a share of the mean.
+	Precision quantity.Fraction `json:"precision"`
+}
+
+// Adaptive says whether Min and Max count accepted runs, and Precision decides between them.
+func (r Repeats) Adaptive() bool { return r.Precision > 0 }
+
+// Defaults is the value of each key that a file may leave out. A campaign is
+// stored with the defaults that it was submitted under, and is always read with
+// those, so a release with other defaults does not change it.
+type Defaults struct {
+	TPCC     TPCC     `json:"tpcc"`
+	Measure  Measure  `json:"measure"`
+	Strategy Strategy `json:"strategy"`
+	Sampler  string   `json:"sampler"`
+	// Timeout bounds a command or a hook.
+	Timeout     time.Duration `json:"timeout_ns"`
+	BootTimeout time.Duration `json:"boot_timeout_ns"`
+	Account     Account       `json:"account"`
+}
+
+// TPCC is the settings of that workload.
+type TPCC struct {
+	Warehouses  int    `json:"warehouses"`
+	Connections int    `json:"connections"`
+	ThinkTime   bool   `json:"think_time"`
+	Protocol    string `json:"protocol"`
+}
+
+// Account is how the harness logs in to a guest's server.
+type Account struct {
+	User     string `json:"user"`
+	Password string `json:"password"`
+}
