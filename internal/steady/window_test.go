@@ -88,7 +88,7 @@ func TestWindowFindsTheLongRunMean(t *testing.T) {
 		"bursts of flushing":        {withoutDebt(func(second float64) float64 { return 11 + 10*math.Sin(second*0.7) }), 11, 90 * time.Second},
 		"checkpoints, from a burst": {checkpointing(45, 105, 10), (45*100 + 105*3) / 150.0, 9 * time.Minute},
 		"checkpoints, from a stall": {checkpointing(45, 105, 50), (45*100 + 105*3) / 150.0, longest},
-		"quick checkpoints":         {checkpointing(45, 15, 0), (45*100 + 15*3) / 60.0, 4 * time.Minute},
+		"quick checkpoints":         {checkpointing(40, 20, 0), (40*100 + 20*3) / 60.0, 4 * time.Minute},
 		"a log that stays full": {func(float64) (float64, Debt) {
 			return 50, Debt{Age: logSize, MaxAge: logSize, Dirty: 110 * mib}
 		}, 50, 2 * time.Minute},
