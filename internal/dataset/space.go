@@ -40,6 +40,8 @@ func (c Config) String() string {
 type Parameter struct {
 	Name   string  `json:"name"`
 	Levels []Value `json:"levels"`
+	// Typed is each level as its experiment file spells it. It is empty for a parameter from a table.
+	Typed []string `json:"typed,omitempty"`
 }
 
 // Space is all parameters with their levels.
@@ -52,6 +54,19 @@ func (s Space) Names() []string {
 		names[i] = p.Name
 	}
 	return names
+}
+
+// Spell is a level as it was typed, such as 128MB, or else as it is stored.
+func (s Space) Spell(name string, level Value) string {
+	for _, p := range s {
+		if p.Name != name {
+			continue
+		}
+		if i := slices.Index(p.Levels, level); i >= 0 && i < len(p.Typed) {
+			return p.Typed[i]
+		}
+	}
+	return level.String()
 }
 
 // Size counts the configurations, stopping just past MaxConfigurations.

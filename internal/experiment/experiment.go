@@ -34,9 +34,6 @@ type Experiment struct {
 	Guidance *Guidance
 	// Warnings are about parts of the file that have no effect.
 	Warnings []string
-
-	// spellings is each parameter's levels as they were typed.
-	spellings map[string]map[dataset.Value]string
 }
 
 // AutoLegacy, as a legacy dataset's name, stands for every compatible stored one.

@@ -17,7 +17,6 @@ import (
 const maxParameters = 100
 
 func (e *Experiment) readSpace(n node) {
-	e.spellings = map[string]map[dataset.Value]string{}
 	n.entries(func(name string, levels node) {
 		read := e.levelReader(name, levels)
 		if n.doc.err == nil {
@@ -55,15 +54,16 @@ func (e *Experiment) readParameter(name string, levels node, read func(node) dat
 	}
 	// Levels of mixed kinds, such as off, 1 and auto, are all only names.
 	mixed := slices.ContainsFunc(parameter.Levels, func(v dataset.Value) bool { return v.Kind() != parameter.Levels[0].Kind() })
-	e.spellings[name] = map[dataset.Value]string{}
+	seen := map[dataset.Value]string{}
 	for i, item := range items {
 		if mixed {
 			parameter.Levels[i] = dataset.Category(item.text())
 		}
-		if earlier, seen := e.spellings[name][parameter.Levels[i]]; seen {
+		if earlier, found := seen[parameter.Levels[i]]; found {
 			item.fail(fmt.Sprintf("%s is the same level as %s; use measure.repeats to measure a level again", item.text(), earlier))
 		}
-		e.spellings[name][parameter.Levels[i]] = item.text()
+		seen[parameter.Levels[i]] = item.text()
+		parameter.Typed = append(parameter.Typed, item.text())
 	}
 	e.Space = append(e.Space, parameter)
 }

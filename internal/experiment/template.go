@@ -38,7 +38,7 @@ type Bindings struct {
 func (e *Experiment) Bind(config dataset.Config, seed uint64) Bindings {
 	b := Bindings{config, map[string]string{SeedPlaceholder: strconv.FormatUint(seed, 10)}}
 	for name, level := range config {
-		b.text[name] = e.spellings[name][level]
+		b.text[name] = e.Space.Spell(name, level)
 	}
 	return b
 }

@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"context"
+	"database/sql"
+	"io"
+)
+
+// Dialect names a flavour of SQL. A workload keeps a folder of .sql files under each name.
+type Dialect string
+
+// Database is one database on a running server, as a workload uses it. It holds no connection itself.
+type Database interface {
+	Dialect() Dialect
+	// Open returns a pool that has answered. One call of its Exec may hold several statements.
+	Open(ctx context.Context) (*sql.DB, error)
+	// Create makes the database unless it exists.
+	Create(ctx context.Context) error
+	// Dial opens a connection for a driver.
+	Dial(ctx context.Context) (Conn, error)
+	// BulkLoad fills an empty table from lines of tab-separated fields, with \N for NULL.
+	BulkLoad(ctx context.Context, db *sql.DB, table string, rows io.Reader) error
+	// Classify says what an error from the server means.
+	Classify(err error) ErrorKind
+}
+
+// Conn is one connection, without database/sql's pool and locks, which cost CPU and would resend a transaction unseen.
+type Conn interface {
+	// Exec sends statements in one round trip, and discards their rows. It takes no
+	// context, because cancelling would leave a transaction on the server, to commit uncounted.
+	Exec(statements string) error
+	// Abort drops the connection under a running Exec, from another goroutine.
+	Abort()
+	Close()
+}
+
+// ErrorKind is what a workload can do about an error.
+type ErrorKind int
+
+// The kinds.
+const (
+	// Other errors end a run.
+	Other ErrorKind = iota
+	// Conflict is a deadlock, a lock timeout or a failure to serialise. The transaction may be tried again.
+	Conflict
+	// NullValue is a NULL given to a column that takes none.
+	NullValue
+	// Exists is an object that another client has just created.
+	Exists
+)
