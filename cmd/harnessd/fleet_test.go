@@ -196,7 +196,7 @@ func stalledDownload(t *testing.T) {
 	r := newRack(t)
 	thin := newCable(t, r.broker, 1<<20)
 	worker := r.join("rack", "a", "--broker", fmt.Sprint("nats://", thin.Addr()))
-	// At this size the download's own deadline is beyond the test's patience.
+	// At this size the download's own deadline is longer than the test waits.
 	r.write("large", strings.Repeat("x", 32<<20))
 	r.ctl("run", "--detach", r.experiment("grid", "workers: {pool: rack}", command("run: ['true'], inputs: [large]"), "space: {cpu: [1]}"))
 	downloading := func() bool { drafts, _ := filepath.Glob(worker.data("inputs", "upload-*")); return drafts != nil }

@@ -23,7 +23,7 @@ type Cgroup struct {
 	controls    controls
 	disk        Disk
 	directories []string
-	// entry is the ledger's file for this group.
+	// entry is the journal's file for this group.
 	entry string
 }
 

@@ -30,33 +30,33 @@ type controls interface {
 	usage() (Usage, error)
 }
 
-// Cgroups makes cgroups, and notes each in a ledger directory first, so that
-// whoever opens the ledger next can remove what a killed owner left.
+// Cgroups makes cgroups. It first notes each in a cleanup journal, which is a
+// directory, so that whoever opens the journal next can remove what a killed owner left.
 type Cgroups struct {
-	ledger, prefix string
-	version        int
-	hierarchy      func() (hierarchy, error)
+	cleanupJournal, prefix string
+	version                int
+	hierarchy              func() (hierarchy, error)
 }
 
-// OpenCgroups removes the cgroups that the ledger lists, with their processes.
-// The caller must be the ledger's only user, and the prefix its own.
-func OpenCgroups(ledger, prefix string) (*Cgroups, error) {
-	if err := os.MkdirAll(ledger, 0o700); err != nil {
+// OpenCgroups removes the cgroups that the journal lists, with their processes.
+// The caller must be the journal's only user, and the prefix its own.
+func OpenCgroups(cleanupJournal, prefix string) (*Cgroups, error) {
+	if err := os.MkdirAll(cleanupJournal, 0o700); err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(ledger)
+	entries, err := os.ReadDir(cleanupJournal)
 	if err != nil {
 		return nil, err
 	}
 	for _, entry := range entries {
-		path := filepath.Join(ledger, entry.Name())
+		path := filepath.Join(cleanupJournal, entry.Name())
 		listed, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err
 		}
 		left := &Cgroup{entry: path}
 		for dir := range strings.SplitSeq(string(listed), "\n") {
-			// A line cut short, or a ledger copied from another owner, names somebody else's cgroup.
+			// A line cut short, or a journal copied from another owner, names somebody else's cgroup.
 			if filepath.Base(dir) == prefix+"-"+entry.Name() {
 				left.directories = append(left.directories, dir)
 			}
@@ -65,7 +65,7 @@ func OpenCgroups(ledger, prefix string) (*Cgroups, error) {
 			return nil, err
 		}
 	}
-	c := &Cgroups{ledger: ledger, prefix: prefix, version: 1, hierarchy: openV1}
+	c := &Cgroups{cleanupJournal: cleanupJournal, prefix: prefix, version: 1, hierarchy: openV1}
 	if cgroups.Mode() == cgroups.Unified {
 		c.version, c.hierarchy = 2, openV2
 		// Later a client may share a container's group, and rule it out. Create reports any error.
@@ -80,7 +80,7 @@ func (c *Cgroups) Version() int { return c.version }
 // Create makes an unlimited cgroup for a role that has none at present. The
 // zero Disk leaves IO unmetered and unlimited.
 func (c *Cgroups) Create(role string, disk Disk) (*Cgroup, error) {
-	group := &Cgroup{entry: filepath.Join(c.ledger, role), disk: disk}
+	group := &Cgroup{entry: filepath.Join(c.cleanupJournal, role), disk: disk}
 	err := group.create(c, c.prefix+"-"+role)
 	if err == nil {
 		return group, nil
@@ -102,7 +102,7 @@ func (g *Cgroup) create(c *Cgroups, name string) error {
 	if err := os.WriteFile(g.entry, []byte(strings.Join(g.directories, "\n")), 0o600); err != nil {
 		return err
 	}
-	// A group whose ledger was deleted with its data directory would pass on its processes and counters.
+	// A group whose journal was deleted with its data directory would pass on its processes and counters.
 	if err := g.clear(); err != nil {
 		return err
 	}

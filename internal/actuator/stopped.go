@@ -10,9 +10,9 @@ import (
 // Stopped names a process in any of the cgroups that a signal or cgroup.freeze has stopped, if there is one.
 func (c *Cgroups) Stopped() (name string, found bool) {
 	var s settings // A group or a process may end at any moment.
-	entries, _ := os.ReadDir(c.ledger)
+	entries, _ := os.ReadDir(c.cleanupJournal)
 	for _, entry := range entries {
-		dir, _, _ := strings.Cut(s.text(c.ledger, entry.Name()), "\n")
+		dir, _, _ := strings.Cut(s.text(c.cleanupJournal, entry.Name()), "\n")
 		frozen := s.line(dir, "cgroup.events", "frozen") == "1"
 		for _, pid := range members(dir) {
 			// Unlike stat, status does not wait for a process that a limit holds up in the middle of an exec.

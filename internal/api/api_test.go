@@ -29,8 +29,8 @@ const (
 	table = `{"name": "%s", "params": ["a"], "metric": "m", "samples": [{"config": {"a": 1}, "mean": 2}, {"config": {"a": "two"}, "mean": 3}]}`
 )
 
-// A site is the TCP server of a real manager.
-type site struct {
+// A testServer is the TCP server of a real manager.
+type testServer struct {
 	*testing.T
 	manager *campaign.Manager
 	dir     string
@@ -39,7 +39,7 @@ type site struct {
 	routes []string
 }
 
-func newSite(t *testing.T) *site {
+func newTestServer(t *testing.T) *testServer {
 	machine, log := hosttest.Machine(t), slog.New(slog.DiscardHandler)
 	db, err := store.Open(filepath.Join(machine.Dir(), "harness.db"))
 	hosttest.Must(t, err)
@@ -50,7 +50,7 @@ func newSite(t *testing.T) *site {
 		defer close(stopped)
 		m.Run(t.Context())
 	}()
-	s := &site{T: t, manager: m, dir: machine.Dir(), server: httptest.NewUnstartedServer(nil), routes: newServer(m, log).router.patterns}
+	s := &testServer{T: t, manager: m, dir: machine.Dir(), server: httptest.NewUnstartedServer(nil), routes: newServer(m, log).router.patterns}
 	_, s.server.Config = NewServers(m, Tokens{Full: fullToken, ReadOnly: readToken}, log)
 	s.server.Start()
 	t.Cleanup(func() {
@@ -72,7 +72,7 @@ func submission(source string) string {
 }
 
 // start submits an experiment, and returns once its status is as wanted.
-func (s *site) start(source string, wanted func(campaign.Status) bool) {
+func (s *testServer) start(source string, wanted func(campaign.Status) bool) {
 	s.Helper()
 	status, err := s.manager.Submit(s.Context(), record.Submission{Source: source})
 	hosttest.Must(s, err)
@@ -89,7 +89,7 @@ func completed(s campaign.Status) bool { return s.State == record.Completed }
 func measuring(s campaign.Status) bool { return s.Current != nil && s.Current.Phase == "measuring" }
 
 // open sends a request, given as a method and a path, the way `curl --data` does.
-func (s *site) open(authorization, request, body string) *http.Response {
+func (s *testServer) open(authorization, request, body string) *http.Response {
 	s.Helper()
 	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
 	s.Cleanup(cancel)
@@ -107,7 +107,7 @@ func (s *site) open(authorization, request, body string) *http.Response {
 	return response
 }
 
-func (s *site) ask(authorization, request, body string) (status int, reply string) {
+func (s *testServer) ask(authorization, request, body string) (status int, reply string) {
 	s.Helper()
 	response := s.open(authorization, request, body)
 	text, err := io.ReadAll(response.Body)
@@ -125,7 +125,7 @@ func requestFor(pattern, name string) string {
 
 func TestStatusesAndErrors(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newTestServer(t)
 	s.start(naps("done", "0", 2), completed)
 	for _, c := range []struct {
 		request, body string

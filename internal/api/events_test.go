@@ -12,7 +12,7 @@ import (
 
 func TestEventsFollowTheQueue(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newTestServer(t)
 	s.start(naps("old", "0", 1), completed)
 	lines := bufio.NewScanner(s.open(asReader, "GET /v1/events", "").Body)
 	var heard string
@@ -41,7 +41,7 @@ func TestEventsFollowTheQueue(t *testing.T) {
 
 func TestMetricsFollowTheQueue(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newTestServer(t)
 	s.start(naps("old", "0", 2), completed)
 	s.start(naps("new", "600", 3), measuring)
 	s.ask("", "GET /v1/campaigns/old", "")

@@ -67,8 +67,8 @@ func TestStalledClientsAreDropped(t *testing.T) {
 	}{
 		"half a header":   {"GET /v1/campaigns HT", listens, headerTimeout},
 		"half a body":     {head("POST /v1/plan", 100) + "{", listens, bodyTimeout},
-		"an idle one":     {head("GET /v1/openapi.json", 0), listens, patience},
-		"one that's deaf": {head("GET /v1/openapi.json", 0), func(net.Conn) {}, patience},
+		"an idle one":     {head("GET /v1/openapi.json", 0), listens, stallTimeout},
+		"one that's deaf": {head("GET /v1/openapi.json", 0), func(net.Conn) {}, stallTimeout},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -84,23 +84,23 @@ func TestStalledClientsAreDropped(t *testing.T) {
 func TestAnUploadMayBeSlowButNotSilent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var received int64
-		server := newServer(nil, slog.New(slog.DiscardHandler)).serve(impatient(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			received, _ = io.Copy(io.Discard, steadyBody(w, r, 100))
+		server := newServer(nil, slog.New(slog.DiscardHandler)).serve(dropStalled(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			received, _ = io.Copy(io.Discard, deadlineBody(w, r, 100))
 		})))
 		kept := converse(t, server, head("PUT /", 100), func(conn net.Conn) {
 			for range 10 {
-				time.Sleep(patience / 2)
+				time.Sleep(stallTimeout / 2)
 				fmt.Fprint(conn, "x")
 			}
 			listens(conn)
 		})
-		if received != 10 || kept != 6*patience {
+		if received != 10 || kept != 6*stallTimeout {
 			t.Errorf("%d bytes came in %v", received, kept)
 		}
 	})
 }
 
-func (s *site) dial(text string) *net.TCPConn {
+func (s *testServer) dial(text string) *net.TCPConn {
 	conn, err := net.DialTCP("tcp", nil, s.server.Listener.Addr().(*net.TCPAddr))
 	hosttest.Must(s, err)
 	s.Cleanup(func() { conn.Close() })
@@ -112,7 +112,7 @@ func (s *site) dial(text string) *net.TCPConn {
 
 func TestOversizedRequestsAreRefusedUnread(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newTestServer(t)
 	for text, status := range map[string]int{
 		head("POST /v1/datasets", maxBody+1):                                     http.StatusUnprocessableEntity,
 		head("PUT /v1/inputs/"+sumOfNothing, 65*quantity.GiB):                    http.StatusUnprocessableEntity,
@@ -128,7 +128,7 @@ func TestOversizedRequestsAreRefusedUnread(t *testing.T) {
 
 func TestSlowClientsDoNotStallACampaign(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newTestServer(t)
 	// A level this long fills any buffer within a few events.
 	source := strings.Replace(naps("busy", "0.02", 30), "space: {", "space: {padding: ["+strings.Repeat("x", 60_000)+"], ", 1)
 	s.start(source, func(status campaign.Status) bool { return status.Runs > 0 })
@@ -139,7 +139,7 @@ func TestSlowClientsDoNotStallACampaign(t *testing.T) {
 	started := time.Now()
 	var last campaign.Status
 	hosttest.Must(t, s.manager.Watch(t.Context(), "busy", func(status campaign.Status) error { last = status; return nil }))
-	if !completed(last) || last.Runs != 30 || time.Since(started) > patience/2 {
+	if !completed(last) || last.Runs != 30 || time.Since(started) > stallTimeout/2 {
 		t.Errorf("it is %s with %d runs after %v", last.State, last.Runs, time.Since(started))
 	}
 	// The campaign's own stream would have ended with it, had its client not held it up.

@@ -30,7 +30,7 @@ func (s *server) addMachineRoutes() {
 	upload := operation("PUT /v1/inputs/{sha256}", "upload-input", "Send a file that a submission will name")
 	upload.RequestBody, upload.MaxBodyBytes = &huma.RequestBody{Content: opaque(binaryType)}, int64(record.MaxInputSize)
 	stream(s, upload, nil, func(w http.ResponseWriter, r *http.Request, in *uploaded) error {
-		return s.manager.StoreInput(in.SHA256, quantity.Bytes(r.ContentLength), steadyBody(w, r, record.MaxInputSize))
+		return s.manager.StoreInput(in.SHA256, quantity.Bytes(r.ContentLength), deadlineBody(w, r, record.MaxInputSize))
 	})
 	stream(s, operation(backupRoute, "back-up", "Copy the store"), opaque(binaryType), s.writeBackup)
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func TestNoReportIsDrawnDuringATrial(t *testing.T) {
-	s := newSite(t)
+	s := newTestServer(t)
 	s.start(naps("done", "0", 2), completed)
 	kept, started := live.NewReports(s.manager), time.Now()
 	_, err := kept.Get(t.Context(), "done")
@@ -37,7 +37,7 @@ func TestNoReportIsDrawnDuringATrial(t *testing.T) {
 }
 
 func TestReportsComeBetweenTrialsAndSparingly(t *testing.T) {
-	s := newSite(t)
+	s := newTestServer(t)
 	s.start(naps("done", "0", 2), completed)
 	s.start(naps("long", "0", 1000), func(status campaign.Status) bool { return status.Runs > 0 })
 	reports, started := live.NewReports(s.manager), time.Now()

@@ -15,7 +15,7 @@ import (
 
 func TestRepliesFitTheDocument(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newTestServer(t)
 	s.start(naps("done", "0", 2), completed)
 	_, text := s.ask(asReader, "GET /v1/openapi.json", "")
 	var document struct {

@@ -20,8 +20,8 @@ const (
 	// maxBody bounds a JSON request, of which the largest is a dataset.
 	maxBody     = 128 * quantity.MiB
 	bodyTimeout = 2 * time.Minute
-	// patience is how long a client may send nothing, or take nothing that is sent to it.
-	patience = time.Minute
+	// stallTimeout is how long a client may send nothing, or take nothing that is sent to it.
+	stallTimeout = time.Minute
 )
 
 // A server is the routes, which the socket and the TCP port share.
@@ -37,7 +37,7 @@ type server struct {
 // reaches it, and one for TCP, which asks every request for a token.
 func NewServers(m *campaign.Manager, tokens Tokens, log *slog.Logger) (socket, tcp *http.Server) {
 	s := newServer(m, log)
-	return s.serve(s.router), s.serve(impatient(s.door(tokens)))
+	return s.serve(s.router), s.serve(dropStalled(s.authenticate(tokens)))
 }
 
 func newServer(m *campaign.Manager, log *slog.Logger) *server {
@@ -61,13 +61,13 @@ func newServer(m *campaign.Manager, log *slog.Logger) *server {
 func (s *server) serve(handler http.Handler) *http.Server {
 	return &http.Server{
 		Handler: s.observed(handler), ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
-		MaxHeaderBytes: int(maxHeader), ReadHeaderTimeout: headerTimeout, ReadTimeout: patience, IdleTimeout: patience,
+		MaxHeaderBytes: int(maxHeader), ReadHeaderTimeout: headerTimeout, ReadTimeout: stallTimeout, IdleTimeout: stallTimeout,
 		// net/http would answer OPTIONS * by itself, with no token.
 		DisableGeneralOptionsHandler: true,
 	}
 }
 
-// A router can list its routes, so that a test of the door leaves none out.
+// A router can list its routes, so that a test of authentication leaves none out.
 type router struct {
 	*http.ServeMux
 	patterns []string
@@ -81,7 +81,7 @@ func (r *router) HandleFunc(pattern string, handle func(http.ResponseWriter, *ht
 // pattern names the route that a request is for.
 func (r *router) pattern(request *http.Request) string {
 	_, pattern := r.Handler(request)
-	// For a CONNECT to an untidy path, the answer is the client's own text.
+	// For a CONNECT to a path that is not canonical, the answer is the client's own text.
 	if request.Method == http.MethodConnect {
 		return "/"
 	}

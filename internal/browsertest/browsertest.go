@@ -23,8 +23,8 @@ import (
 	"harness/internal/hosttest"
 )
 
-// patience bounds each step in the browser.
-const patience = 30 * time.Second
+// stepTimeout bounds each step in the browser.
+const stepTimeout = 30 * time.Second
 
 // Page is a browser's one tab.
 type Page struct {
@@ -111,7 +111,7 @@ func home(address string) string {
 
 func run[T any](p *Page, what string, action chromedp.Action[T]) T {
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.tab, patience)
+	ctx, cancel := context.WithTimeout(p.tab, stepTimeout)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	if err != nil {
@@ -136,9 +136,9 @@ func Eval[T any](p *Page, expression string) T {
 // Wait returns once an expression is truthy.
 func (p *Page) Wait(expression string) {
 	p.t.Helper()
-	for deadline := time.Now().Add(patience); !Eval[bool](p, "Boolean("+expression+")"); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(stepTimeout); !Eval[bool](p, "Boolean("+expression+")"); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			p.t.Fatalf("%s was still false after %v", expression, patience)
+			p.t.Fatalf("%s was still false after %v", expression, stepTimeout)
 		}
 	}
 }

@@ -56,7 +56,7 @@ type Columns struct {
 }
 
 // replay derives a ledger from the stored runs.
-func (m *Manager) replay(e *experiment.Experiment, environment record.Environment, excuses record.Excuses) (*ledger, error) {
+func (m *Manager) replay(e *experiment.Experiment, environment record.Environment, excuses record.IgnoredFaults) (*ledger, error) {
 	l := newLedger(e, environment.Host.Cores)
 	l.excuses = excuses
 	for entry, err := range m.store.Runs(e.Name, false) {
@@ -89,7 +89,7 @@ func (m *Manager) history(name string) (h history, err error) {
 	} else if err != nil {
 		return h, err
 	}
-	h.ledger, err = m.replay(e, h.setup.Environment, m.campaign(name).Excuses)
+	h.ledger, err = m.replay(e, h.setup.Environment, m.campaign(name).IgnoredFaults)
 	return h, err
 }
 

@@ -128,7 +128,7 @@ type ledger struct {
 	// guestStamps is by host.
 	guestStamps map[string]string
 	baseline    baseline
-	excuses     record.Excuses
+	excuses     record.IgnoredFaults
 }
 
 func newLedger(e *experiment.Experiment, cores int) *ledger {
@@ -154,7 +154,7 @@ func (l *ledger) add(run record.Run) *tally {
 		t.noteHost(run, l.experiment.Metric)
 	}
 	if run.Fault != nil {
-		if l.totals.Runs > l.excuses.ExcusedThrough && !slices.Contains(l.excuses.Dismissed, run.Host) {
+		if l.totals.Runs > l.excuses.IgnoredThrough && !slices.Contains(l.excuses.Dismissed, run.Host) {
 			t.faults, t.lethal = t.faults+1, t.lethal || run.Fault.Kind == record.Lost
 		}
 		switch run.Fault.Kind {

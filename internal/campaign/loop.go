@@ -53,7 +53,7 @@ func (m *Manager) fixSetup(e *experiment.Experiment, submission record.Submissio
 // measureAll keeps the crew's slots full. Outstanding trials are those that it has from before.
 func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Experiment, setup record.Setup, crew crew, outstanding []fleet.Trial) (record.StopReason, error) {
 	c := m.campaign(x.name)
-	l, err := m.replay(e, setup.Environment, c.Excuses)
+	l, err := m.replay(e, setup.Environment, c.IgnoredFaults)
 	if err != nil {
 		return "", err
 	}
@@ -145,7 +145,7 @@ func (s *strategist) update(c record.Campaign) record.Campaign {
 	p := s.ledger.progress(planned(s.experiment, s.goal))
 	p.TrialTime, p.Model = cmp.Or(p.TrialTime, c.TrialTime), c.Model
 	p.Hosts, p.Borrowed = s.ledger.hostShares(), len(borrow(s.experiment, s.ledger.samples))
-	c.Progress, c.Excuses = p, s.ledger.excuses
+	c.Progress, c.IgnoredFaults = p, s.ledger.excuses
 	return c
 }
 

@@ -25,7 +25,7 @@ func TestStoredValuePastTheLimitIsAFailedRun(t *testing.T) {
 	}
 	m, err := NewManager(s, machine, slog.New(slog.DiscardHandler))
 	hosttest.Must(t, err)
-	l, err := m.replay(e, record.Environment{Host: record.Host{Cores: 2}}, record.Excuses{})
+	l, err := m.replay(e, record.Environment{Host: record.Host{Cores: 2}}, record.IgnoredFaults{})
 	hosttest.Must(t, err)
 	if samples := l.samples(); l.totals.Failed != 1 || len(samples) != 1 || samples[0].Mean != 3 {
 		t.Errorf("%+v", samples)

@@ -248,7 +248,7 @@ func (m *Manager) requeue(name string, revise func(record.Goal) record.Goal) (St
 			return refusal{ErrRefused, err}
 		}
 		if c.State == record.Failed || c.Dismissed != nil {
-			c.Excuses = record.Excuses{ExcusedThrough: c.Runs}
+			c.IgnoredFaults = record.IgnoredFaults{IgnoredThrough: c.Runs}
 		}
 		c.State, c.Goal, c.QueuedAt, c.StopReason, c.Message, c.Log = record.Queued, goal, time.Now(), "", "", ""
 		return nil

@@ -38,7 +38,7 @@ func listen(path, group string) (net.Listener, error) {
 			return nil, err
 		}
 	}
-	// The mask closes the door from the first moment, which a later chmod would not.
+	// The mask keeps other users out from the first moment, which a later chmod would not.
 	previous := syscall.Umask(0o117)
 	listener, err := net.Listen("unix", path)
 	syscall.Umask(previous)

@@ -17,7 +17,7 @@ import (
 )
 
 // MinLease leaves room for a few missed announcements.
-const MinLease = 2 * beat
+const MinLease = 2 * heartbeat
 
 // maxWorkers bounds the roster, which keeps lost workers so that they can be seen.
 const maxWorkers = 4096
@@ -50,7 +50,7 @@ func Coordinate(ctx context.Context, address Address, lease time.Duration, onCha
 	}
 	c := &Coordinator{link: l, lease: lease, onChange: onChange, roster: map[string]Presence{}, changed: make(chan struct{})}
 	ctx, c.stop = context.WithCancel(ctx)
-	setup, cancel := context.WithTimeout(ctx, 4*patience)
+	setup, cancel := context.WithTimeout(ctx, 4*tryTimeout)
 	defer cancel()
 	if err = c.declare(setup); err == nil {
 		_, err = c.conn.Subscribe(presences.of("*"), c.hear)
@@ -59,7 +59,7 @@ func Coordinate(ctx context.Context, address Address, lease time.Duration, onCha
 		c.Close()
 		return nil, fmt.Errorf("cannot set up the queues (%w); the broker needs JetStream, with room on its disk", err)
 	}
-	c.heardAll = time.Now().Add(2 * beat)
+	c.heardAll = time.Now().Add(2 * heartbeat)
 	go c.watchSilence(ctx)
 	return c, nil
 }
@@ -119,7 +119,7 @@ func (c *Coordinator) hear(message *nats.Msg) {
 }
 
 func (c *Coordinator) watchSilence(ctx context.Context) {
-	for sleep(ctx, beat/4) == nil {
+	for sleep(ctx, heartbeat/4) == nil {
 		c.update(func() (changed bool) {
 			for id, p := range c.roster {
 				if p.State != Lost && time.Since(p.Seen) > c.lease {
@@ -148,7 +148,7 @@ func (c *Coordinator) update(edit func() (changed bool)) {
 
 // Revoke withdraws a pool's order if it is one that no longer stands. Its queues go when the pool gets its next.
 func (c *Coordinator) Revoke(ctx context.Context, pool string, stale func(Order) bool) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, tryTimeout)
 	defer cancel()
 	entry, err := c.orders.Get(ctx, pool)
 	if err != nil {

@@ -35,7 +35,7 @@ func (w *worker) begin(ctx context.Context, order Order) *job {
 	w.log.Info("campaign started", "name", order.Campaign)
 	w.announce(func(p *Presence) { p.Order, p.Campaign, p.Message = order.ID, order.Campaign, "" })
 	j.running.Go(func() {
-		for wait := 2 * beat; ; wait = min(2*wait, longestWait) {
+		for wait := 2 * heartbeat; ; wait = min(2*wait, longestWait) {
 			err := j.serve(ctx)
 			if ctx.Err() != nil {
 				return

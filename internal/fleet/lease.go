@@ -19,7 +19,7 @@ func (j *job) takeTrials(ctx context.Context, bench *trial.Bench) error {
 	var queue jetstream.Consumer
 	for ctx.Err() == nil {
 		// A short wait limits the cost of a request that a restarted broker has forgotten.
-		waiting, cancel := context.WithTimeout(ctx, 2*beat)
+		waiting, cancel := context.WithTimeout(ctx, 2*heartbeat)
 		var message jetstream.Msg
 		var err error
 		if queue == nil {
@@ -36,12 +36,12 @@ func (j *job) takeTrials(ctx context.Context, bench *trial.Bench) error {
 				if _, other := errors.AsType[incompatible](err); other {
 					return err
 				}
-				j.convalesce(ctx, bench, err)
+				j.awaitRecovery(ctx, bench, err)
 			}
 		case !errors.Is(err, nats.ErrTimeout):
 			// The queue is away, or about to go with its order.
 			queue = nil
-			_ = sleep(ctx, pause)
+			_ = sleep(ctx, retryDelay)
 		}
 	}
 	return ctx.Err()
@@ -49,7 +49,7 @@ func (j *job) takeTrials(ctx context.Context, bench *trial.Bench) error {
 
 // handBack queues a trial afresh, since a redelivery would count as a worker's death.
 func (j *job) handBack(ctx context.Context, message jetstream.Msg) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), beat)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), heartbeat)
 	defer cancel()
 	// If this fails, the lease runs out instead.
 	if _, err := j.js.Publish(ctx, message.Subject(), message.Data()); err == nil {
@@ -57,10 +57,10 @@ func (j *job) handBack(ctx context.Context, message jetstream.Msg) {
 	}
 }
 
-// convalesce takes no trial until the host is fit again, say once its disk has room.
-func (j *job) convalesce(ctx context.Context, bench *trial.Bench, cause error) {
+// awaitRecovery takes no trial until the host is fit again, say once its disk has room.
+func (j *job) awaitRecovery(ctx context.Context, bench *trial.Bench, cause error) {
 	for cause != nil && ctx.Err() == nil {
-		if j.refuse(cause); sleep(ctx, 2*beat) == nil {
+		if j.refuse(cause); sleep(ctx, 2*heartbeat) == nil {
 			cause = bench.Recheck(ctx)
 		}
 	}
@@ -87,8 +87,8 @@ func (j *job) take(ctx context.Context, bench *trial.Bench, message jetstream.Ms
 		}
 	}()
 	o := outcome{assignment: a, Kind: j.kind, Machine: j.bootID}
-	if delivery.NumDelivered > tries {
-		o.Result = a.failed(record.Lost, fmt.Sprintf("the trial was given up, because %d times the worker that took it died or was cut off", tries))
+	if delivery.NumDelivered > maxDeliveries {
+		o.Result = a.failed(record.Lost, fmt.Sprintf("the trial was given up, because %d times the worker that took it died or was cut off", maxDeliveries))
 	} else {
 		if o.Result, err = j.measure(ctx, bench, a.Trial); err != nil {
 			return err
@@ -142,7 +142,7 @@ func (j *job) send(ctx context.Context, o outcome) error {
 		}
 		// Its disk may be full. Measuring again would only lose another result.
 		j.refuse(fmt.Errorf("the broker does not take its result (%w); give the broker room on its disk", err))
-		if err := sleep(ctx, 2*beat); err != nil {
+		if err := sleep(ctx, 2*heartbeat); err != nil {
 			return err
 		}
 	}

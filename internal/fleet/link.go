@@ -35,7 +35,7 @@ func isLoopback(host string) bool {
 
 func (a Address) options() ([]nats.Option, error) {
 	// While cut off, sending fails at once, and the sender decides whether it still matters.
-	options := []nats.Option{nats.Name("harnessd"), nats.MaxReconnects(-1), nats.ReconnectWait(pause), nats.ReconnectBufSize(-1), nats.PingInterval(5 * time.Second)}
+	options := []nats.Option{nats.Name("harnessd"), nats.MaxReconnects(-1), nats.ReconnectWait(retryDelay), nats.ReconnectBufSize(-1), nats.PingInterval(5 * time.Second)}
 	if a.InProcess != nil {
 		return append(options, nats.InProcessServer(a.InProcess), nats.Token(a.Secret.Token())), nil
 	}
@@ -77,10 +77,10 @@ type link struct {
 }
 
 const (
-	// pause is the wait before another try at the broker.
-	pause = 250 * time.Millisecond
-	// patience is how long one try may take.
-	patience = 5 * time.Second
+	// retryDelay is the wait before another try at the broker.
+	retryDelay = 250 * time.Millisecond
+	// tryTimeout is how long one try may take.
+	tryTimeout = 5 * time.Second
 )
 
 // dial waits for a broker that is not up yet, and fails on one that turns it away.
@@ -102,7 +102,7 @@ func dial(ctx context.Context, address Address, log *slog.Logger, more ...nats.O
 	}
 	l, told := &link{secret: address.Secret, log: log, bootID: strings.TrimSpace(string(boot))}, false
 	err = retry(ctx, func(context.Context) (err error) {
-		if l.conn, err = nats.Connect(address.URL, append(options, more...)...); err != nil && passing(err) && !told {
+		if l.conn, err = nats.Connect(address.URL, append(options, more...)...); err != nil && isOutage(err) && !told {
 			told = true
 			log.Warn("waiting for the broker", "error", err)
 		}
@@ -117,8 +117,8 @@ func dial(ctx context.Context, address Address, log *slog.Logger, more ...nats.O
 	return l, err
 }
 
-// passing tells an outage from a refusal.
-func passing(err error) bool {
+// isOutage tells an outage from a refusal.
+func isOutage(err error) bool {
 	if _, network := errors.AsType[*net.OpError](err); network {
 		return true
 	}
@@ -132,20 +132,20 @@ func passing(err error) bool {
 	}
 	// A cluster that is electing a leader says that it is unavailable for now.
 	const temporarilyUnavailable = 10008
-	refusal, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && refusal.ErrorCode == temporarilyUnavailable
+	answer, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && answer.ErrorCode == temporarilyUnavailable
 }
 
 // retry outlasts any outage, until the context ends.
 func retry(ctx context.Context, try func(context.Context) error) error {
 	for {
-		limited, cancel := context.WithTimeout(ctx, patience)
+		limited, cancel := context.WithTimeout(ctx, tryTimeout)
 		err := try(limited)
 		cancel()
-		if err == nil || !passing(err) && ctx.Err() == nil {
+		if err == nil || !isOutage(err) && ctx.Err() == nil {
 			return err
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := sleep(ctx, retryDelay); err != nil {
 			return err
 		}
 	}

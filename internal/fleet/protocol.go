@@ -40,10 +40,10 @@ const (
 func (t topic) of(pool string) string { return string(t) + "." + pool }
 
 const (
-	// beat is the time between a worker's announcements.
-	beat = time.Second
-	// tries is how many workers may take a trial and not return it.
-	tries = 3
+	// heartbeat is the time between a worker's announcements.
+	heartbeat = time.Second
+	// maxDeliveries is how many workers may take a trial and not return it.
+	maxDeliveries = 3
 )
 
 // Order asks a pool to get ready for a campaign's trials.

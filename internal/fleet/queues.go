@@ -12,14 +12,14 @@ import (
 	"harness/internal/record"
 )
 
-func (s *Session) takeUp(ctx context.Context) error {
+func (s *Session) resumeOrder(ctx context.Context) error {
 	entry, err := s.orders.Get(ctx, s.order.Pool)
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
 		return s.clear(ctx)
 	} else if err != nil {
 		return err
 	}
-	if standing, _, err := unseal[Order](s.secret, orders, entry.Value()); err != nil || standing.ID != s.order.ID {
+	if posted, _, err := unseal[Order](s.secret, orders, entry.Value()); err != nil || posted.ID != s.order.ID {
 		return s.clear(ctx)
 	}
 	// A worker sends the outcome before it lets go of the trial, so in this order none is missed.
@@ -111,6 +111,6 @@ func (s *Session) consume(ctx context.Context) error {
 		case s.deliveries <- message:
 		case <-s.closed:
 		}
-	}, jetstream.PullExpiry(patience))
+	}, jetstream.PullExpiry(tryTimeout))
 	return err
 }

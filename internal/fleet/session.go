@@ -40,7 +40,7 @@ type Delivery struct {
 // left. Even with an error it returns a session, which the caller must Leave or Withdraw.
 func (c *Coordinator) Open(ctx context.Context, order Order, openInput func(sha256 string) (*os.File, error)) (*Session, error) {
 	s := &Session{Coordinator: c, order: order, deliveries: make(chan jetstream.Msg), closed: make(chan struct{})}
-	if err := retry(ctx, s.takeUp); err != nil {
+	if err := retry(ctx, s.resumeOrder); err != nil {
 		return s, err
 	}
 	for _, input := range order.Inputs {
@@ -159,7 +159,7 @@ func (s *Session) Next(ctx context.Context, known int) (*Delivery, error) {
 				return nil, err
 			}
 			if err == nil && o.Order == s.order.ID {
-				o.Result.Warnings = append(o.Result.Warnings, s.doubts(o)...)
+				o.Result.Warnings = append(o.Result.Warnings, s.hostWarnings(o)...)
 				return &Delivery{o.Trial, o.Result, sender, done}, nil
 			}
 			s.log.Warn("dropping a result", "pool", s.order.Pool, "error", err)
@@ -168,8 +168,8 @@ func (s *Session) Next(ctx context.Context, known int) (*Delivery, error) {
 	}
 }
 
-// doubts is what only the coordinator can tell of a result's host.
-func (s *Session) doubts(o outcome) (warnings []record.Warning) {
+// hostWarnings is what only the coordinator can tell of a result's host.
+func (s *Session) hostWarnings(o outcome) (warnings []record.Warning) {
 	if o.Kind != s.order.Kind {
 		warnings = append(warnings, record.Warning{Kind: record.OtherKind, Message: "its host has " + o.Kind})
 	}
@@ -188,10 +188,10 @@ func (s *Session) Leave() {
 	}
 }
 
-// Withdraw ends the session and the trials in flight, and returns once each living worker's host is clean.
+// Withdraw ends the session and the pending trials, and returns once each living worker's host is clean.
 func (s *Session) Withdraw(ctx context.Context) error {
 	s.Leave()
-	clearing, cancel := context.WithTimeout(ctx, max(s.lease, patience))
+	clearing, cancel := context.WithTimeout(ctx, max(s.lease, tryTimeout))
 	defer cancel()
 	if err := retry(clearing, s.clear); err != nil {
 		return fmt.Errorf("the workers could not be told to stop, and will be once the broker is back: %w", err)

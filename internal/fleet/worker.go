@@ -61,14 +61,14 @@ func Work(ctx context.Context, address Address, pool, name string, machine *test
 	log.Info("joined", "pool", pool, "name", name)
 	var announcing sync.WaitGroup
 	announcing.Go(func() {
-		for w.announce(func(*Presence) {}); sleep(ctx, beat) == nil; {
+		for w.announce(func(*Presence) {}); sleep(ctx, heartbeat) == nil; {
 			w.announce(func(*Presence) {})
 		}
 	})
 	w.followOrders(ctx, nudged)
 	announcing.Wait()
 	w.announce(func(p *Presence) { p.State, p.Message = Lost, "it was stopped" })
-	_ = l.conn.FlushTimeout(pause) // The coordinator would notice the silence too.
+	_ = l.conn.FlushTimeout(retryDelay) // The coordinator would notice the silence too.
 	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
 		return err
 	}
@@ -81,7 +81,7 @@ func (w *worker) announce(edit func(*Presence)) {
 	defer w.mu.Unlock()
 	edit(&w.presence)
 	if sealed, err := seal(w.secret, presences, w.presence); err == nil {
-		_ = w.conn.Publish(presences.of(w.pool), sealed) // The next beat says it again.
+		_ = w.conn.Publish(presences.of(w.pool), sealed) // The next heartbeat says it again.
 	}
 }
 
@@ -107,12 +107,12 @@ func (w *worker) followOrders(ctx context.Context, nudged <-chan struct{}) {
 	defer func() { serving.end() }()
 	for ctx.Err() == nil {
 		// A nudge can be lost, so the order is read again now and then.
-		wait := 10 * beat
+		wait := 10 * heartbeat
 		sealed, err := w.readOrder(ctx)
 		order, _, unreadable := unseal[Order](w.secret, orders, sealed)
 		switch {
 		case err != nil:
-			wait = pause
+			wait = retryDelay
 		case sealed == nil:
 			serving.end()
 			serving = nil
@@ -144,7 +144,7 @@ func (w *worker) followOrders(ctx context.Context, nudged <-chan struct{}) {
 
 // readOrder is nil when the pool has none.
 func (w *worker) readOrder(ctx context.Context) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, tryTimeout)
 	defer cancel()
 	bucket, err := w.js.KeyValue(ctx, ordersBucket)
 	if err != nil {

@@ -83,7 +83,7 @@ type Campaign struct {
 	QueuedAt   time.Time  `json:"queued_at"`
 	Goal       Goal       `json:"goal"`
 	StopReason StopReason `json:"stop_reason,omitempty"`
-	Excuses
+	IgnoredFaults
 	// Message says why the campaign is in its state.
 	Message string `json:"message,omitempty"`
 	// Log is the output behind a failure.
@@ -91,10 +91,10 @@ type Campaign struct {
 	Progress
 }
 
-// Excuses picks the faults that are not their configurations' own, which get back the repeats that they cost.
-type Excuses struct {
-	// ExcusedThrough is the run count when the campaign was last resumed after failing, or after dismissing a worker.
-	ExcusedThrough int `json:"excused_through,omitempty"`
+// IgnoredFaults picks the faults that are not their configurations' own, and so use up none of their repeats.
+type IgnoredFaults struct {
+	// IgnoredThrough is the run count when the campaign was last resumed after failing, or after dismissing a worker.
+	IgnoredThrough int `json:"excused_through,omitempty"`
 	// Dismissed is the workers that kept failing, and get no trial until the campaign is resumed.
 	Dismissed []string `json:"dismissed,omitempty"`
 }

@@ -55,7 +55,7 @@ func (v Environment) System() string {
 	return system
 }
 
-// Kind is the same for hosts whose runs may be pooled. Equal hosts report memory a few pages apart.
+// Kind is the same for hosts whose runs may share a sample. Equal hosts report memory a few pages apart.
 func (v Environment) Kind() string {
 	disk := "a disk"
 	if v.Disk == "" {

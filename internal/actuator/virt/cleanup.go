@@ -16,21 +16,21 @@ import (
 	"github.com/digitalocean/go-libvirt"
 )
 
-// Domains starts transient domains, and notes each in a ledger directory first,
-// so that whoever opens the ledger next can remove what a killed owner left.
-type Domains struct{ ledger, prefix string }
+// Domains starts transient domains. It first notes each in a cleanup journal, which
+// is a directory, so that whoever opens the journal next can remove what a killed owner left.
+type Domains struct{ cleanupJournal, prefix string }
 
-// OpenDomains removes the domains that the ledger lists, and needs no libvirtd
-// if there are none. The caller must be the ledger's only user, and the prefix its own.
-func OpenDomains(ledger, prefix string) (*Domains, error) {
-	if err := os.MkdirAll(ledger, 0o700); err != nil {
+// OpenDomains removes the domains that the journal lists, and needs no libvirtd
+// if there are none. The caller must be the journal's only user, and the prefix its own.
+func OpenDomains(cleanupJournal, prefix string) (*Domains, error) {
+	if err := os.MkdirAll(cleanupJournal, 0o700); err != nil {
 		return nil, err
 	}
-	d := &Domains{ledger, prefix}
-	// A ledger copied from another owner names somebody else's domains, under another prefix.
-	files, err := os.ReadDir(ledger)
+	d := &Domains{cleanupJournal, prefix}
+	// A journal copied from another owner names somebody else's domains, under another prefix.
+	files, err := os.ReadDir(cleanupJournal)
 	for _, file := range files {
-		left := entry{path: filepath.Join(ledger, file.Name())}
+		left := entry{path: filepath.Join(cleanupJournal, file.Name())}
 		var id []byte
 		if n, _ := fmt.Sscanf(file.Name(), prefix+"-%x", &id); n != 1 || copy(left.uuid[:], id) != len(left.uuid) {
 			continue
@@ -47,7 +47,7 @@ func OpenDomains(ledger, prefix string) (*Domains, error) {
 	return d, err
 }
 
-// An entry is the ledger's note of one domain. The file's name has the UUID, and its contents libvirt's socket.
+// An entry is the journal's note of one domain. The file's name has the UUID, and its contents libvirt's socket.
 type entry struct {
 	path, socket string
 	uuid         libvirt.UUID
@@ -56,7 +56,7 @@ type entry struct {
 func (d *Domains) note(socket string) (entry, error) {
 	e := entry{socket: socket}
 	rand.Read(e.uuid[:])
-	e.path = filepath.Join(d.ledger, d.prefix+"-"+hex.EncodeToString(e.uuid[:]))
+	e.path = filepath.Join(d.cleanupJournal, d.prefix+"-"+hex.EncodeToString(e.uuid[:]))
 	return e, os.WriteFile(e.path, []byte(socket), 0o600)
 }
 

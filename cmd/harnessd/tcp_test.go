@@ -78,7 +78,7 @@ func (l *lab) tcpSockets() (count int) {
 	return count
 }
 
-func TestTheDoorOpensOnlyWhenSafe(t *testing.T) {
+func TestTheTCPPortOpensOnlyWhenSafe(t *testing.T) {
 	l := unstarted(t)
 	token, local := l.secret("token", fullToken), "127.0.0.1:0"
 	cert, _ := l.certificate()

@@ -7,25 +7,25 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
-// door admits a request by its token.
-func (s *server) door(tokens Tokens) http.Handler {
+// authenticate admits a request by its token.
+func (s *server) authenticate(tokens Tokens) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		refusal := tokens.judge(r, s.router.pattern(r))
-		if refusal == nil {
+		denied := tokens.authorize(r, s.router.pattern(r))
+		if denied == nil {
 			s.router.ServeHTTP(w, r)
 			return
 		}
-		if refusal.status == http.StatusUnauthorized {
+		if denied.status == http.StatusUnauthorized {
 			w.Header().Add("WWW-Authenticate", `Basic realm="harness: any name, and a token as the password"`)
 			w.Header().Add("WWW-Authenticate", "Bearer")
 		}
 		// Otherwise the answer would wait for a body that may never come.
 		w.Header().Set("Connection", "close")
-		refusal.write(w)
+		denied.write(w)
 	})
 }
 
-func (t Tokens) judge(r *http.Request, pattern string) *problem {
+func (t Tokens) authorize(r *http.Request, pattern string) *problem {
 	_, offered, asPassword := r.BasicAuth()
 	if scheme, rest, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		offered = rest

@@ -24,7 +24,7 @@ func asPassword(token string) string {
 
 func TestEveryRouteNeedsAToken(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newTestServer(t)
 	if !slices.Contains(s.routes, backupRoute) || !slices.Contains(s.routes, "/") {
 		t.Fatalf("the router lists only %q", s.routes)
 	}
@@ -44,7 +44,7 @@ func TestEveryRouteNeedsAToken(t *testing.T) {
 }
 
 // state sums up the data directory and the queue.
-func (s *site) state() string {
+func (s *testServer) state() string {
 	sum := sha256.New()
 	hosttest.Must(s, filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -64,7 +64,7 @@ func (s *site) state() string {
 
 func TestOnlyTheFullTokenChangesAnything(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newTestServer(t)
 	s.start(naps("done", "0", 1), completed)
 	s.start(naps("paused", "600", 1), measuring)
 	_, err := s.manager.Pause("paused")
@@ -104,8 +104,8 @@ func TestOnlyAnEqualTokenOpens(t *testing.T) {
 		} {
 			r := httptest.NewRequest(method, "/", nil)
 			r.Header.Set("Authorization", "bearer "+offered)
-			if refusal := tokens.judge(r, "/"); (refusal == nil) != (opens && offered != "") {
-				t.Fatalf("%s: %v", method, refusal)
+			if denied := tokens.authorize(r, "/"); (denied == nil) != (opens && offered != "") {
+				t.Fatalf("%s: %v", method, denied)
 			}
 		}
 	})
@@ -133,11 +133,11 @@ func TestTokenFiles(t *testing.T) {
 func TestClientKeepsTheTokenSafe(t *testing.T) {
 	t.Setenv(TokenVariable, fullToken)
 	for address, says := range map[Address]string{
-		{URL: "http://host.invalid:7433"}:                  "in the clear",
-		{URL: "https://me:" + fullToken + "@host.invalid"}: "--token-file",
-		{URL: "host.invalid:7433"}:                         "like https://",
-		{URL: "https://host.invalid", Socket: "socket"}:    "choose one",
-		{URL: "https://host.invalid", CAFile: "door.go"}:   "no certificate",
+		{URL: "http://host.invalid:7433"}:                        "in the clear",
+		{URL: "https://me:" + fullToken + "@host.invalid"}:       "--token-file",
+		{URL: "host.invalid:7433"}:                               "like https://",
+		{URL: "https://host.invalid", Socket: "socket"}:          "choose one",
+		{URL: "https://host.invalid", CAFile: "authenticate.go"}: "no certificate",
 	} {
 		if _, err := address.link(); err == nil || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), fullToken) {
 			t.Errorf("%+v: %v", address, err)
