@@ -155,10 +155,8 @@ func (s *strategist) nextInSequence(freed string) (dataset.Config, record.StopRe
 	switch {
 	case err != nil:
 		return nil, "", err
-	case advice.Stop == sampling.TargetMet:
-		return nil, record.TargetMet, nil
-	case advice.Stop == sampling.Plateau:
-		return nil, record.Plateau, nil
+	case advice.Stop == record.TargetMet, advice.Stop == record.Plateau:
+		return nil, advice.Stop, nil
 	case len(candidates) == 0:
 		return nil, record.AllMeasured, nil
 	case s.occupied() >= planned(s.experiment, s.goal):

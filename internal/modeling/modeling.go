@@ -1,5 +1,5 @@
 // Package modeling is the vocabulary that its subpackages share. None of them
-// does I/O, and of the project they import only dataset, quantity and each other.
+// does I/O, and of the project they import only dataset, quantity, record and each other.
 package modeling
 
 import "harness/internal/dataset"

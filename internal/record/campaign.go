@@ -57,10 +57,10 @@ const (
 // Ended says whether following the campaign is over.
 func (s State) Ended() bool { return s == Completed || s == Failed || s == Cancelled }
 
-// StopReason is why a completed campaign measured no more.
+// StopReason is why a campaign, or a model that chooses samples, measures no more.
 type StopReason string
 
-// The reasons.
+// The reasons. Only TargetMet claims anything about the error.
 const (
 	AllMeasured  StopReason = "all_measured"
 	TargetMet    StopReason = "target_error"

@@ -13,6 +13,7 @@ import (
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
 	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
 func nextCommand(daemon Daemon) *cobra.Command {
@@ -87,15 +88,23 @@ technique, seed, templates, sampler, packing and target error.`,
 	return cmd
 }
 
+// stopWords is how next prints a reason. Scripts read these, and a campaign's status has other spellings.
+var stopWords = map[record.StopReason]string{
+	record.TargetMet:   "target_met",
+	record.Plateau:     "plateau",
+	record.AllMeasured: "exhausted",
+}
+
 func writeAdvice(w io.Writer, format output.Format, params []string, advice sampling.Advice) error {
 	reply := struct {
 		Config         dataset.Config `json:"config"`
 		Done           bool           `json:"done"`
-		Stop           *sampling.Stop `json:"stop"`
+		Stop           *string        `json:"stop"`
 		EstimatedError *float64       `json:"estimated_error_pct"`
-	}{Config: advice.Config, Done: advice.Stop == sampling.TargetMet || advice.Stop == sampling.Plateau}
-	if advice.Stop != "" {
-		reply.Stop = &advice.Stop
+	}{Config: advice.Config, Done: advice.Stop == record.TargetMet || advice.Stop == record.Plateau}
+	stop := stopWords[advice.Stop]
+	if stop != "" {
+		reply.Stop = &stop
 	}
 	var estimate output.Cell
 	if e := advice.EstimatedError; e != nil && !math.IsNaN(e.Percent()) && !math.IsInf(e.Percent(), 0) {
@@ -109,7 +118,7 @@ func writeAdvice(w io.Writer, format output.Format, params []string, advice samp
 		levels = output.Levels(params, advice.Config)
 	}
 	rows := output.NewRows(w, format, header(params, "done", "stop", "estimated_error_pct")...)
-	rows.Add(append(levels, output.Level(dataset.Bool(reply.Done)), output.Text(string(advice.Stop)), estimate)...)
+	rows.Add(append(levels, output.Level(dataset.Bool(reply.Done)), output.Text(stop), estimate)...)
 	return rows.Close()
 }
 

@@ -10,6 +10,7 @@ import (
 	"harness/internal/modeling/auto"
 	"harness/internal/modeling/sampling"
 	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
 // These measure accuracy, not time. Each iteration is a new draw; scripts/bench/ensemble runs them.
@@ -92,7 +93,7 @@ func reportStops(b *testing.B, e Ensemble, data dataset.Dataset, target quantity
 	report(b, means(b, func(seed uint64) map[string]float64 {
 		p, advice := campaign(e, data, seed, sampling.Request{TargetError: target}, batch, budget)
 		mape, _ := compare(data, p, must(e.Predict(p)))
-		stopped := advice.Stop == sampling.TargetMet
+		stopped := advice.Stop == record.TargetMet
 		return map[string]float64{
 			"samples": float64(len(p.Samples)), "%error": 100 * mape,
 			"stopped": dataset.Bool(stopped).Float(), "true": dataset.Bool(stopped && mape <= float64(target)).Float(),

@@ -1,7 +1,7 @@
 // Package ensemble is Algorithm 1 of the Ensemble paper: it divides a space into
 // regions, ranks templates in each by cross-validation, and predicts with the best
-// one that has an answer. Of the project it imports only dataset, quantity and
-// the other modeling packages.
+// one that has an answer. Of the project it imports only dataset, quantity, record
+// and the other modeling packages.
 package ensemble
 
 import (

@@ -16,6 +16,7 @@ import (
 	"harness/internal/modeling/auto"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/template"
+	"harness/internal/record"
 )
 
 // quick is the built-in members but the Gaussian process, which takes most of a fit's time.
@@ -275,9 +276,9 @@ func campaign(e Ensemble, data dataset.Dataset, seed uint64, ask sampling.Reques
 
 func TestNextStopsOnlyWhenATemplateHolds(t *testing.T) {
 	e := Ensemble{Templates: templates("TEMPLATE t RELATION f(cpu, io, y) { y = 1 / (a / cpu + b / io) }"), Members: []string{"t"}}
-	for want, truth := range map[sampling.Stop]surface{
-		sampling.TargetMet: func(cpu, io, _ float64) float64 { return 1 / (2/cpu + 9/io) },
-		"":                 func(cpu, io, pool float64) float64 { return pool / (2/cpu + 9/io) },
+	for want, truth := range map[record.StopReason]surface{
+		record.TargetMet: func(cpu, io, _ float64) float64 { return 1 / (2/cpu + 9/io) },
+		"":               func(cpu, io, pool float64) float64 { return pool / (2/cpu + 9/io) },
 	} {
 		p := draw(measure(truth, 0.01, 9), 10, 9)
 		if advice := must(e.Next(p, sampling.Request{TargetError: 0.03})); advice.Stop != want || advice.Regions[0].Winner != "t" || keysOf(p.Samples)[advice.Config.Key()] {

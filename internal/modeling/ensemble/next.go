@@ -11,6 +11,7 @@ import (
 	"harness/internal/modeling"
 	"harness/internal/modeling/sampling"
 	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
 const (
@@ -56,7 +57,7 @@ func (e Ensemble) Next(p modeling.Problem, r sampling.Request) (Advice, error) {
 	switch estimate := advice.EstimatedError; {
 	case r.TargetError == 0:
 	case estimate != nil && *estimate <= r.TargetError:
-		advice.Stop = sampling.TargetMet
+		advice.Stop = record.TargetMet
 	case advice.Stop != "":
 		advice.Warnings = append(advice.Warnings, fmt.Sprintf("the target of %v is not met: allow more candidates, or repeat each configuration more often", r.TargetError))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
+	"harness/internal/record"
 )
 
 const (
@@ -77,7 +78,7 @@ func binChances(values, squaredErrors []float64) []float64 {
 
 // plateau stops when the cross-validated error has not fallen significantly
 // with either of the latest samples.
-func plateau(model *auto.Model, samples int) (Stop, error) {
+func plateau(model *auto.Model, samples int) (record.StopReason, error) {
 	if samples < MinSamples {
 		return "", nil
 	}
@@ -93,5 +94,5 @@ func plateau(model *auto.Model, samples int) (Stop, error) {
 		}
 		after = before
 	}
-	return Plateau, nil
+	return record.Plateau, nil
 }

@@ -1,5 +1,5 @@
 // Package sampling chooses the next configuration to measure and says when to
-// stop. Of the project it imports only dataset, quantity, modeling, auto and packing.
+// stop. Of the project it imports only dataset, quantity, record, modeling, auto and packing.
 package sampling
 
 import (
@@ -13,6 +13,7 @@ import (
 	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
 	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
 // Sampler is a way of choosing configurations.
@@ -43,23 +44,13 @@ type Request struct {
 	Host *Host
 }
 
-// Stop is a reason to measure no more.
-type Stop string
-
-// Only TargetMet claims anything about the error.
-const (
-	TargetMet Stop = "target_met"
-	Plateau   Stop = "plateau"
-	Exhausted Stop = "exhausted"
-)
-
 // Advice is what to do next.
 type Advice struct {
 	// Config is the next to measure, and nil only when no candidate is left.
 	// While some configuration is pending, that is no reason to stop.
 	Config dataset.Config
-	// Stop is empty while sampling should go on.
-	Stop Stop
+	// Stop is TargetMet, Plateau or AllMeasured, and empty while sampling should go on.
+	Stop record.StopReason
 	// EstimatedError is nil while there are too few samples to say. It errs on
 	// the high side, and the target is met exactly when it is within it.
 	EstimatedError *quantity.Fraction
@@ -92,7 +83,7 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 	switch {
 	case len(members.candidates) == 0:
 		if len(members.pending) == 0 {
-			advice.Stop = Exhausted
+			advice.Stop = record.AllMeasured
 		}
 	case r.Sampler == Bins:
 		advice.Config = p.Space[drawByBins(model, p, members)]
@@ -106,9 +97,9 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		return Advice{}, err
 	}
 	if r.TargetError > 0 && advice.EstimatedError != nil && *advice.EstimatedError <= r.TargetError {
-		advice.Stop = TargetMet
+		advice.Stop = record.TargetMet
 	}
-	if r.TargetError > 0 && (advice.Stop == Exhausted || advice.Stop == Plateau) {
+	if r.TargetError > 0 && (advice.Stop == record.AllMeasured || advice.Stop == record.Plateau) {
 		advice.Warnings = append(advice.Warnings, shortfall(advice, r.TargetError, len(unsampled)))
 	}
 	return advice, nil
@@ -122,7 +113,7 @@ func shortfall(advice Advice, target quantity.Fraction, unsampled int) string {
 	}
 	remedy := "allow more candidates"
 	switch {
-	case advice.Stop == Plateau:
+	case advice.Stop == record.Plateau:
 		remedy = fmt.Sprintf("go on with the %s sampler", Variance)
 	case unsampled == 0:
 		remedy = "repeat each configuration more often"

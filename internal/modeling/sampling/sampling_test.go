@@ -13,6 +13,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
+	"harness/internal/record"
 )
 
 func throughput(c dataset.Config, disk float64) float64 {
@@ -69,7 +70,7 @@ func campaign(t *testing.T, p *modeling.Problem, r Request, truth func(dataset.C
 func TestTargetMetIsTrue(t *testing.T) {
 	p := problem(4, 3, 3)
 	advice := campaign(t, &p, Request{TargetError: 0.1}, faster, 0.05)
-	if advice.Stop != TargetMet || len(p.Samples) > 15 || advice.Config == nil {
+	if advice.Stop != record.TargetMet || len(p.Samples) > 15 || advice.Config == nil {
 		t.Fatalf("after %d samples: %+v", len(p.Samples), advice)
 	}
 	surface, err := auto.Predict(p)
@@ -92,7 +93,7 @@ func TestNoClaimAboutAnErraticTarget(t *testing.T) {
 	p, random := problem(4, 3, 3), rand.New(rand.NewPCG(2, 2))
 	erratic := func(dataset.Config) float64 { return math.Exp(random.NormFloat64()) }
 	advice := campaign(t, &p, Request{TargetError: 0.15, Candidates: p.Space[:12]}, erratic, 0)
-	if advice.Stop != Exhausted || advice.Config != nil || *advice.EstimatedError < 0.3 || len(advice.Warnings) == 0 {
+	if advice.Stop != record.AllMeasured || advice.Config != nil || *advice.EstimatedError < 0.3 || len(advice.Warnings) == 0 {
 		t.Errorf("got %+v", advice)
 	}
 }
@@ -101,10 +102,10 @@ func TestMeasuredSpaceIsKnownToItsNoise(t *testing.T) {
 	p := problem(2, 2, 2)
 	p.Legacy = nil
 	advice := campaign(t, &p, Request{TargetError: 0.001}, faster, 0.1)
-	if got := *advice.EstimatedError; advice.Stop != Exhausted || got < 0.02 || got > 0.08 {
+	if got := *advice.EstimatedError; advice.Stop != record.AllMeasured || got < 0.02 || got > 0.08 {
 		t.Errorf("stopped with %q at %v, want about 4.6%%", advice.Stop, got)
 	}
-	if got := next(t, p, Request{TargetError: 0.1}).Stop; got != TargetMet {
+	if got := next(t, p, Request{TargetError: 0.1}).Stop; got != record.TargetMet {
 		t.Errorf("a target above the noise stops with %q", got)
 	}
 }
@@ -138,7 +139,7 @@ func TestOrderChangesNoAdvice(t *testing.T) {
 
 func TestBinsStopOnAPlateau(t *testing.T) {
 	p := problem(4, 3, 3)
-	if advice := campaign(t, &p, Request{Sampler: Bins}, faster, 0.1); advice.Stop != Plateau {
+	if advice := campaign(t, &p, Request{Sampler: Bins}, faster, 0.1); advice.Stop != record.Plateau {
 		t.Errorf("after %d samples: %+v", len(p.Samples), advice)
 	}
 }

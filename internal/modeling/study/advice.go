@@ -11,6 +11,7 @@ import (
 	"harness/internal/modeling/evaluate"
 	"harness/internal/modeling/sampling"
 	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
 // Advice is what to measure next or why to stop, with the estimated error.
@@ -26,7 +27,7 @@ func (s *Study) Advise(candidates []dataset.Config) (Advice, error) {
 	finished := slices.DeleteFunc(slices.Clone(s.samples), func(sample dataset.Sample) bool { return pending[sample.Config.Key()] })
 	space := dataset.Without(s.plan.Modeled(finished), s.failed)
 	if len(space) == 0 && len(s.failed) > 0 {
-		return Advice{Advice: sampling.Advice{Stop: sampling.Exhausted}}, nil
+		return Advice{Advice: sampling.Advice{Stop: record.AllMeasured}}, nil
 	}
 	if candidates == nil {
 		candidates = s.space
@@ -61,7 +62,7 @@ func (s *Study) Assess() (Assessment, error) {
 		candidates = []dataset.Config{}
 	}
 	advice, err := s.Advise(candidates)
-	return Assessment{advice.EstimatedError, advice.Stop == sampling.TargetMet}, err
+	return Assessment{advice.EstimatedError, advice.Stop == record.TargetMet}, err
 }
 
 // Shuffled is the order of a seed. Of configurations that a clue holds equivalent, the first in it is the one measured.

@@ -6,7 +6,7 @@
 //   - A configuration that was given up has no value, is never chosen, and is no
 //     part of the estimated error.
 //
-// Of the project it imports only dataset, quantity and the other modeling packages.
+// Of the project it imports only dataset, quantity, record and the other modeling packages.
 package study
 
 import (

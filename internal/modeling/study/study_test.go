@@ -9,7 +9,7 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/modeling"
-	"harness/internal/modeling/sampling"
+	"harness/internal/record"
 )
 
 func must[T any](value T, err error) T {
@@ -91,11 +91,11 @@ func TestAdviceRestsOnFinishedSamples(t *testing.T) {
 func TestWhatWasGivenUpIsNotTriedAgain(t *testing.T) {
 	data := caches()
 	data.Failed = data.Space[4:5]
-	if advice := must(must(New(data, Recipe{Templates: inclusive})).Advise(data.Space[4:6])); advice.Stop != sampling.Exhausted {
+	if advice := must(must(New(data, Recipe{Templates: inclusive})).Advise(data.Space[4:6])); advice.Stop != record.AllMeasured {
 		t.Errorf("between a failure and its equivalent: %+v", advice)
 	}
 	data.Failed = data.Space
-	if advice := must(must(New(data, Recipe{})).Advise(nil)); advice.Stop != sampling.Exhausted {
+	if advice := must(must(New(data, Recipe{})).Advise(nil)); advice.Stop != record.AllMeasured {
 		t.Errorf("with nothing but failures: %+v", advice)
 	}
 }
