@@ -9,6 +9,7 @@ import (
 	"harness/internal/campaign"
 	"harness/internal/hosttest"
 	"harness/internal/record"
+	"harness/internal/results"
 )
 
 func command(keys string) string { return "workload: {kind: command, " + keys + "}" }
@@ -65,8 +66,8 @@ esac`)
 	l.requireClean()
 	for _, run := range l.runs("frail") {
 		switch how := run.Config["how"].String(); {
-		case how == "none" && run.Status == campaign.Accepted:
-		case run.Status != campaign.Failed || string(run.Fault.Kind) != how:
+		case how == "none" && run.Status == results.Accepted:
+		case run.Status != results.Failed || string(run.Fault.Kind) != how:
 			t.Errorf("%s gave %+v", how, run.Fault)
 		case how == "exit" && (!strings.HasSuffix(run.Fault.Log, "last words") || len(run.Fault.Log) > 5000 || !strings.Contains(run.Reason, "status 3")):
 			t.Errorf("%s, with %d bytes of output", run.Reason, len(run.Fault.Log))
@@ -168,7 +169,7 @@ func TestHooksRunInOrderOutsideTheMeasurement(t *testing.T) {
 		t.Errorf("%q", got)
 	}
 	for _, run := range l.runs("hooks") {
-		if run.Status != campaign.Accepted || run.Metrics["peak_memory_mib"] > 20 {
+		if run.Status != results.Accepted || run.Metrics["peak_memory_mib"] > 20 {
 			t.Errorf("%+v", run)
 		}
 	}
@@ -183,7 +184,7 @@ func TestServiceIsLimitedAndItsClientIsNot(t *testing.T) {
 		command(`run: [sh, -c, 'test -e up && ! timeout 2 sh -c "`+spin+`"'], service: {run: [sh, -c, 'sleep 0.2; touch up; `+spin+`'], ready: [test, -e, up]}`),
 		"space: {cpu: [20%]}", once))
 	run := l.runs("service")[0]
-	if hosttest.Near(t, "the service's cores", float64(run.Use.CPU), 0.2, 0.1); run.Status != campaign.Accepted || run.Use.HarnessCPU < 0.5 {
+	if hosttest.Near(t, "the service's cores", float64(run.Use.CPU), 0.2, 0.1); run.Status != results.Accepted || run.Use.HarnessCPU < 0.5 {
 		t.Errorf("%+v", run)
 	}
 	l.refused([]string{"run", l.experiment("dead", command(`run: ['true'], service: {run: [sh, -c, 'echo no port; exit 2'], ready: ['false']}`), "space: {cpu: [1]}", once)},

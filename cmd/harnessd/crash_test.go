@@ -11,6 +11,7 @@ import (
 
 	"harness/internal/campaign"
 	"harness/internal/hosttest"
+	"harness/internal/results"
 )
 
 var (
@@ -54,7 +55,7 @@ func TestKill(t *testing.T) {
 
 	runs, seeds := l.runs("tough"), map[uint64]bool{}
 	for _, run := range runs {
-		if started, seen := reported[run.Number]; seen && !started.Equal(run.Started) || run.Status == campaign.Failed || run.Status == campaign.Invalid {
+		if started, seen := reported[run.Number]; seen && !started.Equal(run.Started) || run.Status == results.Failed || run.Status == results.Invalid {
 			t.Errorf("run %d was lost after it was reported, or is %+v", run.Number, run.Verdict)
 		}
 		seeds[run.Seed] = true

@@ -12,6 +12,7 @@ import (
 	"harness/internal/hosttest"
 	"harness/internal/quantity"
 	"harness/internal/record"
+	"harness/internal/results"
 )
 
 const tpccWorkload = "workload: {kind: tpcc}"
@@ -87,11 +88,11 @@ func TestCrashedOrHungServerFailsOnlyItsRun(t *testing.T) {
 	l.ctl("watch", "frail")
 	runs := l.runs("frail")
 	for i, want := range []record.FaultKind{record.Crashed, record.Hung} {
-		if run := runs[i]; run.Status != campaign.Failed || run.Fault.Kind != want || !strings.Contains(run.Fault.Log, "ready for connections") {
+		if run := runs[i]; run.Status != results.Failed || run.Fault.Kind != want || !strings.Contains(run.Fault.Log, "ready for connections") {
 			t.Errorf("run %d is %s: %+v", i+1, run.Status, run.Fault)
 		}
 	}
-	if runs[2].Status != campaign.Accepted {
+	if runs[2].Status != results.Accepted {
 		t.Errorf("the last run is %+v", runs[2].Verdict)
 	}
 }
@@ -103,7 +104,7 @@ func TestPageCacheWithoutACapIsInvalid(t *testing.T) {
 		"space: {io: [16MiB/s], buffer_pool: [16MiB], server.innodb_flush_method: [O_DIRECT, fsync]}", "measure: {max_warmup: 3s, duration: 4s, repeats: 1}"))
 	for _, run := range l.runs("buffered") {
 		direct := run.Config["server.innodb_flush_method"].String() == "O_DIRECT"
-		if direct != (run.Status == campaign.Accepted) || !direct && (run.Status != campaign.Invalid || !strings.Contains(run.Reason, "the server read")) {
+		if direct != (run.Status == results.Accepted) || !direct && (run.Status != results.Invalid || !strings.Contains(run.Reason, "the server read")) {
 			t.Errorf("%v: %+v", run.Config, run.Verdict)
 		}
 	}
@@ -119,7 +120,7 @@ func TestPageCacheAsASecondLevel(t *testing.T) {
 	readsAnOrder := map[float64]float64{}
 	for _, run := range l.runs("cached") {
 		size := run.Config["page_cache"].Float()
-		if run.Status != campaign.Accepted || run.EffectiveCache.MiB() < 8 || run.EffectiveCache.MiB() > 1.25*size {
+		if run.Status != results.Accepted || run.EffectiveCache.MiB() < 8 || run.EffectiveCache.MiB() > 1.25*size {
 			t.Fatalf("%v: %+v, with a cache of %v", run.Config, run.Verdict, run.EffectiveCache)
 		}
 		readsAnOrder[size] = float64(run.Use.Read) / run.Metrics["tpmC"]
@@ -146,7 +147,7 @@ func TestRunBesideACPUHogIsRejectedAndReplaced(t *testing.T) {
 		_, _ = hog.Process.Kill(), hog.Wait()
 	}
 	l.ctl("watch", "hogged")
-	if run, s := l.runs("hogged")[1], l.status("hogged"); run.Status != campaign.Outlier || !strings.Contains(run.Reason, "CPU") || s.Accepted != 3 {
+	if run, s := l.runs("hogged")[1], l.status("hogged"); run.Status != results.Outlier || !strings.Contains(run.Reason, "CPU") || s.Accepted != 3 {
 		t.Errorf("%+v, with %+v", run.Verdict, s.Progress)
 	}
 }
@@ -166,7 +167,7 @@ func TestMySQLKeepsAnOddPoolSize(t *testing.T) {
 	l.ctl("run", l.experiment("mysql", "testbed: {server: "+hosttest.MySQL(t)+"}", tpccWorkload,
 		"space: {cpu: [50%], io: [64MiB/s], buffer_pool: [200MiB], server.innodb_io_capacity: [300]}", "measure: {max_warmup: 2s, duration: 4s, repeats: 1}"))
 	run, environment := l.runs("mysql")[0], l.status("mysql").Environment
-	if run.Status != campaign.Accepted || run.EffectivePool != 200*quantity.MiB || run.Metrics["tpmC"] == 0 ||
+	if run.Status != results.Accepted || run.EffectivePool != 200*quantity.MiB || run.Metrics["tpmC"] == 0 ||
 		!strings.HasPrefix(environment.Server, "MySQL") || environment.Settings["innodb_io_capacity"] != "300" {
 		t.Errorf("%+v on %s", run, environment.Server)
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"harness/internal/campaign"
 	"harness/internal/experiment"
 	"harness/internal/hosttest"
+	"harness/internal/results"
 )
 
 // shortened keeps an example's workload, hooks and space, and measures two configurations once, briefly.
@@ -56,7 +56,7 @@ func TestExamplesRun(t *testing.T) {
 			l.ctl("run", l.write("example.yaml", shortened(string(source))))
 			runs := l.runs(e.Name)
 			for _, run := range runs {
-				if len(runs) != 2 || run.Status != campaign.Accepted || e.Command != nil && run.Metrics[e.Metric] <= 0 {
+				if len(runs) != 2 || run.Status != results.Accepted || e.Command != nil && run.Metrics[e.Metric] <= 0 {
 					t.Errorf("%v gave %v: %+v", run.Config, run.Metrics, run.Fault)
 				}
 			}

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"harness/internal/actuator/virt"
-	"harness/internal/campaign"
 	"harness/internal/doctor"
 	"harness/internal/hosttest"
 	"harness/internal/record"
+	"harness/internal/results"
 )
 
 // newGuestLab is a lab whose folder QEMU's user can pass through.
@@ -79,13 +79,13 @@ func TestGuestsAreLimitedAndReset(t *testing.T) {
 		command(`run: [sh, strain.sh, "{{work}}"], inputs: [strain.sh], metrics: {cpus: {regex: 'cpus (\d+)', direction: higher}, seen: {regex: '(\d+) MiB', direction: higher}}`),
 		"space: {work: [spin, move, peck, cache, die], cpu: [30%, 100%], io: [4MiB/s], iops: [60], vcpus: [1, 2], memory: [256MiB, 384MiB], cpuset: ['0-1']}",
 		`constraints: ['(work == "spin") == (cpu < 1)', '(work == "spin") == (vcpus == 2)', '(work == "move") == (memory == 384)']`, once))
-	status, runs := l.status("guests"), map[string]campaign.JudgedRun{}
+	status, runs := l.status("guests"), map[string]results.JudgedRun{}
 	for _, run := range l.runs("guests") {
 		runs[run.Config["work"].String()] = run
 	}
 	for _, work := range []string{"spin", "move", "peck"} {
 		run := runs[work]
-		if memory := run.Config["memory"].Float(); run.Status != campaign.Accepted || run.Metrics["cpus"] != run.Config["vcpus"].Float() ||
+		if memory := run.Config["memory"].Float(); run.Status != results.Accepted || run.Metrics["cpus"] != run.Config["vcpus"].Float() ||
 			run.Metrics["seen"] > memory || run.Metrics["seen"] < memory-64 || len(run.Trace) < 3 || run.Emulated != status.Environment.Emulated {
 			t.Errorf("%s: %+v, %+v", work, run, run.Fault)
 		}
@@ -97,7 +97,7 @@ func TestGuestsAreLimitedAndReset(t *testing.T) {
 	if got := fmt.Sprint(runs["spin"].Bottleneck, " ", runs["peck"].Bottleneck); got != "cpu iops" {
 		t.Errorf("the bottlenecks are %s", got)
 	}
-	if run := runs["cache"]; run.Status != campaign.Invalid || !strings.Contains(run.Reason, "passed the throttle") {
+	if run := runs["cache"]; run.Status != results.Invalid || !strings.Contains(run.Reason, "passed the throttle") {
 		t.Errorf("writes left in the guest's cache gave %+v", run.Verdict)
 	}
 	if fault := runs["die"].Fault; fault == nil || fault.Kind != record.Crashed || !strings.Contains(fault.Log, "last words") {

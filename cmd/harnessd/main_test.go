@@ -24,6 +24,7 @@ import (
 	"harness/internal/hosttest"
 	"harness/internal/process"
 	"harness/internal/quantity"
+	"harness/internal/results"
 	"harness/internal/store"
 	"harness/internal/testbed"
 )
@@ -228,8 +229,8 @@ func decode[T any](l *lab, args ...string) (value T) {
 
 func (l *lab) status(name string) campaign.Status { return decode[campaign.Status](l, "status", name) }
 
-func (l *lab) runs(name string) []campaign.JudgedRun {
-	return decode[[]campaign.JudgedRun](l, "export", name, "--runs")
+func (l *lab) runs(name string) []results.JudgedRun {
+	return decode[[]results.JudgedRun](l, "export", name, "--runs")
 }
 
 // A row is a line of CSV by column.

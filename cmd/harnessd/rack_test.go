@@ -14,6 +14,7 @@ import (
 	"harness/internal/campaign"
 	"harness/internal/fleet"
 	"harness/internal/hosttest"
+	"harness/internal/results"
 )
 
 // A rack is a coordinator with its workers.
@@ -117,10 +118,10 @@ func (l *lab) hold() (release func()) {
 }
 
 // requireExactly follows a campaign to its end, which must be that many different trials with no fault. It returns their runs by host.
-func (r *rack) requireExactly(name string, trials int) map[string][]campaign.JudgedRun {
+func (r *rack) requireExactly(name string, trials int) map[string][]results.JudgedRun {
 	r.Helper()
 	r.awaitStatus(name, "its end", func(s campaign.Status) bool { return s.State == "completed" })
-	byHost, seeds, runs := map[string][]campaign.JudgedRun{}, map[uint64]bool{}, r.runs(name)
+	byHost, seeds, runs := map[string][]results.JudgedRun{}, map[uint64]bool{}, r.runs(name)
 	for _, run := range runs {
 		byHost[run.Host], seeds[run.Seed] = append(byHost[run.Host], run), run.Fault == nil
 	}

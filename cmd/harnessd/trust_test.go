@@ -13,6 +13,7 @@ import (
 	"harness/internal/campaign"
 	"harness/internal/hosttest"
 	"harness/internal/record"
+	"harness/internal/results"
 )
 
 // public makes a folder outside the data directory that a workload can read.
@@ -36,7 +37,7 @@ const printedNumber = `, metrics: {m: {regex: '(\d+)', direction: higher}}`
 func (l *lab) requireAccepted(name string, count int, m float64) {
 	l.Helper()
 	runs := l.runs(name)
-	if len(runs) != count || slices.ContainsFunc(runs, func(run campaign.JudgedRun) bool { return run.Fault != nil || run.Metrics["m"] != m }) {
+	if len(runs) != count || slices.ContainsFunc(runs, func(run results.JudgedRun) bool { return run.Fault != nil || run.Metrics["m"] != m }) {
 		for _, run := range runs {
 			l.Logf("%v: %+v", run.Metrics, run.Fault)
 		}
@@ -110,7 +111,7 @@ func TestProgramRebuiltDuringACampaignStopsIt(t *testing.T) {
 	install(t, program, fmt.Sprintf(script, 900))
 	hosttest.Must(t, syscall.Kill(sleeper, syscall.SIGTERM))
 	l.refused([]string{"watch", "live"}, program+" has changed")
-	if runs := l.runs("live"); len(runs) != 2 || runs[1].Status != campaign.Invalid || !strings.Contains(runs[1].Reason, "changed during the run") {
+	if runs := l.runs("live"); len(runs) != 2 || runs[1].Status != results.Invalid || !strings.Contains(runs[1].Reason, "changed during the run") {
 		t.Errorf("%+v", runs)
 	}
 }
@@ -184,7 +185,7 @@ func TestStalledRunIsInvalid(t *testing.T) {
 		hosttest.Must(t, syscall.Kill(sleeper, syscall.SIGTERM))
 		_ = syscall.Kill(stopped, syscall.SIGCONT) // The sleeper may have gone.
 		l.refused([]string{"watch", name}, says)
-		if run := l.runs(name)[0]; run.Status != campaign.Invalid {
+		if run := l.runs(name)[0]; run.Status != results.Invalid {
 			t.Errorf("%s: %+v", name, run)
 		}
 	}

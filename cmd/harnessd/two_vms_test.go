@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"harness/internal/campaign"
 	"harness/internal/hosttest"
+	"harness/internal/results"
 )
 
 // Its guests prepare beside the parallel tests, so it must come after every serial one, as this file's name sees to.
@@ -35,7 +35,7 @@ hooks: {before_trial: {run: [sh, -c, 'until [ -e %s/alone ]; do sleep 0.1; done'
 	l.ctl("watch", "two-vms")
 	status, run := l.status("two-vms"), l.runs("two-vms")[0]
 	db, storage := run.Domains["db"], run.Domains["storage"]
-	if run.Status != campaign.Accepted || run.EffectivePool.MiB() != 16 || run.TPCC.Transactions == 0 || !strings.HasPrefix(status.Environment.Server, "MariaDB") {
+	if run.Status != results.Accepted || run.EffectivePool.MiB() != 16 || run.TPCC.Transactions == 0 || !strings.HasPrefix(status.Environment.Server, "MariaDB") {
 		t.Fatalf("%+v, %+v", run, run.Fault)
 	}
 	if !strings.HasPrefix(string(run.Bottleneck), "storage.io") || storage.Write == 0 || db.Write > storage.Write/2 || db.CPU == 0 {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"harness/internal/campaign"
+	"harness/internal/results"
 	"harness/internal/steady"
 )
 
@@ -12,7 +12,7 @@ func TestDefaultWindowEndsOnceItsMeanIsPrecise(t *testing.T) {
 	l := newDatabaseLab(t)
 	l.ctl("run", l.experiment("default", tpccWorkload, "space: {cpu: [25%]}", once))
 	run := l.runs("default")[0]
-	if run.Status != campaign.Accepted || !*run.Steady || run.TPCC.Seconds < steady.ShortestWindow.Seconds() || run.TPCC.NewOrders < 200 {
+	if run.Status != results.Accepted || !*run.Steady || run.TPCC.Seconds < steady.ShortestWindow.Seconds() || run.TPCC.NewOrders < 200 {
 		t.Fatalf("%+v, with %+v", run.Verdict, run.TPCC)
 	}
 	// The trace and the counts cover one span, whether or not the window was reopened.

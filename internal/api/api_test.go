@@ -16,6 +16,7 @@ import (
 
 	"harness/internal/campaign"
 	"harness/internal/hosttest"
+	"harness/internal/library"
 	"harness/internal/record"
 	"harness/internal/store"
 )
@@ -32,9 +33,9 @@ const (
 // A testServer is the TCP server of a real manager.
 type testServer struct {
 	*testing.T
-	manager *campaign.Manager
-	dir     string
-	server  *httptest.Server
+	Backend
+	dir    string
+	server *httptest.Server
 	// routes is every pattern in the router.
 	routes []string
 }
@@ -43,15 +44,18 @@ func newTestServer(t *testing.T) *testServer {
 	machine, log := hosttest.Machine(t), slog.New(slog.DiscardHandler)
 	db, err := store.Open(filepath.Join(machine.Dir(), "harness.db"))
 	hosttest.Must(t, err)
-	m, err := campaign.NewManager(db, machine, log)
+	lib := library.New(db)
+	local := campaign.NewLocalHost(machine, lib.Transfers())
+	m, err := campaign.NewManager(db, lib, local, log)
 	hosttest.Must(t, err)
+	backend := Backend{Manager: m, Library: lib, LocalHost: local}
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
 		m.Run(t.Context())
 	}()
-	s := &testServer{T: t, manager: m, dir: machine.Dir(), server: httptest.NewUnstartedServer(nil), routes: newServer(m, log).router.patterns}
-	_, s.server.Config = NewServers(m, Tokens{Full: fullToken, ReadOnly: readToken}, log)
+	s := &testServer{T: t, Backend: backend, dir: machine.Dir(), server: httptest.NewUnstartedServer(nil), routes: newServer(backend, log).router.patterns}
+	_, s.server.Config = NewServers(backend, Tokens{Full: fullToken, ReadOnly: readToken}, log)
 	s.server.Start()
 	t.Cleanup(func() {
 		s.server.CloseClientConnections()
@@ -74,13 +78,13 @@ func submission(source string) string {
 // start submits an experiment, and returns once its status is as wanted.
 func (s *testServer) start(source string, wanted func(campaign.Status) bool) {
 	s.Helper()
-	status, err := s.manager.Submit(s.Context(), record.Submission{Source: source})
+	status, err := s.Manager.Submit(s.Context(), record.Submission{Source: source})
 	hosttest.Must(s, err)
 	for deadline := time.Now().Add(time.Minute); !wanted(status); time.Sleep(5 * time.Millisecond) {
 		if status.State.Ended() || time.Now().After(deadline) {
 			s.Fatalf("the campaign stays at %+v", status)
 		}
-		status, err = s.manager.Status(status.Name)
+		status, err = s.Manager.Status(status.Name)
 		hosttest.Must(s, err)
 	}
 }

@@ -67,7 +67,7 @@ func TestOnlyTheFullTokenChangesAnything(t *testing.T) {
 	s := newTestServer(t)
 	s.start(naps("done", "0", 1), completed)
 	s.start(naps("paused", "600", 1), measuring)
-	_, err := s.manager.Pause("paused")
+	_, err := s.Manager.Pause("paused")
 	hosttest.Must(t, err)
 	bodies := map[string]string{"POST /v1/campaigns": submission(naps("new", "0", 1)), "POST /v1/datasets": fmt.Sprintf(table, "table")}
 	before := s.state()

@@ -8,7 +8,9 @@ import (
 	"reflect"
 
 	"harness/internal/campaign"
+	"harness/internal/library"
 	"harness/internal/record"
+	"harness/internal/results"
 )
 
 type submitted struct{ Body record.Submission }
@@ -24,7 +26,7 @@ type runsWanted struct {
 }
 
 func (s *server) addCampaignRoutes() {
-	m := s.manager
+	m := s.Manager
 	route(s, "POST /v1/plan", "plan-campaign", "Check an experiment against the machine, and estimate its runs and time",
 		func(ctx context.Context, in *submitted) (campaign.Plan, error) { return m.Plan(ctx, in.Body) })
 	route(s, "POST /v1/campaigns", "submit-campaign", "Queue a campaign",
@@ -44,17 +46,17 @@ func (s *server) addCampaignRoutes() {
 	stream(s, operation("GET /v1/campaigns/{name}/events", "watch-campaign", "Receive a status a line, at each change until the campaign ends"),
 		s.lines(reflect.TypeFor[campaign.Status]()), s.writeStatuses)
 	stream(s, operation("GET /v1/campaigns/{name}/runs", "list-runs", "Read a line of columns, then a run a line"),
-		s.lines(reflect.TypeFor[campaign.Columns](), reflect.TypeFor[campaign.JudgedRun]()), s.writeRuns)
+		s.lines(reflect.TypeFor[library.Columns](), reflect.TypeFor[results.JudgedRun]()), s.writeRuns)
 }
 
 func (s *server) writeStatuses(w http.ResponseWriter, r *http.Request, in *named) error {
-	return s.manager.Watch(r.Context(), in.Name, func(status campaign.Status) error {
+	return s.Manager.Watch(r.Context(), in.Name, func(status campaign.Status) error {
 		return errors.Join(writeLine(w, status), http.NewResponseController(w).Flush())
 	})
 }
 
 func (s *server) writeRuns(w http.ResponseWriter, r *http.Request, in *runsWanted) error {
-	columns, runs, err := s.manager.Runs(in.Name, r.URL.Query().Has("detail"))
+	columns, runs, err := s.Library.Runs(in.Name, r.URL.Query().Has("detail"))
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,9 @@ import (
 	"harness/internal/campaign"
 	"harness/internal/dataset"
 	"harness/internal/doctor"
+	"harness/internal/library"
 	"harness/internal/record"
+	"harness/internal/results"
 )
 
 // Client talks to a daemon.
@@ -159,8 +161,8 @@ func (c *Client) Resume(ctx context.Context, name string, goal record.Goal) (cam
 }
 
 // Dataset fetches a dataset on one metric, or on its main one for "".
-func (c *Client) Dataset(ctx context.Context, name, metric string) (campaign.Stored, error) {
-	return call[campaign.Stored](ctx, c, http.MethodGet, "datasets/"+url.PathEscape(name)+"?metric="+url.QueryEscape(metric), none{})
+func (c *Client) Dataset(ctx context.Context, name, metric string) (library.Stored, error) {
+	return call[library.Stored](ctx, c, http.MethodGet, "datasets/"+url.PathEscape(name)+"?metric="+url.QueryEscape(metric), none{})
 }
 
 // Import stores a dataset under its name.
@@ -191,7 +193,7 @@ func (c *Client) Watch(ctx context.Context, name string, receive func(campaign.S
 }
 
 // Runs receives a campaign's columns, then each of its runs.
-func (c *Client) Runs(ctx context.Context, name string, withDetail bool, begin func(campaign.Columns) error, receive func(campaign.JudgedRun) error) error {
+func (c *Client) Runs(ctx context.Context, name string, withDetail bool, begin func(library.Columns) error, receive func(results.JudgedRun) error) error {
 	path := campaignPath(name, "/runs")
 	if withDetail {
 		path += "?detail"
@@ -202,7 +204,7 @@ func (c *Client) Runs(ctx context.Context, name string, withDetail bool, begin f
 	}
 	defer body.Close()
 	lines := json.NewDecoder(body)
-	var columns campaign.Columns
+	var columns library.Columns
 	if err := lines.Decode(&columns); err != nil {
 		return c.lost(ctx, err)
 	}

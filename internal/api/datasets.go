@@ -3,8 +3,8 @@ package api
 import (
 	"context"
 
-	"harness/internal/campaign"
 	"harness/internal/dataset"
+	"harness/internal/library"
 )
 
 type imported struct{ Body dataset.Dataset }
@@ -15,13 +15,12 @@ type datasetWanted struct {
 }
 
 func (s *server) addDatasetRoutes() {
-	m := s.manager
 	route(s, "POST /v1/datasets", "import-dataset", "Store a dataset that was measured elsewhere",
-		func(_ context.Context, in *imported) (none, error) { return none{}, m.Import(in.Body) })
+		func(_ context.Context, in *imported) (none, error) { return none{}, s.Library.Import(in.Body) })
 	route(s, "GET /v1/datasets/{name}", "get-dataset", "Read a dataset's samples",
-		func(_ context.Context, in *datasetWanted) (campaign.Stored, error) {
-			return m.Dataset(in.Name, in.Metric)
+		func(_ context.Context, in *datasetWanted) (library.Stored, error) {
+			return s.Library.Dataset(in.Name, in.Metric)
 		})
 	route(s, "DELETE /v1/datasets/{name}", "delete-dataset", "Delete a dataset and its campaign's runs for good",
-		func(_ context.Context, in *named) (none, error) { return none{}, m.Delete(in.Name) })
+		func(_ context.Context, in *named) (none, error) { return none{}, s.Manager.Delete(in.Name) })
 }

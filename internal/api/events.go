@@ -42,8 +42,8 @@ func (s *server) addEventRoute() {
 }
 
 func (s *server) snapshot() (snapshot, <-chan struct{}) {
-	queue, changed := s.manager.Queue()
-	return snapshot{queue, s.manager.Workers()}, changed
+	queue, changed := s.Manager.Queue()
+	return snapshot{queue, s.Manager.Workers()}, changed
 }
 
 // sendEvents keeps no backlog: a slow listener gets the latest state, and holds up nothing.

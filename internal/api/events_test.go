@@ -32,10 +32,10 @@ func TestEventsFollowTheQueue(t *testing.T) {
 	await("snapshot", `"campaigns":[{"name":"old","state":"completed"`)
 	s.start(naps("new", "600", 1), measuring)
 	await("campaign", `"phase":"measuring"`)
-	_, err := s.manager.Cancel("new")
+	_, err := s.Manager.Cancel("new")
 	hosttest.Must(t, err)
 	await("campaign", `"name":"new","state":"cancelled"`)
-	hosttest.Must(t, s.manager.Delete("old"))
+	hosttest.Must(t, s.Manager.Delete("old"))
 	await("deleted", `{"name":"old"}`)
 }
 
@@ -58,7 +58,7 @@ func TestMetricsFollowTheQueue(t *testing.T) {
 	if problems, err := promlint.New(strings.NewReader(metrics)).Lint(); err != nil || len(problems) > 0 {
 		t.Error(problems, err)
 	}
-	hosttest.Must(t, s.manager.Delete("old"))
+	hosttest.Must(t, s.Manager.Delete("old"))
 	if _, metrics = s.ask(asReader, "GET /metrics", ""); strings.Contains(metrics, `"old"`) {
 		t.Error("a deleted campaign stays in the metrics")
 	}

@@ -10,28 +10,25 @@ import (
 
 func (s *server) addLibraryRoutes() {
 	route(s, "GET /v1/templates", "list-templates", "List the stored templates and clues",
-		func(context.Context, *none) ([]record.Templates, error) { return s.manager.AllTemplates() })
+		func(context.Context, *none) ([]record.Templates, error) { return s.Library.AllTemplates() })
 	route(s, "POST /v1/templates", "save-templates", "Store templates and clues, replacing any of the name",
 		func(_ context.Context, in *struct{ Body record.Templates }) (none, error) {
-			return none{}, s.manager.SaveTemplates(in.Body)
+			return none{}, s.Library.SaveTemplates(in.Body)
 		})
 	route(s, "GET /v1/templates/{name}", "get-templates", "Read stored templates and clues",
-		func(_ context.Context, in *named) (record.Templates, error) {
-			text, err := s.manager.Templates(in.Name)
-			return record.Templates{Name: in.Name, Text: text}, err
-		})
+		func(_ context.Context, in *named) (record.Templates, error) { return s.Library.Templates(in.Name) })
 	route(s, "DELETE /v1/templates/{name}", "delete-templates", "Delete stored templates and clues",
-		func(_ context.Context, in *named) (none, error) { return none{}, s.manager.DeleteTemplates(in.Name) })
+		func(_ context.Context, in *named) (none, error) { return none{}, s.Library.DeleteTemplates(in.Name) })
 	route(s, "GET /v1/models", "list-models", "List the saved models",
-		func(context.Context, *none) ([]record.ModelSummary, error) { return s.manager.Models() })
+		func(context.Context, *none) ([]record.ModelSummary, error) { return s.Library.Models() })
 	route(s, "POST /v1/models", "save-model", "Save a model's recipe with its data",
 		func(_ context.Context, in *struct{ Body record.SavedModel }) (none, error) {
-			return none{}, s.manager.SaveModel(in.Body)
+			return none{}, s.Library.SaveModel(in.Body)
 		})
 	route(s, "GET /v1/models/{name}", "get-model", "Read a saved model with its data",
-		func(_ context.Context, in *named) (record.SavedModel, error) { return s.manager.Model(in.Name) })
+		func(_ context.Context, in *named) (record.SavedModel, error) { return s.Library.Model(in.Name) })
 	route(s, "DELETE /v1/models/{name}", "delete-model", "Delete a saved model",
-		func(_ context.Context, in *named) (none, error) { return none{}, s.manager.DeleteModel(in.Name) })
+		func(_ context.Context, in *named) (none, error) { return none{}, s.Library.DeleteModel(in.Name) })
 }
 
 // AllTemplates lists the stored templates and clues.

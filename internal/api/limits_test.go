@@ -72,7 +72,7 @@ func TestStalledClientsAreDropped(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				_, server := NewServers(nil, Tokens{Full: fullToken}, slog.New(slog.DiscardHandler))
+				_, server := NewServers(Backend{}, Tokens{Full: fullToken}, slog.New(slog.DiscardHandler))
 				if kept := converse(t, server, c.sends, c.then); kept != c.kept {
 					t.Errorf("it is kept for %v, not %v", kept, c.kept)
 				}
@@ -84,7 +84,7 @@ func TestStalledClientsAreDropped(t *testing.T) {
 func TestAnUploadMayBeSlowButNotSilent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var received int64
-		server := newServer(nil, slog.New(slog.DiscardHandler)).serve(dropStalled(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		server := newServer(Backend{}, slog.New(slog.DiscardHandler)).serve(dropStalled(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			received, _ = io.Copy(io.Discard, deadlineBody(w, r, 100))
 		})))
 		kept := converse(t, server, head("PUT /", 100), func(conn net.Conn) {
@@ -138,7 +138,7 @@ func TestSlowClientsDoNotStallACampaign(t *testing.T) {
 	s.dial(head("POST /v1/campaigns", 100) + "{")
 	started := time.Now()
 	var last campaign.Status
-	hosttest.Must(t, s.manager.Watch(t.Context(), "busy", func(status campaign.Status) error { last = status; return nil }))
+	hosttest.Must(t, s.Manager.Watch(t.Context(), "busy", func(status campaign.Status) error { last = status; return nil }))
 	if !completed(last) || last.Runs != 30 || time.Since(started) > stallTimeout/2 {
 		t.Errorf("it is %s with %d runs after %v", last.State, last.Runs, time.Since(started))
 	}

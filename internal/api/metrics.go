@@ -10,6 +10,7 @@ import (
 
 	"harness/internal/campaign"
 	"harness/internal/record"
+	"harness/internal/results"
 	"harness/internal/version"
 )
 
@@ -68,7 +69,11 @@ func (g gauges) addCampaigns(queue []campaign.Status) {
 	for _, c := range queue {
 		count.WithLabelValues(string(c.State)).Inc()
 		state.WithLabelValues(c.Name, string(c.State)).Set(1)
-		for status, n := range map[campaign.RunStatus]int{campaign.Accepted: c.Accepted, campaign.Outlier: c.Outliers, campaign.Unsteady: c.Unsteady, campaign.Invalid: c.Invalid, campaign.Failed: c.Failed} {
+		byStatus := map[results.RunStatus]int{
+			results.Accepted: c.Accepted, results.Outlier: c.Outliers, results.Unsteady: c.Unsteady,
+			results.Invalid: c.Invalid, results.Failed: c.Failed,
+		}
+		for status, n := range byStatus {
 			runs.WithLabelValues(c.Name, string(status)).Set(float64(n))
 		}
 		runsLeft.WithLabelValues(c.Name).Set(float64(c.RunsLeft))

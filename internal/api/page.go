@@ -9,7 +9,7 @@ import (
 
 func (s *server) addPageRoutes() {
 	s.router.HandleFunc("GET /{$}", live.Page())
-	reports := live.NewReports(s.manager)
+	reports := live.NewReports(s.Manager, s.Library, s.LocalHost)
 	stream(s, operation("GET /v1/campaigns/{name}/report", "get-report", "Draw the report so far, once no trial is running on this host"), opaque("text/html"),
 		func(w http.ResponseWriter, r *http.Request, in *named) error {
 			html, err := reports.Get(r.Context(), in.Name)

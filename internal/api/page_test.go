@@ -14,10 +14,14 @@ import (
 	"harness/internal/record"
 )
 
+func (s *testServer) newReports() *live.Reports {
+	return live.NewReports(s.Manager, s.Library, s.LocalHost)
+}
+
 func TestNoReportIsDrawnDuringATrial(t *testing.T) {
 	s := newTestServer(t)
 	s.start(naps("done", "0", 2), completed)
-	kept, started := live.NewReports(s.manager), time.Now()
+	kept, started := s.newReports(), time.Now()
 	_, err := kept.Get(t.Context(), "done")
 	hosttest.Must(t, err)
 	ample := 5*time.Since(started) + 100*time.Millisecond
@@ -28,7 +32,7 @@ func TestNoReportIsDrawnDuringATrial(t *testing.T) {
 	if _, err := kept.Get(ctx, "done"); err != nil {
 		t.Errorf("a report that is still true is not kept: %v", err)
 	}
-	if _, err := live.NewReports(s.manager).Get(ctx, "done"); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := s.newReports().Get(ctx, "done"); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("a report does not wait for the trial: %v", err)
 	}
 	if status, reply := s.ask(asReader, "GET /v1/campaigns/absent/report", ""); status != http.StatusNotFound {
@@ -40,9 +44,9 @@ func TestReportsComeBetweenTrialsAndSparingly(t *testing.T) {
 	s := newTestServer(t)
 	s.start(naps("done", "0", 2), completed)
 	s.start(naps("long", "0", 1000), func(status campaign.Status) bool { return status.Runs > 0 })
-	reports, started := live.NewReports(s.manager), time.Now()
+	reports, started := s.newReports(), time.Now()
 	html, err := reports.Get(t.Context(), "long")
-	if status, _ := s.manager.Status("long"); err != nil || !strings.Contains(string(html), "</html>") || status.State != record.Running {
+	if status, _ := s.Manager.Status("long"); err != nil || !strings.Contains(string(html), "</html>") || status.State != record.Running {
 		t.Fatalf("with the campaign %s: %v", status.State, err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Since(started))

@@ -9,8 +9,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"harness/internal/campaign"
 	"harness/internal/quantity"
+	"harness/internal/refusal"
 )
 
 // problem is the body of every error.
@@ -36,11 +36,11 @@ func problemOf(err error) *problem {
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		status = http.StatusRequestTimeout
-	case errors.Is(err, campaign.ErrNotFound):
+	case errors.Is(err, refusal.ErrNotFound):
 		status = http.StatusNotFound
-	case errors.Is(err, campaign.ErrConflict):
+	case errors.Is(err, refusal.ErrConflict):
 		status = http.StatusConflict
-	case errors.Is(err, campaign.ErrRefused):
+	case errors.Is(err, refusal.ErrBadInput):
 		status = http.StatusUnprocessableEntity
 	}
 	return &problem{status, err.Error()}
@@ -72,5 +72,5 @@ func oversized(limit quantity.Bytes) *problem {
 }
 
 func noRoute(w http.ResponseWriter, r *http.Request) {
-	problemOf(fmt.Errorf("%s %s: route %w; harnessctl may be newer than harnessd", r.Method, r.URL.Path, campaign.ErrNotFound)).write(w)
+	problemOf(fmt.Errorf("%s %s: route %w; harnessctl may be newer than harnessd", r.Method, r.URL.Path, refusal.ErrNotFound)).write(w)
 }

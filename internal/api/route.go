@@ -33,7 +33,7 @@ func operation(pattern, id, summary string) huma.Operation {
 	return huma.Operation{
 		Method: method, Path: path, OperationID: id, Summary: summary, Security: security(method, pattern),
 		MaxBodyBytes: int64(maxBody), BodyReadTimeout: bodyTimeout,
-		// The manager checks values, and its errors say what to do.
+		// The backend checks values, and its errors say what to do.
 		SkipValidateBody: true,
 	}
 }

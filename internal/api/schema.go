@@ -45,6 +45,10 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	name, from := huma.DefaultSchemaNamer(t, hint), path.Base(t.PkgPath())
+	// Generated clients name their types after the schemas, where all that a campaign gives has one prefix.
+	if from == "library" || from == "results" {
+		from = "campaign"
+	}
 	if t.Name() == "" || from == "api" || from == "record" || strings.EqualFold(from, name) {
 		return name
 	}

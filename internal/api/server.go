@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"harness/internal/campaign"
+	"harness/internal/library"
 	"harness/internal/quantity"
 )
 
@@ -24,9 +25,16 @@ const (
 	stallTimeout = time.Minute
 )
 
+// Backend is the parts of the daemon that answer requests.
+type Backend struct {
+	Manager   *campaign.Manager
+	Library   *library.Library
+	LocalHost *campaign.LocalHost
+}
+
 // A server is the routes, which the socket and the TCP port share.
 type server struct {
-	manager *campaign.Manager
+	Backend
 	log     *slog.Logger
 	router  *router
 	api     huma.API
@@ -35,13 +43,13 @@ type server struct {
 
 // NewServers returns a server for the Unix socket, which trusts whoever
 // reaches it, and one for TCP, which asks every request for a token.
-func NewServers(m *campaign.Manager, tokens Tokens, log *slog.Logger) (socket, tcp *http.Server) {
-	s := newServer(m, log)
+func NewServers(backend Backend, tokens Tokens, log *slog.Logger) (socket, tcp *http.Server) {
+	s := newServer(backend, log)
 	return s.serve(s.router), s.serve(dropStalled(s.authenticate(tokens)))
 }
 
-func newServer(m *campaign.Manager, log *slog.Logger) *server {
-	s := &server{manager: m, log: log, router: &router{ServeMux: http.NewServeMux()}, traffic: newTraffic()}
+func newServer(backend Backend, log *slog.Logger) *server {
+	s := &server{Backend: backend, log: log, router: &router{ServeMux: http.NewServeMux()}, traffic: newTraffic()}
 	s.api = humago.New(s.router, configuration())
 	s.api.UseMiddleware(refuseOversized, assumeJSON)
 	s.addCampaignRoutes()

@@ -55,7 +55,8 @@ func (w deadlineWriter) Write(p []byte) (written int, err error) {
 	for piece := range slices.Chunk(p, int(64*quantity.KiB)) {
 		w.startClock()
 		n, err := w.ResponseWriter.Write(piece)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 func (s *server) addWorkerRoute() {
 	route(s, "GET /v1/workers", "list-workers", "List the workers of every pool",
-		func(context.Context, *none) ([]campaign.Worker, error) { return s.manager.Workers(), nil })
+		func(context.Context, *none) ([]campaign.Worker, error) { return s.Manager.Workers(), nil })
 }
 
 // Workers lists the workers of every pool.

@@ -14,108 +14,89 @@ import (
 	"harness/internal/version"
 )
 
-// executeHere runs a campaign on the daemon's own machine.
-func (m *Manager) executeHere(ctx context.Context, x *execution, e *experiment.Experiment, submission record.Submission) (record.StopReason, error) {
-	m.host.Lock()
-	defer m.host.Unlock()
-	bench, err := trial.NewBench(ctx, m.machine, e, submission.Inputs)
+// runLocally runs the campaign on the daemon's own machine.
+func (x *execution) runLocally(ctx context.Context, e *experiment.Experiment, submission record.Submission) (record.StopReason, error) {
+	host := x.manager.local
+	host.reserved.Lock()
+	defer host.reserved.Unlock()
+	bench, err := trial.NewBench(ctx, host.machine, e, submission.Inputs)
 	if err != nil {
 		return "", err
 	}
-	defer func() { x.untidy = bench.Close(ctx) }()
-	now, err := bench.Prepare(ctx, m.reporter(x, nil))
+	defer func() { x.cleanupErr = bench.Close(ctx) }()
+	now, err := bench.Prepare(ctx, x.reporter(nil))
 	if err != nil {
 		return "", err
 	}
-	setup, err := m.store.Setup(e.Name)
+	setup, err := x.localSetup(e, submission, now)
+	if err != nil {
+		return "", err
+	}
+	l, err := newLoop(x, e, setup, &localExecutor{host: host, execution: x, bench: bench})
+	if err != nil {
+		return "", err
+	}
+	return l.measure(ctx)
+}
+
+// localSetup returns the campaign's setup, and refuses a machine that is no longer as it says.
+func (x *execution) localSetup(e *experiment.Experiment, submission record.Submission, now record.Environment) (record.Setup, error) {
+	setup, err := x.manager.store.Setup(x.name)
 	if errors.Is(err, store.ErrNotFound) {
-		setup, err = m.fixSetup(e, submission, now)
+		return x.createSetup(e, submission, now)
+	} else if err != nil {
+		return setup, err
 	}
-	if err != nil {
-		return "", err
-	}
-	if then := setup.Environment.System(); then != now.System() {
-		return "", fmt.Errorf("its runs were made on %s, and this is %s; measure under a new name, with this dataset as its legacy", then, now.System())
-	}
-	if setup.Environment.GuestStamp != now.GuestStamp {
-		return "", testbed.ErrChanged
-	}
-	if changed := setup.Environment.Programs.Check(now.Programs); changed != nil && m.hasSoundRuns(e.Name) {
-		return "", changed
-	} else if changed != nil || setup.Environment.Programs == nil && now.Programs != nil {
+	then := setup.Environment
+	programChanged := then.Programs.Check(now.Programs)
+	switch {
+	case then.System() != now.System():
+		return setup, fmt.Errorf("its runs were made on %s, and this is %s; measure under a new name, with this dataset as its legacy",
+			then.System(), now.System())
+	case then.GuestStamp != now.GuestStamp:
+		return setup, testbed.ErrChanged
+	case programChanged != nil && x.hasSoundRuns():
+		return setup, programChanged
+	case programChanged != nil, then.Programs == nil && now.Programs != nil:
 		setup.Environment.Programs = now.Programs
-		if err := m.store.SaveSetup(e.Name, setup); err != nil {
-			return "", err
-		}
+		return setup, x.manager.store.SaveSetup(x.name, setup)
 	}
-	return m.measureAll(ctx, x, e, setup, &ownMachine{manager: m, execution: x, bench: bench}, nil)
+	return setup, nil
 }
 
-// hasSoundRuns is false for a campaign whose program may still be mended, as no number rests on it.
-func (m *Manager) hasSoundRuns(name string) bool {
-	c := m.campaign(name)
-	return c.Runs > c.Failed+c.Invalid
-}
-
-// ownMachine is a crew of one, which makes a trial while it is being waited for.
-type ownMachine struct {
-	manager   *Manager
+// localExecutor has one slot, and makes the trial in it while Next is waiting.
+type localExecutor struct {
+	host      *LocalHost
 	execution *execution
 	bench     *trial.Bench
-	queued    fleet.Trial
+	queued    record.Trial
 }
 
-func (*ownMachine) Slots() int { return 1 }
+func (*localExecutor) Slots() int { return 1 }
 
-func (*ownMachine) Dismiss(context.Context, string) (bool, error) { return false, nil }
+func (*localExecutor) Dismiss(context.Context, string) (bool, error) { return false, nil }
 
-func (o *ownMachine) Start(_ context.Context, t fleet.Trial) error {
-	o.queued = t
+func (e *localExecutor) Start(_ context.Context, t record.Trial) error {
+	e.queued = t
 	return nil
 }
 
-func (o *ownMachine) Next(ctx context.Context, _ int) (*fleet.Delivery, error) {
-	m := o.manager
-	release, err := m.takeTurn(ctx)
+func (e *localExecutor) Next(ctx context.Context, _ int) (*fleet.Delivery, error) {
+	release, err := e.host.takeTurn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	overlapped := m.transfers.watch()
-	result, err := o.bench.Measure(ctx, o.queued.Config, o.queued.Seed, m.reporter(o.execution, o.queued.Config))
+	overlapped := e.host.transfers.Watch()
+	result, err := e.bench.Measure(ctx, e.queued.Config, e.queued.Seed, e.execution.reporter(e.queued.Config))
 	if err != nil {
 		release()
 		return nil, err
 	}
 	if overlapped() {
-		result.Warnings = append(result.Warnings, record.Warning{Kind: record.SharedDisk, Message: "a backup, an import, an upload, a deletion or a report used the disk during the trial"})
+		result.Warnings = append(result.Warnings, record.Warning{
+			Kind:    record.SharedDisk,
+			Message: "a backup, an import, an upload, a deletion or a report used the disk during the trial",
+		})
 	}
-	return &fleet.Delivery{Trial: o.queued, Result: result, Version: version.String(), Done: release}, nil
-}
-
-func (m *Manager) takeTurn(ctx context.Context) (release func(), err error) {
-	select {
-	case m.turn <- struct{}{}:
-		return func() { <-m.turn }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-// BetweenTrials runs work while no trial runs on this host. The next trial waits for it.
-func (m *Manager) BetweenTrials(ctx context.Context, work func() error) error {
-	release, err := m.takeTurn(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return work()
-}
-
-// Exclusively runs work while no campaign measures on this host, or refuses.
-func (m *Manager) Exclusively(work func(*testbed.Machine)) error {
-	if !m.host.TryLock() {
-		return refusal{ErrConflict, errors.New("a campaign is measuring, and this would disturb it; pause it first")}
-	}
-	defer m.host.Unlock()
-	return m.BetweenTrials(context.Background(), func() error { work(m.machine); return nil })
+	return &fleet.Delivery{Trial: e.queued, Result: result, Version: version.String(), Done: release}, nil
 }

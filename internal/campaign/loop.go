@@ -3,211 +3,218 @@ package campaign
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strings"
-	"syscall"
-	"time"
+	"slices"
 
-	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/fleet"
 	"harness/internal/record"
+	"harness/internal/results"
+	"harness/internal/schedule"
 	"harness/internal/store"
+	"harness/internal/testbed"
 	"harness/internal/trial"
 )
 
-// A crew makes trials: the daemon's own machine, or a pool of workers.
-type crew interface {
-	// Slots is how many trials may be in flight now.
+// An Executor makes trials: on the daemon's own machine, or on a pool of workers.
+type Executor interface {
+	// Slots is how many trials it can make at once, just now.
 	Slots() int
-	Start(context.Context, fleet.Trial) error
+	Start(context.Context, record.Trial) error
 	// Next waits for a result, or returns nil once the slots are no longer so many.
 	Next(ctx context.Context, slots int) (*fleet.Delivery, error)
 	// Dismiss keeps trials from a host, unless no other would be left to make them.
 	Dismiss(ctx context.Context, host string) (bool, error)
 }
 
-// execute runs a campaign until it stops, fails or is interrupted.
-func (m *Manager) execute(ctx context.Context, x *execution) (record.StopReason, error) {
-	submission, e, err := m.experiment(x.name)
-	if err != nil {
-		return "", err
-	}
-	m.reporter(x, nil)(trial.Activity{Phase: trial.Preparing})
-	if e.Pool() != "" {
-		return m.executeOnPool(ctx, x, e, submission)
-	}
-	return m.executeHere(ctx, x, e, submission)
+// A loop runs one trial at a time on each available host, and stores each result, until the scheduler says to stop.
+type loop struct {
+	*execution
+	experiment  *experiment.Experiment
+	environment record.Environment
+	executor    Executor
+	spec        schedule.Spec
+	scheduler   *schedule.Scheduler
+
+	results *results.Set
+	pending schedule.Pending
+	streaks results.FaultStreaks
+	// model is from the latest decision that took one.
+	model *record.Model
 }
 
-// fixSetup stores the setup at a campaign's first start.
-func (m *Manager) fixSetup(e *experiment.Experiment, submission record.Submission, now record.Environment) (setup record.Setup, err error) {
-	setup.Environment = now
-	if setup.Legacy, err = m.resolveLegacy(e, submission, false); err != nil {
-		return setup, err
+// newLoop goes on from the campaign's stored runs.
+func newLoop(x *execution, e *experiment.Experiment, setup record.Setup, executor Executor) (*loop, error) {
+	c := x.campaign()
+	stored, err := x.manager.library.Results(e, setup.Environment, c.IgnoredFaults)
+	if err != nil {
+		return nil, err
 	}
-	return setup, m.store.SaveSetup(e.Name, setup)
+	spec := specOf(e, c.Goal, setup.Legacy)
+	return &loop{
+		execution: x, experiment: e, environment: setup.Environment, executor: executor,
+		spec: spec, scheduler: schedule.New(spec), results: stored, streaks: results.FaultStreaks{},
+	}, nil
 }
 
-// measureAll keeps the crew's slots full. Outstanding trials are those that it has from before.
-func (m *Manager) measureAll(ctx context.Context, x *execution, e *experiment.Experiment, setup record.Setup, crew crew, outstanding []fleet.Trial) (record.StopReason, error) {
-	c := m.campaign(x.name)
-	l, err := m.replay(e, setup.Environment, c.IgnoredFaults)
-	if err != nil {
-		return "", err
+// adopt waits for the trials that the executor has from before the daemon last stopped.
+func (l *loop) adopt(trials []record.Trial) {
+	for _, t := range trials {
+		if !l.results.Has(t) {
+			l.pending.Add(t)
+		}
 	}
-	s := newStrategist(l, c.Goal, setup.Legacy)
-	for _, t := range outstanding {
-		s.launch(t)
-	}
-	m.revise(x, s.update)
-	for failures, freed := (streaks{}), ""; ; {
-		slots := crew.Slots()
-		reason, err := s.fill(ctx, crew, slots, freed)
+}
+
+func (l *loop) measure(ctx context.Context) (record.StopReason, error) {
+	l.revise(l.withProgress)
+	freeHost := ""
+	for {
+		slots := l.executor.Slots()
+		stop, err := l.startTrials(ctx, slots, freeHost)
 		if err != nil {
 			return "", err
 		}
-		m.revise(x, s.withModel)
-		if reason != "" {
-			return reason, nil
+		l.revise(l.withModel)
+		if stop != "" {
+			return stop, nil
 		}
-		delivery, err := crew.Next(ctx, slots)
-		if freed = ""; err != nil {
+		freeHost, err = l.awaitRun(ctx, slots)
+		if err != nil {
 			return "", err
-		} else if delivery == nil {
-			continue
-		}
-		result := delivery.Result
-		if !s.land(delivery.Trial) {
-			m.log.Info("second result of a trial dropped", "name", x.name, "host", result.Host)
-			delivery.Done()
-			continue
-		}
-		if err := cmp.Or(l.sameGuests(result.Run), s.ledger.baseline.sameFiles(result.Run)); err != nil {
-			delivery.Done()
-			return "", err
-		}
-		result.Fault = cmp.Or(result.Fault, s.ledger.baseline.unitFault(result.Run))
-		if began := setup.Environment.HarnessVersion; delivery.Version != began {
-			result.Warnings = append(result.Warnings, record.Warning{Kind: record.Upgraded, Message: fmt.Sprintf("measured by harness %s, in a campaign that began under %s", delivery.Version, began)})
-		}
-		t, err := m.commit(x, s, result)
-		if delivery.Done(); err != nil {
-			return "", err
-		}
-		if result.Fault != nil && result.Fault.Kind == record.NoMetric && e.Command != nil && s.ledger.totals.Runs == 1 {
-			return "", result.Fault
-		}
-		if freed = result.Host; failures.extend(result.Run, t) >= e.Measure.MaxFailures {
-			if err := m.dismiss(ctx, x, s, setup.Environment, crew, result.Run); err != nil {
-				return "", err
-			}
 		}
 	}
 }
 
-// fill starts trials until the slots are full, the first with the freed host in
-// mind. It gives a reason only when there is nothing to start and nothing to wait for.
-func (s *strategist) fill(ctx context.Context, crew crew, slots int, freed string) (record.StopReason, error) {
+// startTrials fills the slots, the first with the free host in mind.
+func (l *loop) startTrials(ctx context.Context, slots int, freeHost string) (record.StopReason, error) {
 	// One trial may wait in the queue of a pool that has no worker just now.
-	for ; s.flights.count < max(1, slots); freed = "" {
-		config, reason, err := s.next(freed)
-		if config == nil || err != nil {
-			if s.flights.count > 0 {
-				reason = ""
-			}
-			return reason, err
-		}
-		t := fleet.Trial{Config: config, Seed: s.seedFor(config)}
-		if err := crew.Start(ctx, t); err != nil {
+	for l.pending.Len() < max(1, slots) {
+		decision, err := l.scheduler.Next(l.results, &l.pending, freeHost)
+		if err != nil {
 			return "", err
 		}
-		s.launch(t)
+		l.model = cmp.Or(decision.Model, l.model)
+		if decision.Trial == nil {
+			return decision.Stop, nil
+		}
+		if err := l.executor.Start(ctx, *decision.Trial); err != nil {
+			return "", err
+		}
+		l.pending.Add(*decision.Trial)
+		freeHost = ""
 	}
 	return "", nil
 }
 
-// revise publishes a change that the next stored run or state will make durable.
-func (m *Manager) revise(x *execution, edit func(record.Campaign) record.Campaign) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.publish(edit(m.campaigns[x.name]))
+// awaitRun stores the next result, and names the host that it frees. It names none if the slots changed first.
+func (l *loop) awaitRun(ctx context.Context, slots int) (freeHost string, err error) {
+	delivery, err := l.executor.Next(ctx, slots)
+	if delivery == nil || err != nil {
+		return "", err
+	}
+	if !l.pending.Complete(delivery.Trial) {
+		l.manager.log.Info("second result of a trial dropped", "name", l.name, "host", delivery.Result.Host)
+		delivery.Done()
+		return "", nil
+	}
+	result, err := l.compareWithEarlier(delivery)
+	if err == nil {
+		err = l.commit(result)
+	}
+	delivery.Done()
+	if err != nil {
+		return "", err
+	}
+	return result.Host, l.checkFaults(ctx, result.Run)
 }
 
-func (s *strategist) withModel(c record.Campaign) record.Campaign {
-	c.Model = cmp.Or(s.model, c.Model)
-	return c
-}
-
-// update brings a campaign's progress up to the ledger's.
-func (s *strategist) update(c record.Campaign) record.Campaign {
-	p := s.ledger.progress(planned(s.experiment, s.goal))
-	p.TrialTime, p.Model = cmp.Or(p.TrialTime, c.TrialTime), c.Model
-	p.Hosts, p.Borrowed = s.ledger.hostShares(), len(borrow(s.experiment, s.ledger.samples))
-	c.Progress, c.IgnoredFaults = p, s.ledger.excuses
-	return c
+// compareWithEarlier refuses a result of other guests or files than the earlier runs, and marks one of other units or another release.
+func (l *loop) compareWithEarlier(delivery *fleet.Delivery) (trial.Result, error) {
+	result := delivery.Result
+	if l.results.GuestsChanged(result.Run) {
+		return result, fmt.Errorf("on %s, %w", result.Host, testbed.ErrChanged)
+	}
+	if err := l.results.CheckFiles(result.Run); err != nil {
+		return result, fmt.Errorf("on %s, %w", result.Host, err)
+	}
+	result.Fault = cmp.Or(result.Fault, l.results.UnitFault(result.Run))
+	if began := l.environment.HarnessVersion; delivery.Version != began {
+		result.Warnings = append(result.Warnings, record.Warning{
+			Kind:    record.Upgraded,
+			Message: fmt.Sprintf("measured by harness %s, in a campaign that began under %s", delivery.Version, began),
+		})
+	}
+	return result, nil
 }
 
 // commit makes a run durable before anyone hears of it.
-func (m *Manager) commit(x *execution, s *strategist, result trial.Result) (*tally, error) {
-	t, verdict := s.ledger.record(result.Run)
+func (l *loop) commit(result trial.Result) error {
+	verdict := l.results.Add(result.Run)
+	m := l.manager
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	c := s.update(m.campaigns[x.name])
+	c := l.withProgress(m.campaigns[l.name])
 	if err := m.store.Append(c, store.Entry(result)); err != nil {
-		return nil, err
+		return err
 	}
-	x.current, m.lastRuns[x.name] = nil, &JudgedRun{Number: c.Runs, Verdict: verdict, Run: result.Run}
+	l.current = nil
+	m.lastRuns[l.name] = &results.JudgedRun{Number: c.Runs, Verdict: verdict, Run: result.Run}
 	m.publish(c)
 	if result.Fault != nil {
 		m.log.Warn("run rejected", "name", c.Name, "run", c.Runs, "status", verdict.Status, "reason", verdict.Reason)
 	}
-	return t, nil
+	return nil
 }
 
-func (m *Manager) reporter(x *execution, config dataset.Config) func(trial.Activity) {
-	started := time.Now()
-	return func(activity trial.Activity) {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		x.current = &Current{Activity: activity, Config: config, Started: started}
-		m.notify()
+// checkFaults fails a campaign whose command gave no metric at its first run, and dismisses a host that fails run after run.
+func (l *loop) checkFaults(ctx context.Context, run record.Run) error {
+	e := l.experiment
+	if run.Fault != nil && run.Fault.Kind == record.NoMetric && e.Command != nil && l.results.Runs() == 1 {
+		return run.Fault
 	}
+	if l.streaks.Extend(l.results, run) < e.Measure.MaxFailures {
+		return nil
+	}
+	return l.dismiss(ctx, run)
 }
 
-// conclude sets the state that an execution ends in, once the host is clean.
-func (m *Manager) conclude(x *execution, reason record.StopReason, err error, interrupted bool) {
+// dismiss goes on without the host of a run, and fails if there is no other host.
+func (l *loop) dismiss(ctx context.Context, last record.Run) error {
+	ignored := l.results.Rules().Ignored
+	if slices.Contains(ignored.Dismissed, last.Host) {
+		return nil
+	}
+	dismissed, err := l.executor.Dismiss(ctx, last.Host)
+	if err != nil {
+		return err
+	}
+	if !dismissed {
+		return fmt.Errorf("%d runs in a row were failed or invalid; mend the cause and resume. The last, on %s: %w",
+			l.experiment.Measure.MaxFailures, cmp.Or(last.Host, "no host"), last.Fault)
+	}
+	m := l.manager
+	m.log.Warn("worker dismissed", "name", l.name, "host", last.Host, "reason", last.Fault.Reason)
+	ignored.Dismissed = append(slices.Clone(ignored.Dismissed), last.Host)
+	l.results, err = m.library.Results(l.experiment, l.environment, ignored)
+	if err != nil {
+		return err
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	c := m.campaigns[x.name]
-	if err == nil && c.Samples == 0 {
-		err = errors.New("no run was accepted")
-		if last := m.lastRuns[x.name]; last != nil && last.Fault != nil {
-			err = fmt.Errorf("%w. The last: %w", err, last.Fault)
-		}
-	}
-	switch {
-	case c.State != record.Running:
-		// Whoever paused or cancelled it has set the state.
-	case err == nil:
-		c.State, c.StopReason, c.RunsLeft = record.Completed, reason, 0
-		c.Message = explainStop(c)
-	case interrupted:
-		c.State = record.Queued
-	case errors.Is(err, syscall.ENOSPC):
-		c.State, c.Message = record.Paused, fmt.Sprintf("the disk is full: %v; then run `harnessctl resume %s`", err, c.Name)
-	default:
-		c.State, c.Message = record.Failed, err.Error()
-		if fault, ok := errors.AsType[*record.Fault](err); ok {
-			c.Log = fault.Log
-		}
-	}
-	if x.untidy != nil {
-		c.Message = strings.TrimPrefix(fmt.Sprintf("%s; the host may not be as it was found: %v", c.Message, x.untidy), "; ")
-	}
-	delete(m.active, x.pool)
-	m.keep(c)
-	close(x.done)
-	m.log.Info("campaign stopped", "name", c.Name, "state", c.State, "runs", c.Runs, "message", c.Message)
+	// The library judges runs by the stored state, so the dismissal cannot wait for the next run.
+	m.saveAndPublish(l.withProgress(m.campaigns[l.name]))
+	return nil
+}
+
+func (l *loop) withModel(c record.Campaign) record.Campaign {
+	c.Model = cmp.Or(l.model, c.Model)
+	return c
+}
+
+func (l *loop) withProgress(c record.Campaign) record.Campaign {
+	p := l.spec.Progress(l.results)
+	p.TrialTime, p.Model = cmp.Or(p.TrialTime, c.TrialTime), c.Model
+	c.Progress, c.IgnoredFaults = p, l.results.Rules().Ignored
+	return c
 }

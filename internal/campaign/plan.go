@@ -2,15 +2,17 @@ package campaign
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"time"
 
+	"harness/internal/dataset"
 	"harness/internal/experiment"
+	"harness/internal/library"
 	"harness/internal/quantity"
 	"harness/internal/record"
+	"harness/internal/refusal"
+	"harness/internal/schedule"
 	"harness/internal/trial"
 )
 
@@ -54,23 +56,23 @@ func (m *Manager) Plan(ctx context.Context, submission record.Submission) (Plan,
 
 // plan completes the submission with the stored templates that it names.
 func (m *Manager) plan(ctx context.Context, submission *record.Submission) (*experiment.Experiment, Plan, error) {
-	e, err := experiment.ParseFor(submission.Source, submission.Pool, experiment.CurrentDefaults())
-	if err == nil {
-		err = m.guide(e, submission)
+	e, err := readSubmission(m.library, submission)
+	if err != nil {
+		return nil, Plan{}, refusal.BadInput(err)
 	}
-	if err == nil {
-		err = checkPools(e)
+	legacy, err := m.library.Legacy(library.LegacyRequest{Experiment: e, Files: submission.Legacy, Expected: m.queuedOrRunning()})
+	if err != nil {
+		return nil, Plan{}, refusal.BadInput(err)
+	}
+	var needs trial.Needs
+	hosts := 1
+	if e.Pool() == "" {
+		needs, err = m.local.needs(ctx, e, submission.Inputs)
+	} else {
+		needs, hosts, err = poolNeeds(ctx, m.coordinator, e)
 	}
 	if err != nil {
-		return nil, Plan{}, refusal{ErrRefused, err}
-	}
-	legacy, err := m.resolveLegacy(e, *submission, true)
-	if err != nil {
-		return nil, Plan{}, refusal{ErrRefused, err}
-	}
-	needs, hosts, err := m.needs(ctx, e, *submission)
-	if err != nil {
-		return nil, Plan{}, refusal{ErrRefused, err}
+		return nil, Plan{}, refusal.BadInput(err)
 	}
 	plan := estimate(e, needs, hosts)
 	for _, data := range legacy {
@@ -79,39 +81,59 @@ func (m *Manager) plan(ctx context.Context, submission *record.Submission) (*exp
 	return e, plan, nil
 }
 
-// guide copies stored templates into the submission, so that a later change to them leaves the campaign alone.
-func (m *Manager) guide(e *experiment.Experiment, submission *record.Submission) error {
-	texts := map[string]string{}
-	maps.Copy(texts, submission.Templates)
-	for _, name := range e.Sampling.Templates {
-		if _, sent := texts[name]; !sent {
-			text, err := m.Templates(name)
-			if errors.Is(err, ErrNotFound) {
-				return fmt.Errorf("templates %q is neither a file nor stored; `harnessctl templates list` shows the stored ones", name)
-			} else if err != nil {
-				return err
-			}
-			texts[name] = text
+// queuedOrRunning names the campaigns whose datasets are still being filled.
+func (m *Manager) queuedOrRunning() (names []string) {
+	queue, _ := m.Queue()
+	for _, s := range queue {
+		if s.State == record.Queued || s.State == record.Running {
+			names = append(names, s.Name)
 		}
-		submission.Templates = texts
 	}
-	return e.Guide(texts)
+	return names
 }
 
-func (m *Manager) needs(ctx context.Context, e *experiment.Experiment, submission record.Submission) (_ trial.Needs, hosts int, _ error) {
-	if e.Pool() != "" {
-		return m.poolNeeds(ctx, e)
-	}
-	bench, err := trial.NewBench(ctx, m.machine, e, submission.Inputs)
+func readSubmission(lib *library.Library, submission *record.Submission) (*experiment.Experiment, error) {
+	e, err := experiment.ParseFor(submission.Source, submission.Pool, experiment.CurrentDefaults())
 	if err != nil {
-		return trial.Needs{}, 0, err
+		return nil, err
 	}
-	return bench.Needs, 1, nil
+	submission.Templates, err = lib.CompleteTemplates(submission.Templates, e.Sampling.Templates)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.Guide(submission.Templates); err != nil {
+		return nil, err
+	}
+	return e, checkBufferPools(e)
+}
+
+// checkBufferPools refuses a buffer pool that its server could not fill without being killed. A guest's is checked with its domain.
+func checkBufferPools(e *experiment.Experiment) error {
+	for _, config := range e.Configs {
+		bufferPool, memory := experiment.Size(config, dataset.BufferPool), experiment.Size(config, dataset.Memory)
+		if e.TPCC != nil && memory > 0 && bufferPool >= memory {
+			return fmt.Errorf("buffer_pool %v does not fit in %v of memory; raise that memory level, or add constraints: ['buffer_pool < memory']", bufferPool, memory)
+		}
+	}
+	return nil
+}
+
+// specOf is what a scheduler needs of an experiment. The goal is the campaign's, which resuming may have changed.
+func specOf(e *experiment.Experiment, goal record.Goal, legacy []dataset.Dataset) schedule.Spec {
+	spec := schedule.Spec{
+		Name: e.Name, Space: e.Space, Configs: e.Configs, Strategy: e.Sampling.Strategy, Goal: goal, Seed: e.Seed,
+		Recipe: library.Recipe(e, goal, e.Metric), Legacy: legacy,
+	}
+	if e.Guidance != nil {
+		spec.Clues = e.Guidance.Clues
+	}
+	return spec
 }
 
 // estimate counts an experiment's runs, and their time on so many hosts.
 func estimate(e *experiment.Experiment, needs trial.Needs, hosts int) Plan {
-	goal, samples := e.Sampling.Goal, planned(e, e.Sampling.Goal)
+	spec := specOf(e, e.Sampling.Goal, nil)
+	goal, samples := spec.Goal, spec.MaxSamples()
 	within := func(repeats int) (int, float64) {
 		runs := samples * repeats
 		if needs.Trial == 0 {
@@ -124,7 +146,7 @@ func estimate(e *experiment.Experiment, needs trial.Needs, hosts int) Plan {
 	}
 	plan := Plan{
 		Name: e.Name, Strategy: e.Sampling.Strategy, Metric: e.Metric, Server: needs.Server, Configurations: len(e.Configs),
-		Samples: samples, TrialSeconds: needs.Trial.Round(100 * time.Millisecond).Seconds(), Disk: needs.Disk, Warnings: targetWarnings(e),
+		Samples: samples, TrialSeconds: needs.Trial.Round(100 * time.Millisecond).Seconds(), Disk: needs.Disk, Warnings: spec.Warnings(),
 	}
 	if m := e.Measure; e.TPCC != nil && m.AutoDuration {
 		plan.MaxTrialSeconds = math.Round((needs.Trial - trial.DrivingTime(m) + m.Warmup + m.Duration).Seconds())
@@ -132,8 +154,9 @@ func estimate(e *experiment.Experiment, needs trial.Needs, hosts int) Plan {
 	if e.Pool() != "" {
 		plan.Pool, plan.Workers = e.Pool(), hosts
 	}
-	if g := e.Guidance; g != nil {
-		plan.Pruned, plan.Borrowed, plan.SavedRuns = g.Clues.Pruned, g.Clues.Spared, (g.Clues.Pruned+g.Clues.Spared)*e.Measure.Repeats.Min
+	if clues := spec.Clues; clues != nil {
+		plan.Pruned, plan.Borrowed = clues.Pruned, clues.Spared
+		plan.SavedRuns = (clues.Pruned + clues.Spared) * e.Measure.Repeats.Min
 		plan.SavedSeconds = math.Round(float64(plan.SavedRuns) * needs.Trial.Seconds() / float64(hosts))
 	}
 	plan.Runs, plan.Seconds = within(e.Measure.Repeats.Min)

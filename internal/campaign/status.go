@@ -1,16 +1,15 @@
 package campaign
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"harness/internal/dataset"
 	"harness/internal/record"
+	"harness/internal/results"
 	"harness/internal/store"
 	"harness/internal/trial"
 )
@@ -24,8 +23,8 @@ type Status struct {
 	// Trials is all the work in progress on a pool, of which Current is the first.
 	Trials []Current `json:"trials,omitempty"`
 	// LastRun has the verdict that it got when it was made.
-	LastRun  *JudgedRun `json:"last_run,omitempty"`
-	Warnings []string   `json:"warnings,omitempty"`
+	LastRun  *results.JudgedRun `json:"last_run,omitempty"`
+	Warnings []string           `json:"warnings,omitempty"`
 	// Environment is given for one campaign at a time, once it has started.
 	Environment *record.Environment `json:"environment,omitempty"`
 }
@@ -58,7 +57,7 @@ func (m *Manager) observe(name string) (Status, <-chan struct{}, error) {
 	defer m.mu.Unlock()
 	c, ok := m.campaigns[name]
 	if !ok {
-		return Status{}, nil, m.notACampaign(name)
+		return Status{}, nil, m.library.NotACampaign(name)
 	}
 	return m.status(c), m.changed, nil
 }
@@ -69,8 +68,9 @@ func (m *Manager) status(c record.Campaign) Status {
 	hosts := 1
 	if x := m.executing(c); x != nil {
 		// A campaign has not stopped until its hosts are clean.
-		if s.State, s.Current = record.Running, x.current; c.Pool != "" {
-			hosts = max(1, m.addPool(&s))
+		s.State, s.Current = record.Running, x.current
+		if c.Pool != "" {
+			hosts = max(1, s.addWorkers(m.Workers()))
 		}
 	}
 	if s.State.Ended() {
@@ -111,105 +111,26 @@ const Imported record.State = "imported"
 
 // List reports the imported datasets, then the campaigns, oldest first.
 func (m *Manager) List() ([]Status, error) {
-	names, err := m.store.ImportedNames()
-	if err != nil {
-		return nil, err
-	}
 	list := []Status{}
-	for _, name := range names {
-		data, err := m.store.Imported(name)
+	for data, err := range m.library.Imported() {
 		if err != nil {
 			return nil, err
 		}
 		progress := record.Progress{Configurations: len(data.Samples), Samples: len(data.Samples)}
-		list = append(list, Status{Campaign: record.Campaign{Name: name, State: Imported, Metric: data.Metric, Progress: progress}})
+		list = append(list, Status{Campaign: record.Campaign{Name: data.Name, State: Imported, Metric: data.Metric, Progress: progress}})
 	}
+	queue, _ := m.Queue()
+	return append(list, queue...), nil
+}
+
+// Queue reports the campaigns, oldest first, with a channel that is closed at
+// the next change. It reads only memory, so it may be called during a trial.
+func (m *Manager) Queue() ([]Status, <-chan struct{}) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	byAge := func(a, b record.Campaign) int {
-		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
+	queue := make([]Status, 0, len(m.campaigns))
+	for _, c := range slices.SortedFunc(maps.Values(m.campaigns), record.OldestFirst) {
+		queue = append(queue, m.status(c))
 	}
-	for _, c := range slices.SortedFunc(maps.Values(m.campaigns), byAge) {
-		list = append(list, m.status(c))
-	}
-	return list, nil
-}
-
-func warnings(c record.Campaign) []string {
-	var all []string
-	add := func(count, of int, what string) {
-		if count > 0 {
-			all = append(all, fmt.Sprintf("%d of %d %s", count, of, what))
-		}
-	}
-	runs := fmt.Sprintf("`harnessctl export %s --runs`", c.Name)
-	add(c.Invalid+c.Failed, c.Runs, "runs were invalid or failed; "+runs+" gives the reasons")
-	add(c.Unsteady, c.Runs, "runs found no mean that can be trusted, and are kept out of the dataset; "+runs+" gives the reasons")
-	add(c.Abandoned, c.Configurations, "configurations have no accepted run, and are missing from the dataset")
-	add(c.Warned[record.Unsteady], c.Runs, "runs were not steady in their fixed window, so a longer run may differ; use duration: auto")
-	add(c.Warned[record.Contended], c.Runs, "runs were short of CPU, which the driver or other processes took; stop other work, or set a cpu limit that leaves room for them")
-	add(c.Warned[record.Brief], c.Runs, "runs were too short for their limits to bind, so they were too fast; give each a few seconds of work")
-	add(c.Warned[record.Conflicts], c.Runs, "runs gave up transactions to lock conflicts; use more warehouses or fewer connections")
-	add(c.Warned[record.SharedDisk], c.Runs, "runs shared the disk with a backup, an import, an upload, a deletion or a report; pause the campaign for large ones")
-	add(c.Warned[record.Upgraded], c.Runs, "runs were made by another version of harness than the campaign began under; measure under a new name for numbers to publish")
-	add(c.Imprecise, c.Samples, "samples did not reach the precision; raise repeats.max or duration")
-	add(c.Emulated, c.Runs, "runs were made in emulated guests, so their speed is not this hardware's; use a host with KVM for numbers to publish")
-	add(c.Warned[record.OtherKind], c.Runs, "runs were made on other hardware or software than the campaign names, as mixed: true allows; "+runs+" gives each one's host")
-	add(c.Warned[record.SharedHost], c.Runs, "runs were made by a worker that shares its machine with the coordinator or another worker; give each a machine of its own")
-	add(c.Warned[record.NoTraces], c.Runs, "runs came without their traces; raise the broker's max_payload")
-	for _, host := range c.Dismissed {
-		all = append(all, fmt.Sprintf("worker %s was dismissed for failing run after run, which are not held against their configurations; %s gives the reasons", host, runs))
-	}
-	for _, host := range c.Hosts {
-		if host.Bias != 0 {
-			all = append(all, fmt.Sprintf("host %s reads %+.1f%% against the other hosts, on the configurations that they share; check it, or put it in a pool of its own", host.Name, host.Bias.Percent()))
-		}
-	}
-	if c.Model != nil {
-		all = append(all, c.Model.Warnings...)
-	}
-	return all
-}
-
-// explainCoverage accounts for the configurations of a campaign that has none left to try.
-func explainCoverage(p record.Progress) string {
-	if p.Samples == p.Configurations {
-		return "every configuration was measured"
-	}
-	text := fmt.Sprintf("%d of %d configurations were measured", p.Samples, p.Configurations)
-	if p.Borrowed > 0 {
-		text += fmt.Sprintf(", %d borrow the value of an equivalent", p.Borrowed)
-	}
-	if p.Abandoned > 0 {
-		text += fmt.Sprintf(", %d gave no accepted run", p.Abandoned)
-	}
-	return text
-}
-
-// explainStop says why a campaign completed and, if it had a target, how near it came.
-func explainStop(c record.Campaign) string {
-	why := map[record.StopReason]string{
-		record.TargetMet:    "the target error was met",
-		record.Plateau:      "the error stopped improving",
-		record.SampleBudget: fmt.Sprintf("the budget of %d samples was used up", c.Goal.Samples),
-		record.TimeBudget:   fmt.Sprintf("the time budget of %v was used up", c.Goal.Time),
-	}[c.StopReason]
-	if c.StopReason == record.AllMeasured {
-		why = explainCoverage(c.Progress)
-	}
-	reached := "too few samples to estimate the error"
-	if c.Model != nil && c.Model.EstimatedError != nil {
-		reached = fmt.Sprintf("estimated error %.1f%%", c.Model.EstimatedError.Percent())
-	} else if c.Goal.TargetError == 0 {
-		return why
-	}
-	switch {
-	case c.Goal.TargetError == 0:
-		return why + "; " + reached
-	case c.StopReason == record.TargetMet:
-		return fmt.Sprintf("the target error of %v was met: %s", c.Goal.TargetError, reached)
-	case c.StopReason == record.AllMeasured:
-		return fmt.Sprintf("%s, and the target error of %v was NOT met: %s; more repeats or longer runs would lower it", why, c.Goal.TargetError, reached)
-	}
-	return fmt.Sprintf("%s, and the target error of %v was NOT met: %s; `harnessctl resume %s` goes on with a larger budget", why, c.Goal.TargetError, reached, c.Name)
+	return queue, m.changed
 }

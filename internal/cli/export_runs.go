@@ -13,18 +13,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/api"
-	"harness/internal/campaign"
 	"harness/internal/cli/analyze"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/library"
+	"harness/internal/results"
 )
 
 // exportRuns streams, except that a table is aligned at its end.
 func exportRuns(cmd *cobra.Command, client *api.Client, format output.Format, name, metric string) error {
 	out := bufio.NewWriter(cmd.OutOrStdout())
-	var write func(campaign.JudgedRun) error
+	var write func(results.JudgedRun) error
 	finish := func() error { return nil }
-	begin := func(columns campaign.Columns) error {
+	begin := func(columns library.Columns) error {
 		var names []string
 		for _, m := range columns.Metrics {
 			names = append(names, m.Name)
@@ -38,8 +39,8 @@ func exportRuns(cmd *cobra.Command, client *api.Client, format output.Format, na
 		case output.JSON:
 			write, finish = jsonArray(out)
 		case analyze.Benchmark:
-			write = func(run campaign.JudgedRun) error {
-				if value, ok := run.Metrics[metric]; ok && run.Status == campaign.Accepted {
+			write = func(run results.JudgedRun) error {
+				if value, ok := run.Metrics[metric]; ok && run.Status == results.Accepted {
 					return analyze.WriteBenchmark(out, name, columns.Params, run.Config, metric, value)
 				}
 				return nil
@@ -49,16 +50,16 @@ func exportRuns(cmd *cobra.Command, client *api.Client, format output.Format, na
 		}
 		return nil
 	}
-	if err := client.Runs(cmd.Context(), name, format == output.JSON, begin, func(run campaign.JudgedRun) error { return write(run) }); err != nil {
+	if err := client.Runs(cmd.Context(), name, format == output.JSON, begin, func(run results.JudgedRun) error { return write(run) }); err != nil {
 		return err
 	}
 	return cmp.Or(finish(), out.Flush())
 }
 
-func jsonArray(out *bufio.Writer) (write func(campaign.JudgedRun) error, finish func() error) {
+func jsonArray(out *bufio.Writer) (write func(results.JudgedRun) error, finish func() error) {
 	separator := ""
 	fmt.Fprint(out, "[")
-	write = func(run campaign.JudgedRun) error {
+	write = func(run results.JudgedRun) error {
 		line, err := json.Marshal(run)
 		fmt.Fprintf(out, "%s\n%s", separator, line)
 		separator = ","
@@ -70,15 +71,15 @@ func jsonArray(out *bufio.Writer) (write func(campaign.JudgedRun) error, finish 
 // A runColumn follows the parameters and the metric.
 type runColumn struct {
 	name string
-	cell func(campaign.JudgedRun) output.Cell
+	cell func(results.JudgedRun) output.Cell
 	// wide columns are left out of a table.
 	wide bool
 }
 
 func runColumns() []runColumn {
 	// A run that failed before its window has no use to report.
-	used := func(name string, wide bool, value func(campaign.JudgedRun) float64) runColumn {
-		return runColumn{name, func(r campaign.JudgedRun) output.Cell {
+	used := func(name string, wide bool, value func(results.JudgedRun) float64) runColumn {
+		return runColumn{name, func(r results.JudgedRun) output.Cell {
 			if r.Use.Span == 0 || r.Unmetered && strings.HasSuffix(name, "_mibps") {
 				return output.Cell{}
 			}
@@ -86,56 +87,56 @@ func runColumns() []runColumn {
 		}, wide}
 	}
 	return []runColumn{
-		{"status", func(r campaign.JudgedRun) output.Cell { return output.Text(string(r.Status)) }, false},
-		used("cpu_used", false, func(r campaign.JudgedRun) float64 { return float64(r.Use.CPU) }),
-		used("read_mibps", false, func(r campaign.JudgedRun) float64 { return r.Use.Read.MiBps() }),
-		used("write_mibps", false, func(r campaign.JudgedRun) float64 { return r.Use.Write.MiBps() }),
-		{"bottleneck", func(r campaign.JudgedRun) output.Cell { return output.Text(string(r.Bottleneck)) }, false},
-		{"steady", func(r campaign.JudgedRun) output.Cell {
+		{"status", func(r results.JudgedRun) output.Cell { return output.Text(string(r.Status)) }, false},
+		used("cpu_used", false, func(r results.JudgedRun) float64 { return float64(r.Use.CPU) }),
+		used("read_mibps", false, func(r results.JudgedRun) float64 { return r.Use.Read.MiBps() }),
+		used("write_mibps", false, func(r results.JudgedRun) float64 { return r.Use.Write.MiBps() }),
+		{"bottleneck", func(r results.JudgedRun) output.Cell { return output.Text(string(r.Bottleneck)) }, false},
+		{"steady", func(r results.JudgedRun) output.Cell {
 			if r.Steady == nil {
 				return output.Cell{}
 			}
 			return output.Level(dataset.Bool(*r.Steady))
 		}, false},
-		{"failure", func(r campaign.JudgedRun) output.Cell {
-			if r.Status != campaign.Failed {
+		{"failure", func(r results.JudgedRun) output.Cell {
+			if r.Status != results.Failed {
 				return output.Cell{}
 			}
 			return output.Text(string(r.Fault.Kind))
 		}, true},
-		{"reason", func(r campaign.JudgedRun) output.Cell { return output.Text(r.Reason) }, false},
-		{"warnings", func(r campaign.JudgedRun) output.Cell {
+		{"reason", func(r results.JudgedRun) output.Cell { return output.Text(r.Reason) }, false},
+		{"warnings", func(r results.JudgedRun) output.Cell {
 			var messages []string
 			for _, warning := range r.Warnings {
 				messages = append(messages, warning.Message)
 			}
 			return output.Text(strings.Join(messages, "; "))
 		}, true},
-		{"run", func(r campaign.JudgedRun) output.Cell { return output.Count(r.Number) }, true},
-		{"started", func(r campaign.JudgedRun) output.Cell { return output.Text(r.Started.UTC().Format(time.RFC3339Nano)) }, true},
-		used("warmup_seconds", true, func(r campaign.JudgedRun) float64 { return r.Warmup.Seconds() }),
-		used("trial_seconds", true, func(r campaign.JudgedRun) float64 { return r.Elapsed.Seconds() }),
-		used("host_cpu", true, func(r campaign.JudgedRun) float64 { return float64(r.Use.HostCPU) }),
-		used("host_memory_mib", true, func(r campaign.JudgedRun) float64 { return r.Use.HostMemory.MiB() }),
+		{"run", func(r results.JudgedRun) output.Cell { return output.Count(r.Number) }, true},
+		{"started", func(r results.JudgedRun) output.Cell { return output.Text(r.Started.UTC().Format(time.RFC3339Nano)) }, true},
+		used("warmup_seconds", true, func(r results.JudgedRun) float64 { return r.Warmup.Seconds() }),
+		used("trial_seconds", true, func(r results.JudgedRun) float64 { return r.Elapsed.Seconds() }),
+		used("host_cpu", true, func(r results.JudgedRun) float64 { return float64(r.Use.HostCPU) }),
+		used("host_memory_mib", true, func(r results.JudgedRun) float64 { return r.Use.HostMemory.MiB() }),
 	}
 }
 
 // placeColumns say where a run was made. They follow the other metrics, whose positions scripts rely on.
 func placeColumns(pooled bool) []runColumn {
 	return []runColumn{
-		{"host", func(r campaign.JudgedRun) output.Cell { return output.Text(r.Host) }, !pooled},
-		{"emulated", func(r campaign.JudgedRun) output.Cell { return output.Level(dataset.Bool(r.Emulated)) }, true},
+		{"host", func(r results.JudgedRun) output.Cell { return output.Text(r.Host) }, !pooled},
+		{"emulated", func(r results.JudgedRun) output.Cell { return output.Level(dataset.Bool(r.Emulated)) }, true},
 	}
 }
 
-func metricCell(run campaign.JudgedRun, metric string) output.Cell {
+func metricCell(run results.JudgedRun, metric string) output.Cell {
 	if value, ok := run.Metrics[metric]; ok {
 		return output.Measured(value)
 	}
 	return output.Cell{}
 }
 
-func runRows(out *bufio.Writer, format output.Format, of campaign.Columns, metric string, others []string) (write func(campaign.JudgedRun) error, finish func() error) {
+func runRows(out *bufio.Writer, format output.Format, of library.Columns, metric string, others []string) (write func(results.JudgedRun) error, finish func() error) {
 	header := append(slices.Clone(of.Params), metric)
 	// The user's own names come first, so a column that would repeat one gives way.
 	yielding := func(columns []runColumn) []runColumn {
@@ -148,7 +149,7 @@ func runRows(out *bufio.Writer, format output.Format, of campaign.Columns, metri
 	}
 	columns := yielding(runColumns())
 	for _, name := range others {
-		columns = append(columns, runColumn{name, func(r campaign.JudgedRun) output.Cell { return metricCell(r, name) }, true})
+		columns = append(columns, runColumn{name, func(r results.JudgedRun) output.Cell { return metricCell(r, name) }, true})
 	}
 	columns = append(columns, yielding(placeColumns(of.Pool != ""))...)
 	columns = slices.DeleteFunc(columns, func(c runColumn) bool { return c.wide && format == output.Table })
@@ -156,7 +157,7 @@ func runRows(out *bufio.Writer, format output.Format, of campaign.Columns, metri
 		header = append(header, column.name)
 	}
 	rows := output.NewRows(out, format, header...)
-	return func(run campaign.JudgedRun) error {
+	return func(run results.JudgedRun) error {
 		cells := append(output.Levels(of.Params, run.Config), metricCell(run, metric))
 		for _, column := range columns {
 			cells = append(cells, column.cell(run))

@@ -13,6 +13,7 @@ import (
 	"harness/internal/campaign"
 	"harness/internal/cli/output"
 	"harness/internal/record"
+	"harness/internal/results"
 )
 
 func watchCommand(client connect) *cobra.Command {
@@ -89,7 +90,7 @@ func (p *progress) show(s campaign.Status) {
 	p.shownStage = cmp.Or(stage, p.shownStage)
 }
 
-func describeRun(run campaign.JudgedRun, metric string, pooled bool) string {
+func describeRun(run results.JudgedRun, metric string, pooled bool) string {
 	text := run.Config.String() + ":"
 	if value, ok := run.Metrics[metric]; ok {
 		text += " " + output.Round(value) + " " + metric
@@ -97,7 +98,7 @@ func describeRun(run campaign.JudgedRun, metric string, pooled bool) string {
 	if pooled && run.Host != "" {
 		text += " on " + run.Host
 	}
-	if run.Status != campaign.Accepted {
+	if run.Status != results.Accepted {
 		return fmt.Sprintf("%s %s (%s)", text, run.Status, run.Reason)
 	}
 	for _, warning := range run.Warnings {

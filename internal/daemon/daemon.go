@@ -16,6 +16,7 @@ import (
 
 	"harness/internal/api"
 	"harness/internal/campaign"
+	"harness/internal/library"
 	"harness/internal/store"
 	"harness/internal/testbed"
 )
@@ -64,7 +65,9 @@ func Run(ctx context.Context, options Options, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	manager, err := campaign.NewManager(s, machine, log)
+	lib := library.New(s)
+	local := campaign.NewLocalHost(machine, lib.Transfers())
+	manager, err := campaign.NewManager(s, lib, local, log)
 	if err != nil {
 		return err
 	}
@@ -77,7 +80,7 @@ func Run(ctx context.Context, options Options, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	socketServer, tcpServer := api.NewServers(manager, port.tokens, log)
+	socketServer, tcpServer := api.NewServers(api.Backend{Manager: manager, Library: lib, LocalHost: local}, port.tokens, log)
 	serving, ctx := errgroup.WithContext(ctx)
 	serving.Go(func() error { return serve(ctx, socketServer, listener) })
 	log.Info("listening", "socket", options.Socket, "data", machine.Dir())

@@ -55,7 +55,8 @@ func (o PoolOptions) Joins() bool { return o.join != "" }
 
 // resolve checks the flags against each other, and reads the secret if there is a broker.
 func (o PoolOptions) resolve() (address fleet.Address, err error) {
-	if address = o.address; o.listen == "" {
+	address = o.address
+	if o.listen == "" {
 		address.URL = cmp.Or(address.URL, os.Getenv("HARNESS_BROKER"))
 	}
 	switch {
@@ -161,7 +162,8 @@ func (o PoolOptions) brokerOptions() (settings broker.Options, err error) {
 		return settings, fmt.Errorf("--broker-listen %s is not an address with a port; write it like 0.0.0.0:4222", o.listen)
 	}
 	ip := cmp.Or(listen.AddrPort().Addr().Unmap(), netip.IPv4Unspecified())
-	if settings.Address = netip.AddrPortFrom(ip, listen.AddrPort().Port()); o.cert+o.key == "" {
+	settings.Address = netip.AddrPortFrom(ip, listen.AddrPort().Port())
+	if o.cert+o.key == "" {
 		return settings, nil
 	}
 	certificate, err := tls.LoadX509KeyPair(o.cert, o.key)

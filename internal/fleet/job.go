@@ -41,7 +41,8 @@ func (w *worker) begin(ctx context.Context, order Order) *job {
 				return
 			}
 			// A host that could not prepare may be mended.
-			if w.refuse(err); j.kind != "" || sleep(ctx, wait) != nil {
+			w.refuse(err)
+			if j.kind != "" || sleep(ctx, wait) != nil {
 				return
 			}
 		}

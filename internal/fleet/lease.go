@@ -60,7 +60,8 @@ func (j *job) handBack(ctx context.Context, message jetstream.Msg) {
 // awaitRecovery takes no trial until the host is fit again, say once its disk has room.
 func (j *job) awaitRecovery(ctx context.Context, bench *trial.Bench, cause error) {
 	for cause != nil && ctx.Err() == nil {
-		if j.refuse(cause); sleep(ctx, 2*heartbeat) == nil {
+		j.refuse(cause)
+		if sleep(ctx, 2*heartbeat) == nil {
 			cause = bench.Recheck(ctx)
 		}
 	}
@@ -88,7 +89,7 @@ func (j *job) take(ctx context.Context, bench *trial.Bench, message jetstream.Ms
 	}()
 	o := outcome{assignment: a, Kind: j.kind, Machine: j.bootID}
 	if delivery.NumDelivered > maxDeliveries {
-		o.Result = a.failed(record.Lost, fmt.Sprintf("the trial was given up, because %d times the worker that took it died or was cut off", maxDeliveries))
+		o.Result = failedResult(a.Trial, record.Lost, fmt.Sprintf("the trial was given up, because %d times the worker that took it died or was cut off", maxDeliveries))
 	} else {
 		if o.Result, err = j.measure(ctx, bench, a.Trial); err != nil {
 			return err
@@ -104,12 +105,12 @@ func (j *job) take(ctx context.Context, bench *trial.Bench, message jetstream.Ms
 }
 
 // measure gives an error where the trial is not to blame, and another worker should make it.
-func (j *job) measure(ctx context.Context, bench *trial.Bench, t Trial) (trial.Result, error) {
+func (j *job) measure(ctx context.Context, bench *trial.Bench, t record.Trial) (trial.Result, error) {
 	result, err := bench.Measure(ctx, t.Config, t.Seed, j.reporter(t.Config))
 	switch {
 	case errors.Is(err, syscall.ENOSPC) && bench.Recheck(ctx) == nil:
 		// The disk has room without the trial's files, so it would fill every worker's in turn.
-		return t.failed(record.Broken, "the trial filled the disk: "+err.Error()), nil
+		return failedResult(t, record.Broken, "the trial filled the disk: "+err.Error()), nil
 	case err == nil && result.Fault != nil && result.Fault.Kind == record.Broken:
 		// A broken host would fail every trial of the pool, as fast as it could take them.
 		err = bench.Recheck(ctx)
@@ -117,7 +118,7 @@ func (j *job) measure(ctx context.Context, bench *trial.Bench, t Trial) (trial.R
 	return result, err
 }
 
-func (t Trial) failed(kind record.FaultKind, reason string) trial.Result {
+func failedResult(t record.Trial, kind record.FaultKind, reason string) trial.Result {
 	return trial.Result{Run: record.Run{Config: t.Config, Seed: t.Seed, Started: time.Now(), Fault: &record.Fault{Kind: kind, Reason: reason}}}
 }
 

@@ -80,15 +80,9 @@ func transferTime(input record.Input) time.Duration {
 
 func inputName(pool, sha256 string) string { return pool + "/" + sha256 }
 
-// Trial is one measurement to be made. Within a campaign, its seed tells it from the configuration's others.
-type Trial struct {
-	Config dataset.Config `json:"config"`
-	Seed   uint64         `json:"seed"`
-}
-
 // An assignment is a trial on its way to a worker.
 type assignment struct {
-	Trial
+	record.Trial
 	Order string `json:"order"`
 }
 

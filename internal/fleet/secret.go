@@ -64,7 +64,8 @@ func unseal[T any](s Secret, t topic, message []byte) (body T, sender string, er
 	if err := json.Unmarshal(message[sha256.Size:], &e); err != nil {
 		return body, "", err
 	}
-	if err = json.Unmarshal(e.Body, &body); e.Protocol != protocol {
+	err = json.Unmarshal(e.Body, &body)
+	if e.Protocol != protocol {
 		err = incompatible(e)
 	}
 	return body, e.Version, err

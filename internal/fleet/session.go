@@ -20,7 +20,7 @@ type Session struct {
 	*Coordinator
 	order Order
 	// Outstanding is the trials that an earlier session left with the pool, finished or not.
-	Outstanding []Trial
+	Outstanding []record.Trial
 	deliveries  chan jetstream.Msg
 	consuming   jetstream.ConsumeContext
 	closed      chan struct{}
@@ -28,7 +28,7 @@ type Session struct {
 
 // Delivery is a trial's result. It may be a second one for that trial.
 type Delivery struct {
-	Trial
+	record.Trial
 	Result trial.Result
 	// Version is that of the harness that measured.
 	Version string
@@ -100,7 +100,8 @@ func (s *Session) Enrol(ctx context.Context) (record.Environment, error) {
 	counts := map[string]int{}
 	for _, p := range heard {
 		if p.State != Refused {
-			if counts[p.Kind]++; counts[p.Kind] > counts[best.Kind] {
+			counts[p.Kind]++
+			if counts[p.Kind] > counts[best.Kind] {
 				best = p
 			}
 		}
@@ -127,7 +128,7 @@ func (s *Session) Slots() int {
 }
 
 // Start queues a trial.
-func (s *Session) Start(ctx context.Context, t Trial) error {
+func (s *Session) Start(ctx context.Context, t record.Trial) error {
 	sealed, err := seal(s.secret, trials, assignment{t, s.order.ID})
 	if err != nil {
 		return err

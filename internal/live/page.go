@@ -1,5 +1,5 @@
 // Package live is the daemon's read-only page, and the reports that it shows.
-// Of the project it imports campaign and report.
+// Of the project it imports campaign, library, record and report.
 package live
 
 import (

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"harness/internal/campaign"
+	"harness/internal/library"
 	"harness/internal/record"
 	"harness/internal/report"
 )
@@ -22,6 +23,8 @@ const rest = 19
 // Reports draws campaigns' reports on request, and never during a trial on this host.
 type Reports struct {
 	manager *campaign.Manager
+	library *library.Library
+	local   *campaign.LocalHost
 	latest  atomic.Pointer[drawn]
 	// drawing guards rested.
 	drawing *semaphore.Weighted
@@ -47,8 +50,8 @@ func editionOf(s campaign.Status) edition {
 }
 
 // NewReports draws nothing until it is asked.
-func NewReports(m *campaign.Manager) *Reports {
-	return &Reports{manager: m, drawing: semaphore.NewWeighted(1)}
+func NewReports(m *campaign.Manager, lib *library.Library, local *campaign.LocalHost) *Reports {
+	return &Reports{manager: m, library: lib, local: local, drawing: semaphore.NewWeighted(1)}
 }
 
 // Get returns a campaign's report. Unless the last one drawn is still true, it waits for the trial in progress to end.
@@ -66,7 +69,7 @@ func (r *Reports) Get(ctx context.Context, name string) ([]byte, error) {
 	if err := r.awaitRest(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.manager.BetweenTrials(ctx, func() error { return r.draw(ctx, name) }); err != nil {
+	if err := r.local.BetweenTrials(ctx, func() error { return r.draw(ctx, name) }); err != nil {
 		return nil, err
 	}
 	return r.latest.Load().html, nil
@@ -109,7 +112,7 @@ func (r *Reports) draw(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	in, err := report.Read(r.manager, name)
+	in, err := r.read(status)
 	if err != nil {
 		return err
 	}
@@ -120,4 +123,28 @@ func (r *Reports) draw(ctx context.Context, name string) error {
 	}
 	r.latest.Store(&drawn{editionOf(status), html.Bytes()})
 	return nil
+}
+
+// read gathers what a campaign's report is made from.
+func (r *Reports) read(status campaign.Status) (report.Input, error) {
+	stored, err := r.library.Dataset(status.Name, "")
+	if err != nil {
+		return report.Input{}, err
+	}
+	c := &report.Campaign{
+		Status: report.Status{Campaign: status.Campaign, Warnings: status.Warnings, Environment: status.Environment},
+		Metric: stored.Dataset.Metric,
+	}
+	_, runs, err := r.library.Runs(status.Name, false)
+	if err != nil {
+		return report.Input{}, err
+	}
+	for run, err := range runs {
+		if err != nil {
+			return report.Input{}, err
+		}
+		c.Runs = append(c.Runs, run)
+	}
+	c.Sketches, err = r.library.Sketches(status.Name)
+	return report.Input{Data: stored.Data(), Recipe: stored.Recipe, Direction: stored.Direction, Campaign: c}, err
 }

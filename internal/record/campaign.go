@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"time"
 
 	"harness/internal/dataset"
@@ -89,6 +90,11 @@ type Campaign struct {
 	// Log is the output behind a failure.
 	Log string `json:"log,omitempty"`
 	Progress
+}
+
+// OldestFirst is the order in which campaigns are listed.
+func OldestFirst(a, b Campaign) int {
+	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
 }
 
 // IgnoredFaults picks the faults that are not their configurations' own, and so use up none of their repeats.

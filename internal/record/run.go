@@ -10,6 +10,12 @@ import (
 	"harness/internal/quantity"
 )
 
+// Trial is one measurement to be made. Within a campaign, its seed tells it from the configuration's others.
+type Trial struct {
+	Config dataset.Config `json:"config"`
+	Seed   uint64         `json:"seed"`
+}
+
 // Run is a trial's result. It never changes once stored.
 type Run struct {
 	Config  dataset.Config `json:"config"`

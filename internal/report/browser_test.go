@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"harness/internal/browsertest"
-	"harness/internal/campaign"
 	"harness/internal/dataset"
 	"harness/internal/hosttest"
 	"harness/internal/modeling"
@@ -19,6 +18,7 @@ import (
 	"harness/internal/modeling/study"
 	"harness/internal/record"
 	"harness/internal/report/chart"
+	"harness/internal/results"
 	"harness/internal/sketch"
 )
 
@@ -253,7 +253,7 @@ func checkMarkupStaysText(r reader) {
 	legacy := data
 	legacy.Name = markup("legacy")
 	c := pretend(data, 2)
-	c.Runs[0].Verdict, c.Runs[0].Fault = campaign.Verdict{Status: campaign.Failed, Reason: markup("reason")}, &record.Fault{Log: markup("output")}
+	c.Runs[0].Verdict, c.Runs[0].Fault = results.Verdict{Status: results.Failed, Reason: markup("reason")}, &record.Fault{Log: markup("output")}
 	c.Runs[0].Host, c.Runs[0].Bottleneck = markup("host"), record.Bottleneck(markup("bottleneck"))
 	c.Status.State, c.Status.Message, c.Status.Log, c.Status.Warnings = record.Failed, markup("message"), markup("log"), []string{markup("warning")}
 	c.Status.Environment = &record.Environment{Host: record.Host{Name: markup("machine")}, Settings: map[string]string{markup("variable"): markup("value")}}

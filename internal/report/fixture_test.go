@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"harness/internal/campaign"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/hosttest"
 	"harness/internal/modeling/regress"
 	"harness/internal/modeling/study"
 	"harness/internal/record"
+	"harness/internal/results"
 	"harness/internal/sketch"
 )
 
@@ -39,7 +39,7 @@ func pretend(data dataset.Dataset, repeats int) *Campaign {
 	}
 	for repeat := range repeats {
 		for _, sample := range data.Samples {
-			run := campaign.JudgedRun{Number: len(c.Runs) + 1, Verdict: campaign.Verdict{Status: campaign.Accepted}, Run: record.Run{
+			run := results.JudgedRun{Number: len(c.Runs) + 1, Verdict: results.Verdict{Status: results.Accepted}, Run: record.Run{
 				Config: sample.Config, Started: time.Unix(1.7e9+250*int64(len(c.Runs)), 0), Elapsed: 250 * time.Second, Host: "bench-1",
 				Metrics: map[string]float64{data.Metric: sample.Mean * (1 + float64(repeat%3-1)/100)}, Bottleneck: dataset.IORead,
 			}}
@@ -64,9 +64,9 @@ func troubled(t testing.TB) Input {
 		in.Target.Samples = append(in.Target.Samples, truth.Samples[384-31*i])
 	}
 	c := pretend(in.Target, 3)
-	c.Runs[0].Verdict, c.Runs[1].Emulated = campaign.Verdict{Status: campaign.Outlier, Reason: "other processes were busy"}, true
-	c.Runs = append(c.Runs, campaign.JudgedRun{
-		Number: 37, Verdict: campaign.Verdict{Status: campaign.Failed, Reason: "the server crashed"},
+	c.Runs[0].Verdict, c.Runs[1].Emulated = results.Verdict{Status: results.Outlier, Reason: "other processes were busy"}, true
+	c.Runs = append(c.Runs, results.JudgedRun{
+		Number: 37, Verdict: results.Verdict{Status: results.Failed, Reason: "the server crashed"},
 		Run: record.Run{Config: in.Space[0], Elapsed: 750 * time.Second, Fault: &record.Fault{Kind: record.Crashed, Log: "its last words"}},
 	})
 	in.Failed = in.Space[:1]

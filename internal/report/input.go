@@ -1,10 +1,11 @@
 package report
 
 import (
-	"harness/internal/campaign"
 	"harness/internal/dataset"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
+	"harness/internal/record"
+	"harness/internal/results"
 	"harness/internal/sketch"
 )
 
@@ -31,36 +32,18 @@ type Input struct {
 
 // Campaign is how a dataset was measured.
 type Campaign struct {
-	Status campaign.Status
+	Status Status
 	// Metric is the name that the runs give to the dataset's metric.
 	Metric string
-	Runs   []campaign.JudgedRun
+	Runs   []results.JudgedRun
 	// Sketches has the traces of run 1 first.
 	Sketches []sketch.Run
 }
 
-// Read gathers a campaign as it stands.
-func Read(manager *campaign.Manager, name string) (Input, error) {
-	stored, err := manager.Dataset(name, "")
-	if err != nil {
-		return Input{}, err
-	}
-	in := Input{Data: stored.Data(), Recipe: stored.Recipe, Direction: stored.Direction}
-	c := &Campaign{Metric: stored.Dataset.Metric}
-	if c.Status, err = manager.Status(name); err != nil {
-		return in, err
-	}
-	_, runs, err := manager.Runs(name, false)
-	if err != nil {
-		return in, err
-	}
-	for run, err := range runs {
-		if err != nil {
-			return in, err
-		}
-		c.Runs = append(c.Runs, run)
-	}
-	in.Campaign = c
-	c.Sketches, err = manager.Sketches(name)
-	return in, err
+// Status is what a report says of a campaign's state.
+type Status struct {
+	record.Campaign
+	Warnings []string
+	// Environment is nil for a campaign that has never started.
+	Environment *record.Environment
 }

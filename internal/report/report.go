@@ -1,5 +1,6 @@
 // Package report writes a dataset, its model and its runs as one HTML document
-// that asks for nothing else. It imports campaign and what lies below it.
+// that asks for nothing else. Its caller brings the data: it imports neither
+// campaign nor store.
 package report
 
 import (

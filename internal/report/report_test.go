@@ -10,7 +10,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"harness/internal/campaign"
 	"harness/internal/dataset"
 	"harness/internal/hosttest"
 	"harness/internal/modeling"
@@ -20,6 +19,7 @@ import (
 	"harness/internal/modeling/study"
 	"harness/internal/record"
 	"harness/internal/report/chart"
+	"harness/internal/results"
 )
 
 var tags = regexp.MustCompile(`(<[^>]*>|\s)+`)
@@ -73,7 +73,7 @@ func TestAFailedConfigurationIsNoPartOfTheNoise(t *testing.T) {
 	in.Campaign = pretend(in.Target, 1)
 	in.Space = []dataset.Config{{"memory": dataset.Number(64)}}
 	in.Failed = in.Space
-	in.Campaign.Runs = append(in.Campaign.Runs, campaign.JudgedRun{Number: 4, Verdict: campaign.Verdict{Status: campaign.Failed}, Run: record.Run{Config: in.Space[0]}})
+	in.Campaign.Runs = append(in.Campaign.Runs, results.JudgedRun{Number: 4, Verdict: results.Verdict{Status: results.Failed}, Run: record.Run{Config: in.Space[0]}})
 	in.Recipe.TargetError = 0.005
 	says(t, in, "target 0.5% met the noise of the measurements", "Highest seconds 100.42")
 }
@@ -90,8 +90,8 @@ func grid(ci95 float64, means ...float64) Input {
 	in.Campaign = pretend(in.Target, 3)
 	in.Failed = in.Space[len(means):]
 	for _, config := range in.Failed {
-		in.Campaign.Runs = append(in.Campaign.Runs, campaign.JudgedRun{
-			Number: len(in.Campaign.Runs) + 1, Verdict: campaign.Verdict{Status: campaign.Unsteady, Reason: "it never settled"}, Run: record.Run{Config: config},
+		in.Campaign.Runs = append(in.Campaign.Runs, results.JudgedRun{
+			Number: len(in.Campaign.Runs) + 1, Verdict: results.Verdict{Status: results.Unsteady, Reason: "it never settled"}, Run: record.Run{Config: config},
 		})
 	}
 	return in
@@ -167,7 +167,7 @@ func TestALongCampaignFitsInTenMegabytes(t *testing.T) {
 	in := Input{Data: study.Data{Target: published(t, "tables/platform3"), Legacy: []dataset.Dataset{published(t, "tables/platform1")}}, Recipe: straight()}
 	in.Campaign = pretend(in.Target, 30)
 	for i := 0; i < len(in.Campaign.Runs); i += 29 {
-		in.Campaign.Runs[i].Verdict = campaign.Verdict{Status: campaign.Outlier, Reason: "tpmC " + whole(i) + " is 3.4 deviations from the mean of the other runs"}
+		in.Campaign.Runs[i].Verdict = results.Verdict{Status: results.Outlier, Reason: "tpmC " + whole(i) + " is 3.4 deviations from the mean of the other runs"}
 	}
 	document := render(t, in)
 	t.Logf("%d runs take %d bytes", len(in.Campaign.Runs), len(document))

@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
-	"harness/internal/campaign"
 	"harness/internal/report/chart"
+	"harness/internal/results"
 )
 
 // runData is what the script lists runs and draws their traces from.
@@ -106,14 +106,14 @@ func (s *surface) runs(p *page) *section {
 	return out
 }
 
-func (s *surface) valueOf(run *campaign.JudgedRun) string {
+func (s *surface) valueOf(run *results.JudgedRun) string {
 	if value, ok := run.Metrics[s.Campaign.Metric]; ok {
 		return s.byKey[run.Config.Key()].spell(value)
 	}
 	return ""
 }
 
-func verdict(run *campaign.JudgedRun) string {
+func verdict(run *results.JudgedRun) string {
 	if run.Emulated {
 		return string(run.Status) + ", emulated"
 	}
@@ -121,7 +121,7 @@ func verdict(run *campaign.JudgedRun) string {
 }
 
 // remarks is why a run was rejected, and the doubts about it.
-func remarks(run *campaign.JudgedRun) string {
+func remarks(run *results.JudgedRun) string {
 	var texts []string
 	if run.Reason != "" {
 		texts = append(texts, run.Reason)
@@ -132,7 +132,7 @@ func remarks(run *campaign.JudgedRun) string {
 	return strings.Join(texts, "; ")
 }
 
-func (s *surface) rejected(all []*campaign.JudgedRun) table {
+func (s *surface) rejected(all []*results.JudgedRun) table {
 	t := table{Columns: []column{{"run", "number"}, {"configuration", "prose"}, {s.Target.Metric, "number"}, {Name: "verdict"}, {"reason", "prose"}}}
 	for _, run := range all {
 		if !accepted(run) {
@@ -144,7 +144,7 @@ func (s *surface) rejected(all []*campaign.JudgedRun) table {
 }
 
 // drift sets each run against its sample, in the order made.
-func (s *surface) drift(all []*campaign.JudgedRun) (figure, bool) {
+func (s *surface) drift(all []*results.JudgedRun) (figure, bool) {
 	var kept, rejected []chart.Point
 	for _, run := range all {
 		c := s.byKey[run.Config.Key()]

@@ -5,12 +5,12 @@ import (
 	"math"
 	"slices"
 
-	"harness/internal/campaign"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/study"
 	"harness/internal/report/chart"
+	"harness/internal/results"
 )
 
 // basis is where a configuration's value comes from.
@@ -35,7 +35,7 @@ type cell struct {
 	sample dataset.Sample
 	// known is the value with its interval, as predict gives them.
 	known modeling.Option
-	runs  []*campaign.JudgedRun
+	runs  []*results.JudgedRun
 }
 
 func (c *cell) hasValue() bool { return c.basis != failed && c.basis != unknown }
@@ -124,7 +124,7 @@ func (s *surface) layOut(space []dataset.Config) {
 	slices.SortFunc(s.cells, func(a, b *cell) int { return slices.Compare(a.levels, b.levels) })
 }
 
-func (s *surface) attach(runs []campaign.JudgedRun) {
+func (s *surface) attach(runs []results.JudgedRun) {
 	for i := range runs {
 		if c := s.byKey[runs[i].Config.Key()]; c != nil {
 			c.runs = append(c.runs, &runs[i])
@@ -132,7 +132,7 @@ func (s *surface) attach(runs []campaign.JudgedRun) {
 	}
 }
 
-func accepted(run *campaign.JudgedRun) bool { return run.Status == campaign.Accepted }
+func accepted(run *results.JudgedRun) bool { return run.Status == results.Accepted }
 
 func finite(n float64) bool { return !math.IsNaN(n) && !math.IsInf(n, 0) }
 
@@ -175,12 +175,12 @@ func (s *surface) finding(sentence string) string {
 func (s *surface) name(c *cell) string { return describe(s.axes.Names(), c.config) }
 
 // allRuns is the runs of every cell, in the order made.
-func (s *surface) allRuns() []*campaign.JudgedRun {
-	var runs []*campaign.JudgedRun
+func (s *surface) allRuns() []*results.JudgedRun {
+	var runs []*results.JudgedRun
 	for _, c := range s.cells {
 		runs = append(runs, c.runs...)
 	}
-	slices.SortFunc(runs, func(a, b *campaign.JudgedRun) int { return a.Number - b.Number })
+	slices.SortFunc(runs, func(a, b *results.JudgedRun) int { return a.Number - b.Number })
 	return runs
 }
 

@@ -3,10 +3,10 @@ package report
 import (
 	"strconv"
 
-	"harness/internal/campaign"
 	"harness/internal/experiment"
 	"harness/internal/quantity"
 	"harness/internal/report/chart"
+	"harness/internal/results"
 	"harness/internal/sketch"
 )
 
@@ -81,7 +81,7 @@ type axisKey struct {
 	min, max float64
 }
 
-func newTracer(p *page, data *runData, sketches []sketch.Run, all []*campaign.JudgedRun) *tracer {
+func newTracer(p *page, data *runData, sketches []sketch.Run, all []*results.JudgedRun) *tracer {
 	t := &tracer{page: p, data: data, sketches: sketches, layers: map[axisKey]int{}}
 	data.Plots = []tracePlot{
 		{Title: "Throughput", axis: experiment.TpmC, Lines: []traceLine{{warmupTrace, chart.Sky, true, "warm-up"}, {ordersTrace, chart.Blue, false, "measured"}}},
@@ -116,7 +116,7 @@ func newTracer(p *page, data *runData, sketches []sketch.Run, all []*campaign.Ju
 }
 
 // limitsOf has the limits that a run was under, for each plot.
-func limitsOf(run *campaign.JudgedRun) [4][]float64 {
+func limitsOf(run *results.JudgedRun) [4][]float64 {
 	limits := experiment.Limits(run.Config)
 	var set [4][]float64
 	for plot, amounts := range [4][]float64{{}, {float64(limits.CPU)}, {limits.Read.MiBps(), limits.Write.MiBps()}, {limits.Memory.MiB()}} {
@@ -129,7 +129,7 @@ func limitsOf(run *campaign.JudgedRun) [4][]float64 {
 	return set
 }
 
-func (t *tracer) of(run *campaign.JudgedRun) runTraces {
+func (t *tracer) of(run *results.JudgedRun) runTraces {
 	if run.Number > len(t.sketches) {
 		return runTraces{}
 	}
@@ -141,7 +141,7 @@ func (t *tracer) of(run *campaign.JudgedRun) runTraces {
 	return all
 }
 
-func (t *tracer) fill(entry *runEntry, run *campaign.JudgedRun) {
+func (t *tracer) fill(entry *runEntry, run *results.JudgedRun) {
 	entry.Step = t.steps[accepted(run)]
 	for _, series := range t.of(run) {
 		entry.Peaks, entry.Levels = append(entry.Peaks, series.Peak), append(entry.Levels, series.Coarsen(entry.Step).Levels)

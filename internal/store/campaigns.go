@@ -97,6 +97,11 @@ func (s *Store) Defaults(name string) (record.Defaults, error) {
 	return readCampaign[record.Defaults](s, name, defaultsKey)
 }
 
+// Campaign returns one campaign's state.
+func (s *Store) Campaign(name string) (record.Campaign, error) {
+	return readCampaign[record.Campaign](s, name, stateKey)
+}
+
 // Campaigns lists every campaign's state, by name.
 func (s *Store) Campaigns() (campaigns []record.Campaign, err error) {
 	err = s.db.View(func(tx *bolt.Tx) error {

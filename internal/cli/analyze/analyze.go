@@ -7,15 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/campaign"
 	"harness/internal/dataset"
+	"harness/internal/library"
 	"harness/internal/record"
 )
 
 // Daemon is how commands reach stored datasets.
 type Daemon struct {
 	// Fetch returns a dataset with the named metric, or its main one for "".
-	Fetch func(ctx context.Context, name, metric string) (campaign.Stored, error)
+	Fetch func(ctx context.Context, name, metric string) (library.Stored, error)
 	// Import stores a dataset under its name.
 	Import func(ctx context.Context, data dataset.Dataset) error
 	// Library connects to the stored templates and models.

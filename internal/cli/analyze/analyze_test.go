@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/perf/benchfmt"
 
-	"harness/internal/campaign"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/library"
 	"harness/internal/record"
 )
 
@@ -30,8 +30,8 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TABLES", tables)
-			env.Values["stored"] = map[string]campaign.Stored{}
-			env.Values["library"] = library{map[string]record.Templates{}, map[string]record.SavedModel{}}
+			env.Values["stored"] = map[string]library.Stored{}
+			env.Values["library"] = fakeLibrary{map[string]record.Templates{}, map[string]record.SavedModel{}}
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"harnessctl": harnessctl, "campaign": makeCampaign},
@@ -39,20 +39,20 @@ func TestScripts(t *testing.T) {
 }
 
 func harnessctl(ts *testscript.TestScript, wantError bool, args []string) {
-	stored := ts.Value("stored").(map[string]campaign.Stored)
+	stored := ts.Value("stored").(map[string]library.Stored)
 	root := &cobra.Command{SilenceUsage: true}
 	root.AddCommand(Commands(Daemon{
-		Fetch: func(_ context.Context, name, _ string) (campaign.Stored, error) {
+		Fetch: func(_ context.Context, name, _ string) (library.Stored, error) {
 			if s, found := stored[name]; found {
 				return s, nil
 			}
-			return campaign.Stored{}, fmt.Errorf("no dataset is named %s", name)
+			return library.Stored{}, fmt.Errorf("no dataset is named %s", name)
 		},
 		Import: func(_ context.Context, data dataset.Dataset) error {
-			stored[data.Name] = campaign.Stored{Dataset: data}
+			stored[data.Name] = library.Stored{Dataset: data}
 			return nil
 		},
-		Library: func() Library { return ts.Value("library").(library) },
+		Library: func() Library { return ts.Value("library").(fakeLibrary) },
 	})...)
 	for i, arg := range args {
 		if slices.Contains([]string{".csv", ".json", ".templates"}, filepath.Ext(arg)) {
@@ -69,8 +69,8 @@ func harnessctl(ts *testscript.TestScript, wantError bool, args []string) {
 
 // campaign NAME LEGACY SPACE [FILE] gives a stored dataset the legacy data and the space of two others, and a file's templates.
 func makeCampaign(ts *testscript.TestScript, _ bool, args []string) {
-	stored := ts.Value("stored").(map[string]campaign.Stored)
-	filled := campaign.Stored{Dataset: stored[args[0]].Dataset, Legacy: []dataset.Dataset{stored[args[1]].Dataset}, Space: stored[args[2]].Dataset.Configs()}
+	stored := ts.Value("stored").(map[string]library.Stored)
+	filled := library.Stored{Dataset: stored[args[0]].Dataset, Legacy: []dataset.Dataset{stored[args[1]].Dataset}, Space: stored[args[2]].Dataset.Configs()}
 	if len(args) > 3 {
 		filled.Templates = ts.ReadFile(args[3])
 	}

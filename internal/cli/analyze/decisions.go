@@ -28,7 +28,7 @@ type menu struct {
 	params  []string
 	options []modeling.Option
 	recipe  study.Recipe
-	// noLimitReached is as in campaign.Stored.
+	// noLimitReached is as in library.Stored.
 	noLimitReached bool
 	// unguided says that few samples and no legacy data are behind the predictions.
 	unguided bool

@@ -11,8 +11,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
 
-	"harness/internal/campaign"
 	"harness/internal/dataset"
+	"harness/internal/library"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
@@ -47,7 +47,7 @@ func TestDecisions(t *testing.T) {
 }
 
 func TestAFailedConfigurationIsNotRecommended(t *testing.T) {
-	stored := campaign.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"memory"}, Metric: "tpmC"}}
+	stored := library.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"memory"}, Metric: "tpmC"}}
 	for _, mib := range []float64{64, 128, 256, 512} {
 		stored.Space = append(stored.Space, dataset.Config{"memory": dataset.Number(mib)})
 	}
@@ -72,7 +72,7 @@ func TestAFailedConfigurationIsNotRecommended(t *testing.T) {
 }
 
 func TestACampaignSaysWhichWayToPack(t *testing.T) {
-	stored := campaign.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"cpu"}, Metric: "score"}, Direction: dataset.Lower}
+	stored := library.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"cpu"}, Metric: "score"}, Direction: dataset.Lower}
 	for cores, score := range []float64{9, 4} {
 		config := dataset.Config{"cpu": dataset.Number(float64(cores + 1))}
 		stored.Space, stored.Dataset.Samples = append(stored.Space, config), append(stored.Dataset.Samples, dataset.Sample{Config: config, Mean: score})
@@ -83,8 +83,8 @@ func TestACampaignSaysWhichWayToPack(t *testing.T) {
 }
 
 // cores is a campaign on 1, 2 and 4 cores, with a sample of three runs for each mean.
-func cores(means ...float64) campaign.Stored {
-	stored := campaign.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"cpu"}, Metric: "tpmC"}}
+func cores(means ...float64) library.Stored {
+	stored := library.Stored{Dataset: dataset.Dataset{Name: "host", Params: []string{"cpu"}, Metric: "tpmC"}}
 	for _, level := range []float64{1, 2, 4} {
 		stored.Space = append(stored.Space, dataset.Config{"cpu": dataset.Number(level)})
 	}
@@ -150,9 +150,9 @@ func TestFlagsAdaptACampaignsRecipe(t *testing.T) {
 }
 
 // decide runs a command on a campaign, and returns its CSV and then its warnings.
-func decide(t *testing.T, stored campaign.Stored, args ...string) string {
+func decide(t *testing.T, stored library.Stored, args ...string) string {
 	t.Helper()
-	daemon := Daemon{Fetch: func(context.Context, string, string) (campaign.Stored, error) { return stored, nil }}
+	daemon := Daemon{Fetch: func(context.Context, string, string) (library.Stored, error) { return stored, nil }}
 	var out, warnings strings.Builder
 	root := &cobra.Command{}
 	root.AddCommand(append(Decisions(daemon), nextCommand(daemon))...)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/campaign"
 	"harness/internal/dataset"
+	"harness/internal/library"
 	"harness/internal/modeling/study"
 	"harness/internal/modeling/template"
 )
@@ -26,7 +26,7 @@ type inputs struct {
 	// list has the rows of --at or --candidates.
 	list []dataset.Config
 	// stored is what came with the target, before any flag applied. It is empty for a file.
-	stored campaign.Stored
+	stored library.Stored
 	// recipe is the stored one, as far as it suits the data that the flags chose, with the text of any --templates.
 	recipe study.Recipe
 	// flagged is the templates and clues of --templates.

@@ -9,8 +9,8 @@ import (
 	"harness/internal/record"
 )
 
-// library stands in for the daemon's.
-type library struct {
+// fakeLibrary stands in for the daemon's.
+type fakeLibrary struct {
 	templates map[string]record.Templates
 	models    map[string]record.SavedModel
 }
@@ -23,41 +23,41 @@ func lookUp[T any](shelf map[string]T, name string) (T, error) {
 	return value, nil
 }
 
-func (l library) Templates(_ context.Context, name string) (record.Templates, error) {
+func (l fakeLibrary) Templates(_ context.Context, name string) (record.Templates, error) {
 	return lookUp(l.templates, name)
 }
 
-func (l library) AllTemplates(context.Context) ([]record.Templates, error) {
+func (l fakeLibrary) AllTemplates(context.Context) ([]record.Templates, error) {
 	return slices.Collect(maps.Values(l.templates)), nil
 }
 
-func (l library) SaveTemplates(_ context.Context, t record.Templates) error {
+func (l fakeLibrary) SaveTemplates(_ context.Context, t record.Templates) error {
 	l.templates[t.Name] = t
 	return nil
 }
 
-func (l library) DeleteTemplates(_ context.Context, name string) error {
+func (l fakeLibrary) DeleteTemplates(_ context.Context, name string) error {
 	delete(l.templates, name)
 	return nil
 }
 
-func (l library) Model(_ context.Context, name string) (record.SavedModel, error) {
+func (l fakeLibrary) Model(_ context.Context, name string) (record.SavedModel, error) {
 	return lookUp(l.models, name)
 }
 
-func (l library) Models(context.Context) (all []record.ModelSummary, _ error) {
+func (l fakeLibrary) Models(context.Context) (all []record.ModelSummary, _ error) {
 	for _, saved := range l.models {
 		all = append(all, saved.Summary())
 	}
 	return all, nil
 }
 
-func (l library) SaveModel(_ context.Context, saved record.SavedModel) error {
+func (l fakeLibrary) SaveModel(_ context.Context, saved record.SavedModel) error {
 	l.models[saved.Name] = saved
 	return saved.Check()
 }
 
-func (l library) DeleteModel(_ context.Context, name string) error {
+func (l fakeLibrary) DeleteModel(_ context.Context, name string) error {
 	delete(l.models, name)
 	return nil
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/campaign"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/library"
 	"harness/internal/modeling/packing"
 	"harness/internal/record"
 )
@@ -50,7 +50,7 @@ type sources struct {
 	// These hold one table or none. space is that of the target's campaign.
 	target, space, list []*source
 	// brought is what came with the target: a campaign's or a saved model's.
-	brought campaign.Stored
+	brought library.Stored
 }
 
 // load reads a command's datasets, gives them the same parameters, and prints the warnings that it returns.
@@ -146,7 +146,7 @@ func (f *dataFlags) placeAll(stored dataset.Dataset, configs []dataset.Config, p
 func (f *dataFlags) place(stored dataset.Dataset, config dataset.Config, params []string) dataset.Config {
 	stored.Samples = []dataset.Sample{{Config: config}}
 	// The flags suited the whole space, so an error can only mean that no row is left.
-	if s, err := f.openStored(campaign.Stored{Dataset: stored}, f.all); err == nil {
+	if s, err := f.openStored(library.Stored{Dataset: stored}, f.all); err == nil {
 		if configs, err := readConfigs([]*source{s}, params); err == nil {
 			return configs[0]
 		}
@@ -181,7 +181,7 @@ func (f *dataFlags) openAll(ctx context.Context, req request) (sources, error) {
 		opened.brought = asStored(req.saved)
 		into(&opened.target)(f.openStored(opened.brought, f.all))
 		for _, via := range req.saved.Via {
-			into(&opened.via)(f.openStored(campaign.Stored{Dataset: via}, f.legacySide()))
+			into(&opened.via)(f.openStored(library.Stored{Dataset: via}, f.legacySide()))
 		}
 	case req.target != "" && opened.target[0].stored != nil:
 		opened.brought = *opened.target[0].stored
@@ -191,7 +191,7 @@ func (f *dataFlags) openAll(ctx context.Context, req request) (sources, error) {
 	brought := opened.brought
 	if len(f.legacyNames) == 0 {
 		for _, legacy := range brought.Legacy {
-			into(&opened.legacy)(f.openStored(campaign.Stored{Dataset: legacy}, f.legacySide()))
+			into(&opened.legacy)(f.openStored(library.Stored{Dataset: legacy}, f.legacySide()))
 		}
 	}
 	space := brought.Dataset
@@ -199,7 +199,7 @@ func (f *dataFlags) openAll(ctx context.Context, req request) (sources, error) {
 	for i, config := range brought.Space {
 		space.Samples[i].Config = config
 	}
-	into(&opened.space)(f.openStored(campaign.Stored{Dataset: space}, f.all))
+	into(&opened.space)(f.openStored(library.Stored{Dataset: space}, f.all))
 	return opened, failed
 }
 

@@ -12,12 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/campaign"
 	"harness/internal/cli/outfile"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/library"
 	"harness/internal/modeling"
 	"harness/internal/report"
+	"harness/internal/results"
 )
 
 // History fetches how a campaign was measured.
@@ -134,7 +135,7 @@ func (in *inputs) shown() []dataset.Config {
 }
 
 // pooled lists the campaign's parameters that vary in what was selected, and that --params left out.
-func (r reporter) pooled(stored campaign.Stored, params []string) (names []string) {
+func (r reporter) pooled(stored library.Stored, params []string) (names []string) {
 	for _, p := range dataset.SpaceOf(stored.Dataset.Params, stored.Space) {
 		name := r.data.all.renamed(p.Name)
 		held := 0
@@ -171,7 +172,7 @@ func (r reporter) campaign(ctx context.Context, stored dataset.Dataset, params [
 		}
 		c.Runs[i].Config = placed[key]
 	}
-	c.Runs = slices.DeleteFunc(c.Runs, func(run campaign.JudgedRun) bool { return run.Config == nil })
+	c.Runs = slices.DeleteFunc(c.Runs, func(run results.JudgedRun) bool { return run.Config == nil })
 	return &c, nil
 }
 

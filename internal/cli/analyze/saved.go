@@ -16,10 +16,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/campaign"
 	"harness/internal/cli/outfile"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/library"
 	"harness/internal/modeling/mapping"
 	"harness/internal/modeling/study"
 	"harness/internal/record"
@@ -87,15 +87,15 @@ func (f *modelFlags) follow(r record.Recipe) error {
 }
 
 // asStored has the seed and the templates of a saved model. The rest of its recipe goes through the flags, which check it.
-func asStored(saved *record.SavedModel) campaign.Stored {
-	return campaign.Stored{
+func asStored(saved *record.SavedModel) library.Stored {
+	return library.Stored{
 		Dataset: saved.Target, Space: saved.Space, Levels: saved.Levels, Failed: saved.Failed, Legacy: saved.Legacy,
 		Recipe: study.Recipe{Seed: saved.Recipe.Seed, Templates: saved.Templates},
 	}
 }
 
 // outdated is a saved model's data as the legacy data of newer samples, where what once failed may work.
-func outdated(saved *record.SavedModel) campaign.Stored {
+func outdated(saved *record.SavedModel) library.Stored {
 	stored := asStored(saved)
 	stored.Legacy, stored.Failed = append(slices.Clip(saved.Legacy), saved.Target), nil
 	return stored

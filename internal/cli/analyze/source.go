@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/campaign"
 	"harness/internal/dataset"
+	"harness/internal/library"
 )
 
 // dataFlags are the flags that say how to read DATA.
@@ -81,7 +81,7 @@ type source struct {
 	table *dataset.Table
 	opts  dataset.ReadOptions
 	// stored is nil for a file.
-	stored *campaign.Stored
+	stored *library.Stored
 	// used lists the pairs of --where and --rename that found their column.
 	used pairs
 }
@@ -121,7 +121,7 @@ func (f *dataFlags) openFile(path string, side sideFlags) (*source, error) {
 	return f.prepare(table, side)
 }
 
-func (f *dataFlags) openStored(stored campaign.Stored, side sideFlags) (*source, error) {
+func (f *dataFlags) openStored(stored library.Stored, side sideFlags) (*source, error) {
 	side.metric = "" // A dataset has only the one that it was fetched with.
 	// A campaign's clues come with it, and lend the same values again.
 	s, err := f.prepare(dataset.Tabulate(stored.Dataset.Measured()), side)

@@ -1,4 +1,4 @@
-package campaign
+package results
 
 import (
 	"fmt"
@@ -8,8 +8,8 @@ import (
 	"harness/internal/record"
 )
 
-// withinLimit reads a stored run as failed if it holds a value with which no sample can be computed.
-func withinLimit(run record.Run) record.Run {
+// failIfTooLarge reads a stored run as failed if it holds a value with which no sample can be computed.
+func failIfTooLarge(run record.Run) record.Run {
 	var largest float64
 	for _, value := range run.Metrics {
 		largest = max(largest, math.Abs(value))

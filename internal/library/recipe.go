@@ -1,4 +1,4 @@
-package campaign
+package library
 
 import (
 	"harness/internal/experiment"
@@ -6,8 +6,8 @@ import (
 	"harness/internal/record"
 )
 
-// recipe is how a campaign models one of its metrics. Its templates, packing and target speak only of the main one.
-func recipe(e *experiment.Experiment, goal record.Goal, metric string) study.Recipe {
+// Recipe is how a campaign models one of its metrics. Its templates, packing and target speak only of the main one.
+func Recipe(e *experiment.Experiment, goal record.Goal, metric string) study.Recipe {
 	r := study.Recipe{Technique: study.Auto, Seed: e.Seed, Sampler: e.Sampling.Sampler}
 	if e.Sampling.Strategy == record.Ensemble {
 		r.Technique = study.Ensemble

@@ -1,35 +1,32 @@
-package campaign
+package schedule
 
 import (
 	"math/rand/v2"
 	"slices"
 
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/modeling/study"
 	"harness/internal/record"
 )
 
-// design orders all of an experiment's configurations so that the first so
+// order arranges all of a spec's configurations so that the first so
 // many are the strategy's choice. The rest stand in for any that fail.
-func design(e *experiment.Experiment, size int) []dataset.Config {
-	if e.Sampling.Strategy != record.Latin {
-		return study.Shuffled(e.Configs, e.Seed)
+func order(spec Spec) []dataset.Config {
+	if spec.Strategy != record.Latin {
+		return study.Shuffled(spec.Configs, spec.Seed)
 	}
-	random := rand.New(rand.NewPCG(e.Seed, 0))
-	configs := slices.Clone(e.Configs)
+	random := rand.New(rand.NewPCG(spec.Seed, 0))
+	configs := slices.Clone(spec.Configs)
 	random.Shuffle(len(configs), func(i, j int) { configs[i], configs[j] = configs[j], configs[i] })
-	size = min(size, len(configs))
-	allowed := map[string]bool{}
-	for _, config := range configs {
-		allowed[config.Key()] = true
-	}
+	size := min(spec.Goal.Samples, len(configs))
+	allowed := dataset.Keys(configs)
+	forbidden := func(config dataset.Config) bool { return !allowed[config.Key()] }
 	// On a grid, two points of a hypercube can coincide or break a constraint.
 	// The draw that loses the fewest is kept.
 	const draws = 50
 	var best []dataset.Config
 	for draw := 0; draw < draws && len(best) < size; draw++ {
-		points := slices.DeleteFunc(dataset.Union(hypercube(e.Space, size, random)), func(c dataset.Config) bool { return !allowed[c.Key()] })
+		points := slices.DeleteFunc(dataset.Union(hypercube(spec.Space, size, random)), forbidden)
 		if len(points) > len(best) {
 			best = points
 		}

@@ -1,0 +1,107 @@
+package results
+
+import (
+	"math"
+
+	"harness/internal/dataset"
+	"harness/internal/outlier"
+	"harness/internal/record"
+)
+
+// MaxFaults is how many faults, with no sound run, make a campaign give a configuration up.
+const MaxFaults = 3
+
+// Group is the runs of one configuration.
+type Group struct {
+	config dataset.Config
+	key    string
+	// seeds is of every run, and tells a trial's second result from its first.
+	seeds map[uint64]bool
+	// faults leaves out the ignored ones.
+	faults int
+	// killsWorkers says that each worker that took one of its trials died, so no other is risked.
+	killsWorkers bool
+	// hosts is kept on a pool only.
+	hosts map[string]hostRuns
+	// brief says that some run was too short for the host's CPU ticks to mean anything.
+	brief bool
+	// sound is the runs without a fault.
+	sound []outlier.Observation
+	// unsteady says, for each sound run, that its fixed window showed no steady rate.
+	unsteady []bool
+
+	// The rest is set by judge. rejections has, for each sound run, why the filter rejects it, or "".
+	rejections []string
+	sample     dataset.Sample
+	wanted     int
+	imprecise  bool
+}
+
+// Key is that of the configuration.
+func (g *Group) Key() string { return g.key }
+
+// Runs counts those that have used up a repeat, which is all but the ignored faults.
+func (g *Group) Runs() int { return g.faults + len(g.sound) }
+
+// RunsOn counts the runs that a worker made. It is 0 without a pool.
+func (g *Group) RunsOn(host string) int { return g.hosts[host].runs }
+
+// HasSeed says whether some run was made with the seed.
+func (g *Group) HasSeed(seed uint64) bool { return g.seeds[seed] }
+
+// Wanted is how many more runs the repeat rule asks for, as far as can be told now.
+func (g *Group) Wanted() int { return g.wanted }
+
+// Abandoned says that the configuration was given up with no accepted run.
+func (g *Group) Abandoned() bool { return g.sample.Runs == 0 && g.wanted == 0 }
+
+// judge filters the sound runs, summarises the accepted ones, and applies the repeat rule.
+func (g *Group) judge(repeats record.Repeats) {
+	for i := range g.sound {
+		if g.brief {
+			g.sound[i].HostCPU, g.sound[i].Others = 0, 0
+		}
+		// Equal hosts differ in what else they keep in memory.
+		if len(g.hosts) > 1 {
+			g.sound[i].HostMemory = 0
+		}
+	}
+	g.rejections = outlier.Filter(g.sound)
+	var accepted acceptedRuns
+	for i, run := range g.sound {
+		if g.rejections[i] == "" {
+			accepted.add(run.Metric, g.unsteady[i])
+		}
+	}
+	g.sample = accepted.summarize(g.config)
+	precise := g.sample.Runs >= 2 && g.sample.CI95() <= float64(repeats.Precision)*math.Abs(g.sample.Mean)
+	g.wanted = g.runsWanted(repeats, precise)
+	g.imprecise = repeats.Adaptive() && g.wanted == 0 && g.sample.Runs > 0 && !precise
+}
+
+func (g *Group) runsWanted(repeats record.Repeats, precise bool) int {
+	accepted := g.sample.Runs
+	switch {
+	case g.killsWorkers, len(g.sound) == 0 && g.faults >= MaxFaults:
+		return 0
+	case !repeats.Adaptive():
+		return max(0, repeats.Min-g.Runs())
+	case accepted >= repeats.Max, precise && accepted >= repeats.Min:
+		return 0
+	case g.Runs()-accepted >= max(repeats.Max, MaxFaults):
+		// Rejected runs are replaced, but not for ever.
+		return 0
+	}
+	return max(1, repeats.Min-accepted)
+}
+
+// verdict is for a run that, if sound, is at that index among the group's sound ones.
+func (g *Group) verdict(run record.Run, index int) Verdict {
+	switch {
+	case run.Fault != nil:
+		return Verdict{faultStatus(run.Fault), run.Fault.Reason}
+	case g.rejections[index] != "":
+		return Verdict{Outlier, g.rejections[index]}
+	}
+	return Verdict{Status: Accepted}
+}

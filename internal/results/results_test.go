@@ -1,0 +1,121 @@
+package results
+
+import (
+	"errors"
+	"testing"
+
+	"harness/internal/dataset"
+	"harness/internal/record"
+)
+
+const metric = "seconds"
+
+func rules(least, most int) Rules {
+	return Rules{Metric: metric, Repeats: record.Repeats{Min: least, Max: most, Precision: 0.05}, Cores: 2}
+}
+
+func sound(level, value float64) record.Run {
+	return record.Run{Config: dataset.Config{"a": dataset.Number(level)}, Metrics: map[string]float64{metric: value}}
+}
+
+func faulty(level float64, kind record.FaultKind) record.Run {
+	run := sound(level, 1)
+	run.Fault = &record.Fault{Kind: kind, Reason: "it went wrong"}
+	return run
+}
+
+func replay(t *testing.T, rules Rules, runs ...record.Run) *Set {
+	t.Helper()
+	s, err := Replay(rules, func(yield func(record.Run, error) bool) {
+		for _, run := range runs {
+			if !yield(run, nil) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestRejectedRunsAreKeptAndReplaced(t *testing.T) {
+	runs := []record.Run{sound(1, 20), faulty(1, record.Invalid), sound(1, 10), sound(1, 10.02), sound(1, 9.99), sound(1, 10.01), sound(1, 9.98)}
+	s := New(rules(5, 9))
+	for i, run := range runs {
+		s.Add(run)
+		if finished := len(s.Unfinished()) == 0; finished != (i == len(runs)-1) {
+			t.Fatalf("after run %d, finished is %v", i+1, finished)
+		}
+	}
+	p, sample := s.Progress(1), s.Samples()[0]
+	if p.Runs != 7 || p.Accepted != 5 || p.Outliers != 1 || p.Invalid != 1 || sample.Mean > 10.1 {
+		t.Errorf("%+v gives %+v", p, sample)
+	}
+	cursor := s.Cursor()
+	for i, want := range []RunStatus{Outlier, Invalid, Accepted, Accepted, Accepted, Accepted, Accepted} {
+		if run, err := cursor.Judge(runs[i], record.Detail{}); err != nil || run.Number != i+1 || run.Status != want {
+			t.Errorf("run %d is %s, not %s: %v", run.Number, run.Status, want, err)
+		}
+	}
+	if !cursor.Done() {
+		t.Error("the cursor expects more runs")
+	}
+}
+
+func TestCursorRefusesAnotherCampaignsRuns(t *testing.T) {
+	s := replay(t, rules(3, 30), sound(1, 10), faulty(2, record.Crashed))
+	for _, run := range []record.Run{sound(2, 10), sound(3, 10)} {
+		if _, err := s.Cursor().Judge(run, record.Detail{}); !errors.Is(err, errReplaced) {
+			t.Errorf("%v: %v", run.Config, err)
+		}
+	}
+}
+
+func TestUnsteadyRunsStayOutOfTheDatasetAndBlameNoHost(t *testing.T) {
+	s, streaks := New(rules(3, 30)), FaultStreaks{}
+	for range MaxFaults {
+		for _, run := range []record.Run{faulty(1, record.NoSteadyMean), faulty(2, record.NoSteadyMean)} {
+			verdict := s.Add(run)
+			if streak := streaks.Extend(s, run); streak != 0 || verdict != (Verdict{Unsteady, "it went wrong"}) {
+				t.Fatalf("%+v, in a streak of %d", verdict, streak)
+			}
+		}
+	}
+	if p := s.Progress(2); p.Samples != 0 || p.Abandoned != 2 || p.Unsteady != 2*MaxFaults || p.Failed+p.Invalid != 0 {
+		t.Errorf("%+v", p)
+	}
+}
+
+func TestIgnoredFaultsUseUpNoRepeats(t *testing.T) {
+	crash := faulty(1, record.Crashed)
+	crash.Host = "a"
+	for _, c := range []struct {
+		ignored   record.IgnoredFaults
+		abandoned int
+	}{
+		{record.IgnoredFaults{}, 1},
+		{record.IgnoredFaults{IgnoredThrough: 1}, 0},
+		{record.IgnoredFaults{Dismissed: []string{"a"}}, 0},
+		{record.IgnoredFaults{Dismissed: []string{"b"}}, 1},
+	} {
+		r := rules(3, 30)
+		r.Ignored = c.ignored
+		if p := replay(t, r, crash, crash, crash).Progress(1); p.Abandoned != c.abandoned || p.Failed != 3 {
+			t.Errorf("%+v: %+v", c.ignored, p)
+		}
+	}
+}
+
+func TestAHostKeepsItsGuests(t *testing.T) {
+	run := func(host, stamp string) record.Run {
+		run := sound(1, 10)
+		run.Host, run.GuestStamp = host, stamp
+		return run
+	}
+	s := replay(t, rules(1, 1), run("a", "first"))
+	otherHost, same, changed := s.GuestsChanged(run("b", "second")), s.GuestsChanged(run("a", "first")), s.GuestsChanged(run("a", "second"))
+	if otherHost || same || !changed {
+		t.Error(otherHost, same, changed)
+	}
+}
