@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"harness/internal/builtin"
 	"harness/internal/cli/output"
+	"harness/internal/engine"
 	"harness/internal/record"
 	"harness/internal/tpcc"
 )
@@ -15,7 +17,7 @@ import (
 // tpccFlags are those that load, run and check share.
 type tpccFlags struct {
 	dsn        string
-	database   tpcc.Database
+	database   engine.Database
 	warehouses int
 	seed       uint64
 }
@@ -24,33 +26,56 @@ func tpccCommand() *cobra.Command {
 	var flags tpccFlags
 	cmd := &cobra.Command{
 		Use:   "tpcc",
-		Short: "Load, drive and check a TPC-C-like database on any MariaDB or MySQL server",
-		Long: `Load, drive and check a TPC-C-like database on any MariaDB or MySQL server,
-without the daemon. The figures are not audited TPC-C results.`,
+		Short: "Load, drive and check a TPC-C-like database on MariaDB, MySQL or PostgreSQL",
+		Long: `Load, drive and check a TPC-C-like database on any MariaDB, MySQL or PostgreSQL
+server, without the daemon. The figures are not audited TPC-C results.`,
 		Example: `  harnessctl tpcc load  --dsn 'user:password@tcp(127.0.0.1:3306)/tpcc' --warehouses 2
+  harnessctl tpcc load  --dsn postgres://user:password@127.0.0.1:5432/tpcc --warehouses 2
   harnessctl tpcc run   --dsn ... --warehouses 2 --connections 8 --duration 1m
   harnessctl tpcc check --dsn ... --warehouses 2`,
 	}
-	cmd.PersistentFlags().StringVar(&flags.dsn, "dsn", "", "the database, as user:password@tcp(host:port)/name or user@unix(/socket)/name")
+	cmd.PersistentFlags().StringVar(&flags.dsn, "dsn", "", "the database, as user:password@tcp(host:port)/name, user@unix(/socket)/name or postgres://user:password@host:port/name")
 	cmd.PersistentFlags().IntVar(&flags.warehouses, "warehouses", 0, "the database's size (default 1 for load, and all that it has for run and check)")
 	cmd.PersistentFlags().Uint64Var(&flags.seed, "seed", 1, "seed of the data and of the transactions' inputs")
 	for _, sub := range []*cobra.Command{tpccLoadCommand(&flags), tpccRunCommand(&flags), tpccCheckCommand(&flags)} {
 		sub.Args = cobra.NoArgs
-		sub.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
-			if flags.dsn == "" {
-				return errors.New("say which database with --dsn, such as user:password@tcp(127.0.0.1:3306)/tpcc")
-			}
-			if flags.database, err = tpcc.ParseDSN(flags.dsn); err != nil || cmd.Flags().Changed("warehouses") {
-				return err
-			}
-			if flags.warehouses = 1; cmd.Name() != "load" {
-				flags.warehouses, err = tpcc.Warehouses(cmd.Context(), flags.database)
-			}
-			return err
-		}
+		sub.PreRunE = func(cmd *cobra.Command, _ []string) error { return withTPCCAdvice(flags.resolve(cmd)) }
 		cmd.AddCommand(sub)
 	}
 	return cmd
+}
+
+// resolve finds the database, and its size unless a flag gives one.
+func (f *tpccFlags) resolve(cmd *cobra.Command) (err error) {
+	if f.dsn == "" {
+		return errors.New("say which database with --dsn, such as user:password@tcp(127.0.0.1:3306)/tpcc or postgres://user:password@127.0.0.1/tpcc")
+	}
+	f.database, err = builtin.ParseDSN(f.dsn)
+	switch {
+	case err != nil || cmd.Flags().Changed("warehouses"):
+	case cmd.Name() == "load":
+		f.warehouses = 1
+	default:
+		f.warehouses, err = tpcc.Warehouses(cmd.Context(), f.database)
+	}
+	return err
+}
+
+// withTPCCAdvice adds the command or the flag that would get past an error.
+func withTPCCAdvice(err error) error {
+	if size, ok := errors.AsType[*tpcc.SizeError](err); ok && size.Loaded > 0 {
+		return fmt.Errorf("%w; pass --warehouses %d", err, size.Loaded)
+	}
+	table, ok := errors.AsType[*tpcc.TableError](err)
+	if !ok {
+		return err
+	}
+	advice := map[tpcc.TableState]string{
+		tpcc.Missing:    "run `harnessctl tpcc load` first",
+		tpcc.Unfinished: "run `harnessctl tpcc load --replace`",
+		tpcc.Present:    "load into an empty database, or pass --replace to drop the nine tables",
+	}
+	return fmt.Errorf("%w; %s", err, advice[table.State])
 }
 
 func tpccLoadCommand(flags *tpccFlags) *cobra.Command {
@@ -61,7 +86,7 @@ func tpccLoadCommand(flags *tpccFlags) *cobra.Command {
 		started := time.Now()
 		count, err := tpcc.Load(cmd.Context(), flags.database, tpcc.LoadOptions{Warehouses: flags.warehouses, Seed: flags.seed, Replace: *replace})
 		if err != nil {
-			return err
+			return withTPCCAdvice(err)
 		}
 		rows := output.NewRows(cmd.OutOrStdout(), *format, "warehouses", "rows", "seconds")
 		rows.Add(output.Count(flags.warehouses), output.Count(int(count)), output.Measured(time.Since(started).Seconds()))
@@ -90,7 +115,7 @@ func tpccRunCommand(flags *tpccFlags) *cobra.Command {
 			Warehouses: flags.warehouses, Connections: *connections, Seed: flags.seed, Protocol: protocol, ThinkTime: *think,
 		}, *warmup, *duration)
 		if err != nil {
-			return err
+			return withTPCCAdvice(err)
 		}
 		if result.Errors > 0 {
 			output.Warn(cmd, fmt.Sprintf("%d transactions were given up after repeated lock conflicts; use more warehouses or fewer connections", result.Errors))
@@ -133,7 +158,7 @@ func tpccCheckCommand(flags *tpccFlags) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		findings, err := tpcc.Check(cmd.Context(), flags.database, flags.warehouses)
 		if err != nil {
-			return err
+			return withTPCCAdvice(err)
 		}
 		rows := output.NewRows(cmd.OutOrStdout(), *format, "condition", "result", "violations", "description")
 		var broken []int

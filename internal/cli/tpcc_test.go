@@ -10,12 +10,14 @@ import (
 	"testing"
 	"time"
 
+	"harness/internal/builtin"
 	"harness/internal/hosttest"
+	"harness/internal/pgtest"
 	"harness/internal/record"
 )
 
-// startServer runs an empty MariaDB until the test ends, and returns the DSN of a database that it does not have yet.
-func startServer(t *testing.T) (dsn string, db *sql.DB) {
+// startMariaDB runs an empty MariaDB until the test ends, and returns the DSN of a database that it does not have yet.
+func startMariaDB(t *testing.T) (dsn string) {
 	dir := hosttest.Dir(t)
 	server := exec.Command(hosttest.Program(t, "mariadbd"), "--no-defaults", "--user=root", "--datadir="+dir, "--socket="+dir+"/socket",
 		"--skip-networking", "--innodb-buffer-pool-size=256M", "--innodb-flush-log-at-trx-commit=0")
@@ -27,19 +29,23 @@ func startServer(t *testing.T) (dsn string, db *sql.DB) {
 	hosttest.Must(t, server.Start())
 	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
 	address := "root@unix(" + dir + "/socket)/"
-	db, err = sql.Open("mysql", address)
+	db, err := sql.Open("mysql", address)
 	hosttest.Must(t, err)
-	t.Cleanup(func() { db.Close() })
+	defer db.Close()
 	for deadline := time.Now().Add(time.Minute); db.Ping() != nil; time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the server did not start")
 		}
 	}
-	return address + "tpcc", db
+	return address + "tpcc"
 }
 
 func TestTPCCLoadsRunsAndChecksARealServer(t *testing.T) {
-	dsn, db := startServer(t)
+	t.Run("MariaDB", func(t *testing.T) { loadRunAndCheck(t, startMariaDB(t)) })
+	t.Run("PostgreSQL", func(t *testing.T) { loadRunAndCheck(t, pgtest.Start(t, pgtest.Debian(t))) })
+}
+
+func loadRunAndCheck(t *testing.T, dsn string) {
 	ctl := func(status int, says string, args ...string) []byte {
 		t.Helper()
 		var out, errs bytes.Buffer
@@ -51,11 +57,17 @@ func TestTPCCLoadsRunsAndChecksARealServer(t *testing.T) {
 	ctl(1, "tpcc", "run")
 	ctl(0, "warehouses,rows,seconds\n1,", "load", "--format", "csv")
 	ctl(1, "--replace", "load")
+	ctl(1, "pass --warehouses 1", "check", "--warehouses", "2")
+	database, err := builtin.ParseDSN(dsn)
+	hosttest.Must(t, err)
+	db, err := database.Open(t.Context())
+	hosttest.Must(t, err)
+	defer db.Close()
 
 	var result record.Transactions
 	hosttest.Must(t, json.Unmarshal(ctl(0, "", "run", "--connections", "2", "--duration", "1s", "--format", "json"), &result))
 	var added float64
-	hosttest.Must(t, db.QueryRow("SELECT COUNT(*) - 30000 FROM tpcc.orders").Scan(&added))
+	hosttest.Must(t, db.QueryRow("SELECT COUNT(*) - 30000 FROM orders").Scan(&added))
 	if added == 0 {
 		t.Error("no order was added")
 	}
@@ -63,7 +75,7 @@ func TestTPCCLoadsRunsAndChecksARealServer(t *testing.T) {
 	ctl(0, "tpmC (TPC-C-like", "run", "--duration", "200ms", "--protocol", "batches")
 
 	ctl(0, "\n12,ok,0,", "check", "--format", "csv")
-	_, err := db.Exec("UPDATE tpcc.warehouse SET w_ytd = w_ytd + 1")
+	_, err = db.Exec("UPDATE warehouse SET w_ytd = w_ytd + 1")
 	hosttest.Must(t, err)
 	ctl(1, "breaks consistency conditions [1 8]", "check")
 }

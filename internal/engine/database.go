@@ -19,6 +19,7 @@ type Database interface {
 	// Dial opens a connection for a driver.
 	Dial(ctx context.Context) (Conn, error)
 	// BulkLoad fills an empty table from lines of tab-separated fields, with \N for NULL.
+	// A server may skip a bad row with only a warning, so the caller must count them.
 	BulkLoad(ctx context.Context, db *sql.DB, table string, rows io.Reader) error
 	// Classify says what an error from the server means.
 	Classify(err error) ErrorKind
@@ -48,3 +49,22 @@ const (
 	// Exists is an object that another client has just created.
 	Exists
 )
+
+// QueryPairs reads a query of two text columns into a map. A NULL value becomes an empty string.
+func QueryPairs(ctx context.Context, db *sql.DB, query string) (map[string]string, error) {
+	rows, err := db.QueryContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	pairs := map[string]string{}
+	for rows.Next() {
+		var key string
+		var value sql.NullString
+		if err := rows.Scan(&key, &value); err != nil {
+			return nil, err
+		}
+		pairs[key] = value.String
+	}
+	return pairs, rows.Err()
+}

@@ -14,6 +14,8 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"harness/internal/dataset"
+	"harness/internal/engine"
+	mysqlengine "harness/internal/engine/mysql"
 	"harness/internal/quantity"
 	"harness/internal/tpcc"
 )
@@ -22,7 +24,7 @@ const databaseName = "tpcc"
 
 // Client is the way to a running server, on this machine or in a guest.
 type Client struct {
-	Database tpcc.Database
+	Database engine.Database
 	// Variables is the server's global variables, once it has started.
 	Variables map[string]string
 	control   *sql.DB
@@ -36,7 +38,7 @@ func newClient(config *mysql.Config) (*Client, error) {
 		return nil, err
 	}
 	config.DBName, config.InterpolateParams = databaseName, false
-	database, err := tpcc.ParseDSN(config.FormatDSN())
+	database, err := mysqlengine.ParseDSN(config.FormatDSN())
 	return &Client{Database: database, control: sql.OpenDB(connector)}, err
 }
 
@@ -49,7 +51,7 @@ func (c *Client) readVariables(ctx context.Context) (err error) {
 }
 
 func (c *Client) show(ctx context.Context, query string) (map[string]string, error) {
-	pairs, err := tpcc.QueryPairs(ctx, c.control, query)
+	pairs, err := engine.QueryPairs(ctx, c.control, query)
 	if err != nil {
 		return nil, err
 	}

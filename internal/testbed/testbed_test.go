@@ -11,6 +11,7 @@ import (
 
 	"harness/internal/actuator"
 	"harness/internal/dataset"
+	"harness/internal/engine/mysql"
 	"harness/internal/hosttest"
 	"harness/internal/quantity"
 	"harness/internal/testbed"
@@ -109,7 +110,7 @@ func bareStart(b *testing.B, server testbed.Server, snapshot string) time.Durati
 	cmd := exec.Command(server.Path, "--no-defaults", "--user=root", "--datadir="+dir, "--socket=s", "--skip-networking", "--innodb-buffer-pool-size=256M")
 	hosttest.Must(b, cmd.Start())
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
-	database, err := tpcc.ParseDSN("root@unix(" + dir + "/s)/tpcc")
+	database, err := mysql.ParseDSN("root@unix(" + dir + "/s)/tpcc")
 	hosttest.Must(b, err)
 	for tpcc.Prepare(b.Context(), database, tpcc.Options{Warehouses: 2, Protocol: tpcc.Batches}) != nil {
 		time.Sleep(5 * time.Millisecond)

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"harness/internal/record"
-
 	"golang.org/x/sync/errgroup"
+
+	"harness/internal/engine"
+	"harness/internal/record"
 )
 
 // MaxConnections bounds one driver.
@@ -37,8 +38,8 @@ type Driver struct {
 
 // Prepare checks that the database is ready for the options, and installs the
 // stored procedures if they are wanted. Connect relies on it.
-func Prepare(ctx context.Context, database Database, options Options) error {
-	db, err := database.open(ctx)
+func Prepare(ctx context.Context, database engine.Database, options Options) error {
+	db, err := openPool(ctx, database)
 	if err != nil {
 		return err
 	}
@@ -46,22 +47,29 @@ func Prepare(ctx context.Context, database Database, options Options) error {
 	if err := requireLoaded(ctx, db, options.Warehouses); err != nil || options.Protocol == Batches {
 		return err
 	}
-	return newScripts().install(ctx, db)
+	return installProcedures(ctx, database, db)
 }
 
 // Connect opens the connections. The caller must Stop the driver.
-func Connect(ctx context.Context, database Database, options Options) (*Driver, error) {
+func Connect(ctx context.Context, database engine.Database, options Options) (*Driver, error) {
 	if options.Connections < 1 || options.Connections > MaxConnections {
 		return nil, fmt.Errorf("%d connections is outside 1 to %d", options.Connections, MaxConnections)
+	}
+	dialect, err := loadDialect(database.Dialect())
+	if err != nil {
+		return nil, err
+	}
+	messages, err := dialect.messages(options.Protocol)
+	if err != nil {
+		return nil, err
 	}
 	d := &Driver{options: options, window: newRecorder()}
 	running, stop := context.WithCancel(context.Background())
 	d.stop = stop
 	d.workers, d.stopping = errgroup.WithContext(running)
-	scripts := newScripts()
 	for i := range options.Connections {
-		in := &inputs{random: newRandom(options.Seed, uint64(i)), scripts: scripts, warehouses: options.Warehouses}
-		t, err := database.connectTerminal(ctx, in, options.Protocol)
+		in := &inputs{random: newRandom(options.Seed, uint64(i)), warehouses: options.Warehouses}
+		t, err := connectTerminal(ctx, database, messages, in)
 		if err != nil {
 			_ = d.Stop(0) // Nothing has been sent.
 			return nil, fmt.Errorf("connection %d of %d: %w", i+1, options.Connections, err)
@@ -110,13 +118,13 @@ func (d *Driver) Stop(grace time.Duration) error {
 	d.terminals = nil
 	watchdog := time.AfterFunc(grace, func() {
 		for _, t := range terminals {
-			t.socket.Close()
+			t.conn.Abort()
 		}
 	})
 	err := d.workers.Wait()
 	inTime := watchdog.Stop()
 	for _, t := range terminals {
-		t.close()
+		t.conn.Close()
 	}
 	if err != nil && !inTime && !failedFirst {
 		return fmt.Errorf("%w for %v", record.ErrHung, grace)
@@ -126,7 +134,7 @@ func (d *Driver) Stop(grace time.Duration) error {
 
 // Run drives a database through a warm-up and one window. Transactions in
 // flight at the end are waited for, and belong to the window.
-func Run(ctx context.Context, database Database, options Options, warmup, duration time.Duration) (record.Transactions, error) {
+func Run(ctx context.Context, database engine.Database, options Options, warmup, duration time.Duration) (record.Transactions, error) {
 	if err := Prepare(ctx, database, options); err != nil {
 		return record.Transactions{}, err
 	}
@@ -147,7 +155,7 @@ func Run(ctx context.Context, database Database, options Options, warmup, durati
 		d.OpenWindow()
 	}
 	wait(duration)
-	// A minute outlasts the server's default wait for a lock.
+	// A minute outlasts a server's usual timeout for a lock.
 	if err := errors.Join(d.Stop(time.Minute), ctx.Err()); err != nil {
 		return record.Transactions{}, err
 	}

@@ -2,26 +2,43 @@ package tpcc
 
 import (
 	"context"
-	"database/sql"
+
+	"harness/internal/engine"
 )
 
-// Open lets the integration tests, which are outside the package because the testbed imports it, look at the tables.
-func (d Database) Open(ctx context.Context) (*sql.DB, error) { return d.open(ctx) }
-
-// Named is another database on the same server.
-func (d Database) Named(name string) Database {
-	other := Database{d.config.Clone()}
-	other.config.DBName = name
-	return other
+// Call is one transaction with chosen arguments. It serves the integration
+// tests, which are outside the package because the testbed imports it.
+type Call struct {
+	Kind      Kind
+	ByName    bool
+	Arguments []int
 }
 
-// SendNewOrder runs one New-Order with chosen arguments.
-func (d Database) SendNewOrder(ctx context.Context, protocol Protocol, arguments ...int) error {
-	t, err := d.connectTerminal(ctx, nil, protocol)
-	if err != nil {
-		return err
+func (c Call) request() request {
+	r := request{shape: shape{Kind: c.Kind}, arguments: c.Arguments}
+	switch {
+	case c.Kind == NewOrder:
+		r.Lines = len(c.Arguments)/3 - 1
+	case c.ByName:
+		r.Lookup = byName
+	case c.Kind == Payment || c.Kind == OrderStatus:
+		r.Lookup = byNumber
 	}
-	defer t.close()
-	_, _, err = t.transact(request{script: newScripts().newOrder[len(arguments)/3-1], arguments: arguments})
-	return err
+	return r
+}
+
+// Messages returns what a new connection would send: its set-up, and then the transaction.
+func (c Call) Messages(ctx context.Context, database engine.Database, protocol Protocol) (setUp []string, transaction string, _ error) {
+	if err := Prepare(ctx, database, Options{Warehouses: 1, Protocol: protocol}); err != nil {
+		return nil, "", err
+	}
+	dialect, err := loadDialect(database.Dialect())
+	if err != nil {
+		return nil, "", err
+	}
+	m, err := dialect.messages(protocol)
+	if err != nil {
+		return nil, "", err
+	}
+	return m.setUp, string(m.transactions[c.request().shape].render(nil, c.Arguments)), nil
 }

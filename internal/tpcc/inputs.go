@@ -24,29 +24,22 @@ var profiles = [kinds]struct {
 	name          string
 	cards         int
 	keying, think time.Duration
-	draw          func(in *inputs, home int) request
+	// parameters names what draw returns, apart from an order's lines.
+	parameters string
+	draw       func(in *inputs, home int) request
 }{
-	NewOrder:    {"new_order", 45, 18 * time.Second, 12 * time.Second, (*inputs).newOrder},
-	Payment:     {"payment", 43, 3 * time.Second, 12 * time.Second, (*inputs).payment},
-	OrderStatus: {"order_status", 4, 2 * time.Second, 10 * time.Second, (*inputs).orderStatus},
-	Delivery:    {"delivery", 4, 2 * time.Second, 5 * time.Second, (*inputs).delivery},
-	StockLevel:  {"stock_level", 4, 2 * time.Second, 5 * time.Second, (*inputs).stockLevel},
+	NewOrder:    {"new_order", 45, 18 * time.Second, 12 * time.Second, "w d c", (*inputs).newOrder},
+	Payment:     {"payment", 43, 3 * time.Second, 12 * time.Second, "w d cw cd c cents", (*inputs).payment},
+	OrderStatus: {"order_status", 4, 2 * time.Second, 10 * time.Second, "cw cd c", (*inputs).orderStatus},
+	Delivery:    {"delivery", 4, 2 * time.Second, 5 * time.Second, "w carrier", (*inputs).delivery},
+	StockLevel:  {"stock_level", 4, 2 * time.Second, 5 * time.Second, "w d threshold", (*inputs).stockLevel},
 }
 
 func (k Kind) String() string { return profiles[k].name }
 
-// A request is one transaction with its input. Its arguments last until the next draw.
-type request struct {
-	kind      Kind
-	script    *script
-	arguments []int
-	rollsBack bool
-}
-
 // inputs is one connection's seeded sequence of requests.
 type inputs struct {
 	random
-	scripts    *scripts
 	warehouses int
 	deck       []Kind
 	arguments  [3 + 3*mostLines]int

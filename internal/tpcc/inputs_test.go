@@ -3,6 +3,7 @@ package tpcc
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 )
 
 func testInputs(seed uint64, warehouses int) *inputs {
-	return &inputs{random: newRandom(seed, 0), scripts: newScripts(), warehouses: warehouses}
+	return &inputs{random: newRandom(seed, 0), warehouses: warehouses}
 }
 
 // A share counts how often something held.
@@ -28,17 +29,21 @@ func TestMixMeetsTheSpecification(t *testing.T) {
 	in := testInputs(1, 4)
 	var mix [kinds]share
 	var rollbacks, remoteLines, remotePayments, paymentsByName, statusByName, firstWarehouse share
+	parameters := map[shape][]string{}
+	for _, shape := range shapes() {
+		parameters[shape] = shape.parameters()
+	}
 	for range 300_000 {
 		r := in.next()
 		for kind := range kinds {
-			mix[kind].add(r.kind == kind)
+			mix[kind].add(r.Kind == kind)
 		}
-		if len(r.arguments) != len(r.script.parameters) {
-			t.Fatalf("%s takes %v, not %v", r.script.procedure, r.script.parameters, r.arguments)
+		if len(r.arguments) != len(parameters[r.shape]) {
+			t.Fatalf("%+v takes %v, not %v", r.shape, parameters[r.shape], r.arguments)
 		}
 		home := r.arguments[0]
 		firstWarehouse.add(home == 1)
-		switch r.kind {
+		switch r.Kind {
 		case NewOrder:
 			rollbacks.add(r.rollsBack)
 			if last := r.arguments[len(r.arguments)-3]; (last == unusedItem) != r.rollsBack {
@@ -49,9 +54,9 @@ func TestMixMeetsTheSpecification(t *testing.T) {
 			}
 		case Payment:
 			remotePayments.add(r.arguments[2] != home)
-			paymentsByName.add(r.script == in.scripts.payment[byName])
+			paymentsByName.add(r.Lookup == byName)
 		case OrderStatus:
-			statusByName.add(r.script == in.scripts.orderStatus[byName])
+			statusByName.add(r.Lookup == byName)
 		default:
 		}
 	}
@@ -130,8 +135,7 @@ func TestSeedDecidesInputsAndRows(t *testing.T) {
 	generate := func(seed uint64) string {
 		var text []byte
 		for in, n := testInputs(seed, 2), 0; n < 50; n++ {
-			r := in.next()
-			text = r.script.render(text, Procedures, r.arguments)
+			text = fmt.Append(text, in.next())
 		}
 		return string(text) + rowsOf(population{1, seed}, population.districts)
 	}
@@ -176,7 +180,7 @@ func TestCostlyTransactionsDoNotBunch(t *testing.T) {
 	for range 200 {
 		var dealt [kinds]int
 		for range 25 {
-			dealt[in.next().kind]++
+			dealt[in.next().Kind]++
 		}
 		if dealt[OrderStatus] != 1 || dealt[Delivery] != 1 || dealt[StockLevel] != 1 || dealt[NewOrder] < 11 {
 			t.Fatalf("a hand holds %v", dealt)

@@ -1,43 +1,21 @@
 package tpcc_test
 
 import (
+	"context"
 	"database/sql"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"harness/internal/engine"
 	"harness/internal/hosttest"
-	"harness/internal/quantity"
+	"harness/internal/pgtest"
 	"harness/internal/record"
-	"harness/internal/testbed"
 	"harness/internal/tpcc"
 )
-
-// A loaded is a real server with a fresh load.
-type loaded struct {
-	tpcc.Database
-	db         *sql.DB
-	warehouses int
-}
-
-func load(t *testing.T, program string, warehouses int) loaded {
-	t.Helper()
-	machine := hosttest.Machine(t)
-	server, err := machine.FindServer(t.Context(), program)
-	hosttest.Must(t, err)
-	snapshot := machine.Snapshot(server, warehouses, nil)
-	hosttest.Must(t, snapshot.Load(t.Context()))
-	group, err := machine.Group("test")
-	hosttest.Must(t, err)
-	instance, err := snapshot.Start(t.Context(), group, testbed.Settings{Pool: 512 * quantity.MiB, Connections: 32})
-	hosttest.Must(t, err)
-	t.Cleanup(instance.Close)
-	db, err := instance.Database.Open(t.Context())
-	hosttest.Must(t, err)
-	t.Cleanup(func() { db.Close() })
-	return loaded{instance.Database, db, warehouses}
-}
 
 func (l loaded) number(t *testing.T, query string) (n int64) {
 	t.Helper()
@@ -66,13 +44,14 @@ func (l loaded) broken(t *testing.T) (conditions []int) {
 }
 
 // runsMatchRows drives both protocols, and compares what they report with what they did.
+// At the usual isolation level a retry would mean a deadlock.
 func (l loaded) runsMatchRows(t *testing.T) {
 	counts := func() [3]int64 {
 		return [3]int64{l.number(t, "SELECT COUNT(*) FROM orders"), l.number(t, "SELECT COUNT(*) FROM history"), l.number(t, "SELECT SUM(c_delivery_cnt) FROM customer")}
 	}
 	for _, protocol := range []tpcc.Protocol{tpcc.Procedures, tpcc.Batches} {
 		before := counts()
-		result, err := tpcc.Run(t.Context(), l.Database, tpcc.Options{Warehouses: l.warehouses, Connections: 16, Seed: 7, Protocol: protocol}, 0, 2*time.Second)
+		result, err := tpcc.Run(t.Context(), l.Database, tpcc.Options{Warehouses: l.warehouses, Connections: 16, Seed: 7, Protocol: protocol}, 0, time.Second)
 		hosttest.Must(t, err)
 		var series int64
 		for _, count := range result.Series {
@@ -80,7 +59,7 @@ func (l loaded) runsMatchRows(t *testing.T) {
 		}
 		want := [3]int64{before[0] + result.NewOrders, before[1] + result.Latencies[tpcc.Payment].Count, before[2] + 10*result.Latencies[tpcc.Delivery].Count}
 		idle := slices.ContainsFunc(result.Latencies, func(l record.Latency) bool { return l.Count == 0 || l.P50 > l.P99 })
-		if got := counts(); got != want || series != result.NewOrders || idle || result.Errors > 0 {
+		if got := counts(); got != want || series != result.NewOrders || idle || result.Errors > 0 || result.Retries > 0 {
 			t.Errorf("%s: orders, payments and deliveries are %v, not %v: %+v", protocol, got, want, result)
 		}
 		t.Logf("%s: %d New-Orders, %d rollbacks, %d retries", protocol, result.NewOrders, result.Rollbacks, result.Retries)
@@ -96,72 +75,115 @@ func (l loaded) runsMatchRows(t *testing.T) {
 	}
 }
 
-func TestMariaDB(t *testing.T) {
-	l := load(t, hosttest.Program(t, "mariadbd"), 2)
-	t.Run("a New-Order follows the clause", func(t *testing.T) {
-		l.exec(t, "UPDATE stock SET s_quantity = 15 WHERE s_i_id <= 4")
-		// Item 1 is on two lines, and item 4 comes from the other warehouse.
-		hosttest.Must(t, l.SendNewOrder(t.Context(), tpcc.Procedures, 1, 3, 9, 1, 1, 4, 2, 1, 5, 3, 1, 6, 4, 2, 1, 1, 1, 4))
-		var stock string
-		hosttest.Must(t, l.db.QueryRow(`SELECT GROUP_CONCAT(CONCAT_WS('/', s_w_id, s_i_id, s_quantity, s_order_cnt, s_remote_cnt) ORDER BY s_i_id)
-			FROM stock WHERE s_ytd > 0`).Scan(&stock))
-		if want := "1/1/98/2/0,1/2/10/1/0,1/3/100/1/0,2/4/14/1/1"; stock != want {
-			t.Errorf("the stock is %s, not %s", stock, want)
-		}
-		if right := l.number(t, `SELECT COUNT(*) FROM orders, order_line, item, stock WHERE o_id = 3001 AND o_c_id = 9 AND o_all_local = 0 AND ol_o_id = 3001
-			AND i_id = ol_i_id AND s_i_id = ol_i_id AND s_w_id = ol_supply_w_id AND ol_amount = ol_quantity * i_price AND ol_dist_info = s_dist_03`); right != 5 {
-			t.Errorf("%d of 5 lines are right", right)
-		}
-	})
-	t.Run("runs match rows", l.runsMatchRows)
-	t.Run("snapshot isolation is retried", func(t *testing.T) {
-		l.exec(t, "SET GLOBAL innodb_snapshot_isolation = ON")
-		defer l.exec(t, "SET GLOBAL innodb_snapshot_isolation = OFF")
+// conflictsAreRetried needs an isolation level under which transactions lose conflicts.
+func (l loaded) conflictsAreRetried(t *testing.T) {
+	for _, protocol := range []tpcc.Protocol{tpcc.Procedures, tpcc.Batches} {
 		before := l.number(t, "SELECT COUNT(*) FROM orders")
-		result, err := tpcc.Run(t.Context(), l.Database, tpcc.Options{Warehouses: 1, Connections: 8, Protocol: tpcc.Procedures}, 0, time.Second)
-		if added := l.number(t, "SELECT COUNT(*) FROM orders") - before; err != nil || result.Retries == 0 || added != result.NewOrders {
-			t.Errorf("%d orders added; %+v, %v", added, result, err)
+		result, err := tpcc.Run(t.Context(), l.Database, tpcc.Options{Warehouses: 1, Connections: 8, Protocol: protocol}, 0, 500*time.Millisecond)
+		added := l.number(t, "SELECT COUNT(*) FROM orders") - before
+		if err != nil || result.Retries == 0 || added == 0 || added != result.NewOrders {
+			t.Errorf("%s: %d orders added; %+v, %v", protocol, added, result, err)
 		}
+	}
+}
+
+func (l loaded) stopDropsHungConnections(t *testing.T) {
+	lock, err := l.db.Begin()
+	hosttest.Must(t, err)
+	defer func() { hosttest.Must(t, lock.Rollback()) }()
+	_, err = lock.Exec("UPDATE district SET d_tax = 0")
+	hosttest.Must(t, err)
+	driver, err := tpcc.Connect(t.Context(), l.Database, tpcc.Options{Warehouses: 1, Connections: 2, Protocol: tpcc.Batches})
+	hosttest.Must(t, err)
+	driver.Start()
+	time.Sleep(300 * time.Millisecond)
+	if err := driver.Stop(10 * time.Millisecond); !errors.Is(err, record.ErrHung) {
+		t.Errorf("Stop returned %v", err)
+	}
+}
+
+func (l loaded) everyConditionCanFail(t *testing.T) {
+	l.exec(t, `UPDATE warehouse SET w_ytd = w_ytd + 1 WHERE w_id = 1; UPDATE district SET d_next_o_id = d_next_o_id + 1 WHERE d_id = 1;
+		DELETE FROM new_order WHERE no_d_id = 2 AND no_o_id = 2990`)
+	l.warehouses = 1
+	if got, want := l.broken(t), []int{1, 2, 3, 5, 8, 11}; !slices.Equal(got, want) {
+		t.Errorf("conditions %v are broken, not %v", got, want)
+	}
+	l.exec(t, `DELETE FROM order_line WHERE ol_o_id = 5 AND ol_number = 1; UPDATE order_line SET ol_delivery_d = NULL WHERE ol_o_id = 6;
+		UPDATE district SET d_ytd = d_ytd + 2 WHERE d_id = 3; UPDATE customer SET c_balance = c_balance + 0.01 WHERE c_id = 7`)
+	if got := l.broken(t); len(got) != 12 {
+		t.Errorf("only conditions %v are broken", got)
+	}
+}
+
+// refusals ends by cutting a load short.
+func (l loaded) refusals(t *testing.T) {
+	_, loadErr := tpcc.Load(t.Context(), l.Database, tpcc.LoadOptions{Warehouses: 1})
+	_, sizeErr := tpcc.Check(t.Context(), l.Database, 3)
+	l.exec(t, "DELETE FROM item WHERE i_id = 1")
+	_, rowsErr := tpcc.Check(t.Context(), l.Database, 1)
+	_, shortErr := tpcc.Load(t.Context(), dropsRows{l.Database}, tpcc.LoadOptions{Warehouses: 1, Replace: true})
+	unfinishedErr := tpcc.Prepare(t.Context(), l.Database, tpcc.Options{Warehouses: 1})
+	for want, err := range map[string]error{
+		"already has a table": loadErr, "has 2 warehouses": sizeErr, "99999 rows": rowsErr, "kept 0 of": shortErr, "did not finish": unfinishedErr,
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v does not say %q", err, want)
+		}
+	}
+}
+
+// dropsRows is a server that loses every row of a load, and reports success.
+type dropsRows struct{ engine.Database }
+
+func (dropsRows) BulkLoad(_ context.Context, _ *sql.DB, _ string, rows io.Reader) error {
+	_, err := io.Copy(io.Discard, rows)
+	return err
+}
+
+// testEngine needs two warehouses, and the statements that turn stricter isolation on and off for new connections.
+func (l loaded) testEngine(t *testing.T, strict, usual string) {
+	t.Run("transactions follow their clauses", l.followClauses)
+	t.Run("runs match rows", l.runsMatchRows)
+	t.Run("conflicts are retried", func(t *testing.T) {
+		l.exec(t, strict)
+		defer l.exec(t, usual)
+		l.conflictsAreRetried(t)
 	})
-	t.Run("every condition can fail", func(t *testing.T) {
-		l.exec(t, `UPDATE warehouse SET w_ytd = w_ytd + 1 WHERE w_id = 2; UPDATE district SET d_next_o_id = d_next_o_id + 1 WHERE d_id = 1;
-			DELETE FROM new_order WHERE no_d_id = 2 AND no_o_id = 2990`)
-		if got, want := l.broken(t), []int{1, 2, 3, 5, 8, 11}; !slices.Equal(got, want) {
-			t.Errorf("conditions %v are broken, not %v", got, want)
-		}
-		l.exec(t, `DELETE FROM order_line WHERE ol_o_id = 5 AND ol_number = 1; UPDATE order_line SET ol_delivery_d = NULL WHERE ol_o_id = 6;
-			UPDATE district SET d_ytd = d_ytd + 1 WHERE d_id = 3; UPDATE customer SET c_balance = c_balance + 0.01 WHERE c_id = 7`)
-		if got := l.broken(t); len(got) != 12 {
-			t.Errorf("only conditions %v are broken", got)
-		}
-	})
-	t.Run("refusals", func(t *testing.T) {
-		_, loadErr := tpcc.Load(t.Context(), l.Database, tpcc.LoadOptions{Warehouses: 1})
-		_, sizeErr := tpcc.Check(t.Context(), l.Database, 3)
-		l.exec(t, "DELETE FROM item WHERE i_id = 1")
-		_, rowsErr := tpcc.Check(t.Context(), l.Database, 1)
-		l.exec(t, "ALTER TABLE stock COMMENT 'harness: load not finished'")
-		unfinishedErr := tpcc.Prepare(t.Context(), l.Database, tpcc.Options{Warehouses: 1})
-		for want, err := range map[string]error{"--replace": loadErr, "has 2 warehouses": sizeErr, "99999 rows": rowsErr, "did not finish": unfinishedErr} {
-			if err == nil || !strings.Contains(err.Error(), want) {
-				t.Errorf("%v does not say %q", err, want)
-			}
-		}
-	})
+	t.Run("every condition can fail", l.everyConditionCanFail)
+	t.Run("hung connections are dropped", l.stopDropsHungConnections)
+	t.Run("refusals", l.refusals)
+}
+
+func TestMariaDB(t *testing.T) {
+	l := loadMySQL(t, hosttest.Program(t, "mariadbd"), 2)
+	l.testEngine(t, "SET GLOBAL innodb_snapshot_isolation = ON", "SET GLOBAL innodb_snapshot_isolation = OFF")
 	t.Run("a server without local_infile gets the same rows", func(t *testing.T) {
-		checksum := func(name string) string {
-			_, err := tpcc.Load(t.Context(), l.Named(name), tpcc.LoadOptions{Warehouses: 1, Seed: 5})
+		checksum := func(options tpcc.LoadOptions) []string {
+			_, err := tpcc.Load(t.Context(), l.Database, options)
 			hosttest.Must(t, err)
-			var table, sum string
-			hosttest.Must(t, l.db.QueryRow("CHECKSUM TABLE "+name+".order_line").Scan(&table, &sum))
-			return sum
+			return l.values(t, "CHECKSUM TABLE order_line")
 		}
-		streamed := checksum("streamed")
+		// An unfinished load may be replaced unasked.
+		streamed := checksum(tpcc.LoadOptions{Warehouses: 1})
 		l.exec(t, "SET GLOBAL local_infile = OFF")
-		if inserted := checksum("inserted"); inserted != streamed {
+		if inserted := checksum(tpcc.LoadOptions{Warehouses: 1, Replace: true}); !slices.Equal(inserted, streamed) {
 			t.Errorf("checksums %s and %s", inserted, streamed)
 		}
 	})
 }
 
-func TestMySQL(t *testing.T) { load(t, hosttest.MySQL(t), 1).runsMatchRows(t) }
+func TestMySQL(t *testing.T) { loadMySQL(t, hosttest.MySQL(t), 1).runsMatchRows(t) }
+
+func TestPostgres(t *testing.T) {
+	l := loadPostgres(t, pgtest.Debian(t), 2)
+	t.Run("a load leaves nothing for autovacuum", func(t *testing.T) {
+		if pending := l.values(t, `SELECT relname FROM pg_stat_user_tables JOIN pg_class USING (relname)
+			WHERE n_ins_since_vacuum + n_mod_since_analyze > 0 OR last_vacuum IS NULL OR relallvisible < relpages`); pending != nil {
+			t.Errorf("%v are not clean", pending)
+		}
+	})
+	l.testEngine(t, "ALTER DATABASE tpcc SET default_transaction_isolation = serializable", "ALTER DATABASE tpcc RESET ALL")
+}
+
+func TestNewestPostgres(t *testing.T) { loadPostgres(t, pgtest.Newest(t), 1).runsMatchRows(t) }

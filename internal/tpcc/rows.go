@@ -13,7 +13,7 @@ const (
 	null          = `\N`
 )
 
-// rowWriter writes the tab-separated rows that LOAD DATA reads.
+// rowWriter writes the tab-separated rows of a bulk load.
 type rowWriter struct {
 	out  *bufio.Writer
 	row  []byte

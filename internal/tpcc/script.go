@@ -1,8 +1,6 @@
 package tpcc
 
 import (
-	"context"
-	"database/sql"
 	"fmt"
 	"hash/crc32"
 	"regexp"
@@ -11,128 +9,92 @@ import (
 	"strings"
 )
 
-// Protocol is how a transaction reaches the server. Either way it takes one round trip.
-type Protocol string
-
-const (
-	// Procedures calls stored procedures, which the server parses once a connection.
-	Procedures Protocol = "procedures"
-	// Batches sends the statements themselves, and needs no right to create routines.
-	Batches Protocol = "batches"
-)
-
-// ParseProtocol reads a protocol's name.
-func ParseProtocol(name string) (Protocol, error) {
-	if p := Protocol(name); p == Procedures || p == Batches {
-		return p, nil
-	}
-	return "", fmt.Errorf("%q is not a protocol; use %s or %s", name, Procedures, Batches)
+// A shape is all that a transaction's SQL may depend on. The rest of its input
+// is whole numbers. The fields are exported for the templates.
+type shape struct {
+	Kind Kind
+	// Lines is set for New-Order.
+	Lines int
+	// Lookup is set for Payment and Order-Status.
+	Lookup lookup
 }
 
-// A script is one transaction as straight-line SQL, so that the same text
-// serves both protocols. It reads whole numbers from its :parameters and keeps
-// what it finds in @variables.
-type script struct {
-	// procedure ends in a checksum, so that two versions never share a name.
-	procedure  string
-	parameters []string
-	body       string
-	// The body is pieces[0], the argument at slots[0], pieces[1], and so on.
-	pieces []string
-	slots  []int
+func shapes() []shape {
+	all := []shape{{Kind: Delivery}, {Kind: StockLevel}}
+	for lines := fewestLines; lines <= mostLines; lines++ {
+		all = append(all, shape{Kind: NewOrder, Lines: lines})
+	}
+	for _, by := range []lookup{byNumber, byName} {
+		all = append(all, shape{Kind: Payment, Lookup: by}, shape{Kind: OrderStatus, Lookup: by})
+	}
+	return all
+}
+
+// parameters names a request's arguments, in order. The SQL writes each as :name.
+func (s shape) parameters() []string {
+	return strings.Fields(profiles[s.Kind].parameters + " " + each(s.Lines, "i# w# q#", " "))
 }
 
 var parameterPattern = regexp.MustCompile(`:([a-z]\w*)`)
 
-func newScript(name string, parameters []string, statements ...string) *script {
-	body := "START TRANSACTION;" + strings.Join(statements, ";") + ";COMMIT"
-	// The server sends each result as soon as it has it. Keeping the terminal's
-	// output for the end wakes the driver once, not twice.
-	if strings.Contains(body, "INTO @screen") {
-		body += ";SELECT @screen"
-	}
-	body = strings.Join(strings.Fields(body), " ")
-	s := &script{
-		procedure:  fmt.Sprintf("harness_%s_%08x", name, crc32.ChecksumIEEE([]byte(body))),
-		parameters: parameters,
-		body:       body,
-		pieces:     parameterPattern.Split(body, -1),
-	}
-	for _, match := range parameterPattern.FindAllStringSubmatch(body, -1) {
-		s.slots = append(s.slots, slices.Index(parameters, match[1]))
-	}
-	return s
+// A script is a shape's SQL in one dialect, as the protocols' templates see it.
+type script struct {
+	shape
+	Parameters []string
+	Statements []string
 }
 
-// render appends the text that runs the script.
-func (s *script) render(text []byte, protocol Protocol, arguments []int) []byte {
-	if protocol == Batches {
-		for i, slot := range s.slots {
-			text = strconv.AppendInt(append(text, s.pieces[i]...), int64(arguments[slot]), 10)
+func (d dialect) scripts() ([]script, error) {
+	var scripts []script
+	for _, shape := range shapes() {
+		file, parameters := shape.Kind.String()+".sql", shape.parameters()
+		statements, err := d.statements(file, shape)
+		if err != nil {
+			return nil, err
 		}
-		return append(text, s.pieces[len(s.slots)]...)
-	}
-	text = append(append(append(text, "CALL "...), s.procedure...), '(')
-	for _, argument := range arguments {
-		text = append(strconv.AppendInt(text, int64(argument), 10), ',')
-	}
-	text[len(text)-1] = ')'
-	return text
-}
-
-// scripts is every shape that a transaction can take.
-type scripts struct {
-	newOrder             map[int]*script // By number of lines.
-	payment, orderStatus map[lookup]*script
-	delivery, stockLevel *script
-	all                  []*script
-}
-
-func newScripts() *scripts {
-	s := &scripts{
-		newOrder: map[int]*script{}, payment: map[lookup]*script{}, orderStatus: map[lookup]*script{},
-		delivery: deliveryScript(), stockLevel: stockLevelScript(),
-	}
-	s.all = []*script{s.delivery, s.stockLevel}
-	for lines := fewestLines; lines <= mostLines; lines++ {
-		s.newOrder[lines] = newOrderScript(lines)
-		s.all = append(s.all, s.newOrder[lines])
-	}
-	for _, by := range []lookup{byNumber, byName} {
-		s.payment[by], s.orderStatus[by] = paymentScript(by), orderStatusScript(by)
-		s.all = append(s.all, s.payment[by], s.orderStatus[by])
-	}
-	return s
-}
-
-// install creates the procedures that the database lacks.
-func (s *scripts) install(ctx context.Context, db *sql.DB) error {
-	installed, err := QueryPairs(ctx, db, "SELECT routine_name, routine_type FROM information_schema.routines WHERE routine_schema = DATABASE()")
-	if err != nil {
-		return err
-	}
-	for _, script := range s.all {
-		if installed[script.procedure] != "" {
-			continue
+		for _, match := range parameterPattern.FindAllStringSubmatch(strings.Join(statements, ";"), -1) {
+			if !slices.Contains(parameters, match[1]) {
+				return nil, fmt.Errorf("%s uses %s, which is not among its parameters %v", file, match[0], parameters)
+			}
 		}
-		// A procedure keeps the SQL mode under which it was created.
-		_, err := db.ExecContext(ctx, fmt.Sprintf("%s; CREATE PROCEDURE %s(p_%s INT) SQL SECURITY INVOKER BEGIN %s; END",
-			strictMode, script.procedure, strings.Join(script.parameters, " INT, p_"), parameterPattern.ReplaceAllString(script.body, "p_$1")))
-		if err != nil && !isServerError(err, errProcedureExists) {
-			return fmt.Errorf("cannot create stored procedures: %w; grant CREATE ROUTINE, or use the %s protocol", err, Batches)
-		}
+		scripts = append(scripts, script{shape, parameters, statements})
 	}
-	return nil
+	return scripts, nil
 }
 
-// strictMode makes a missing value an error, on which New-Order's rollback relies.
-const strictMode = "SET sql_mode = 'STRICT_ALL_TABLES'"
+// Checksum goes into a procedure's name, so that two versions never share one.
+func (s script) Checksum() string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(strings.Join(s.Statements, ";"))))
+}
 
-// each writes a pattern once for each number from 1 to n, with the number in place of #.
-func each(n int, pattern, separator string) string {
-	parts := make([]string, n)
-	for i := range parts {
-		parts[i] = strings.ReplaceAll(pattern, "#", strconv.Itoa(i+1))
+// Bind rewrites each :parameter in a text to a form, in which <name> stands
+// for the parameter's name and <number> for its position, counted from 1.
+func (s script) Bind(text, form string) string {
+	return parameterPattern.ReplaceAllStringFunc(text, func(parameter string) string {
+		name := parameter[1:]
+		number := strconv.Itoa(slices.Index(s.Parameters, name) + 1)
+		return strings.ReplaceAll(strings.ReplaceAll(form, "<name>", name), "<number>", number)
+	})
+}
+
+// A message is a text with gaps: pieces[0], the argument at slots[0], pieces[1], and so on.
+type message struct {
+	pieces []string
+	slots  []int
+}
+
+func newMessage(text string, parameters []string) message {
+	m := message{pieces: parameterPattern.Split(text, -1)}
+	for _, match := range parameterPattern.FindAllStringSubmatch(text, -1) {
+		m.slots = append(m.slots, slices.Index(parameters, match[1]))
 	}
-	return strings.Join(parts, separator)
+	return m
+}
+
+// render appends the message, with its arguments, to a text.
+func (m message) render(text []byte, arguments []int) []byte {
+	for i, slot := range m.slots {
+		text = strconv.AppendInt(append(text, m.pieces[i]...), int64(arguments[slot]), 10)
+	}
+	return append(text, m.pieces[len(m.slots)]...)
 }

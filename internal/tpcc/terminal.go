@@ -2,14 +2,12 @@ package tpcc
 
 import (
 	"context"
-	"database/sql/driver"
 	"errors"
 	"fmt"
-	"net"
 	"sync/atomic"
 	"time"
 
-	"github.com/go-sql-driver/mysql"
+	"harness/internal/engine"
 )
 
 // maxAttempts bounds how often a transaction that lost a conflict is sent.
@@ -26,67 +24,65 @@ const (
 	abandoned
 )
 
-// A terminal sends one connection's transactions. It holds the driver's
-// connection itself, since database/sql's pool and locks cost CPU and would
-// silently resend a transaction on a new connection.
+// A terminal sends one connection's transactions.
 type terminal struct {
-	conn     driver.ExecerContext
-	socket   net.Conn
+	database engine.Database
+	conn     engine.Conn
+	messages *messages
 	inputs   *inputs
-	protocol Protocol
 	text     []byte
 	// waiting is set while the server has a transaction of this terminal's.
 	waiting atomic.Bool
 }
 
-func (d Database) connectTerminal(ctx context.Context, in *inputs, protocol Protocol) (*terminal, error) {
-	t := &terminal{inputs: in, protocol: protocol}
-	config := d.config.Clone()
-	config.DialFunc = func(ctx context.Context, network, address string) (_ net.Conn, err error) {
-		t.socket, err = new(net.Dialer).DialContext(ctx, network, address)
-		return t.socket, err
-	}
-	connector, err := mysql.NewConnector(config)
+func connectTerminal(ctx context.Context, database engine.Database, m *messages, in *inputs) (*terminal, error) {
+	conn, err := database.Dial(ctx)
 	if err != nil {
 		return nil, err
 	}
-	conn, err := connector.Connect(ctx)
-	if err != nil {
-		return nil, err
+	t := &terminal{database: database, conn: conn, messages: m, inputs: in}
+	keep := context.AfterFunc(ctx, conn.Abort)
+	err = t.send(m.setUp...)
+	if !keep() {
+		err = ctx.Err()
 	}
-	t.conn = conn.(driver.ExecerContext)
-	if _, err := t.conn.ExecContext(ctx, strictMode, nil); err != nil {
-		t.close()
+	if err != nil {
+		conn.Close()
 		return nil, err
 	}
 	return t, nil
 }
 
-func (t *terminal) close() { t.conn.(driver.Conn).Close() }
-
-// send takes no context, because cancelling one would leave the transaction
-// running on the server, to commit uncounted.
-func (t *terminal) send(query string) error {
-	_, err := t.conn.ExecContext(context.Background(), query, nil)
-	return err
+// send skips the messages that a dialect leaves empty.
+func (t *terminal) send(texts ...string) error {
+	for _, text := range texts {
+		if text == "" {
+			continue
+		}
+		if err := t.conn.Exec(text); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // transact runs a request to its end, and counts the retries.
 func (t *terminal) transact(r request) (_ outcome, retries int, _ error) {
-	t.text = r.script.render(t.text[:0], t.protocol, r.arguments)
+	t.text = t.messages.transactions[r.shape].render(t.text[:0], r.arguments)
 	for ; ; retries++ {
-		err := t.send(string(t.text))
+		err := t.conn.Exec(string(t.text))
 		switch {
 		case err == nil && r.rollsBack:
 			return 0, retries, errors.New("an order for an unused item was committed")
 		case err == nil:
 			return committed, retries, nil
 		}
-		expected := r.rollsBack && isServerError(err, errNullValue)
-		if !expected && !isServerError(err, errDeadlock, errLockWaitTimeout, errRecordChanged) {
+		failure := t.database.Classify(err)
+		expected := r.rollsBack && failure == engine.NullValue
+		if !expected && failure != engine.Conflict {
 			return 0, retries, err
 		}
-		if err := t.send("ROLLBACK"); err != nil {
+		if err := t.send(t.messages.rollback); err != nil {
 			return 0, retries, err
 		}
 		if expected {
@@ -109,7 +105,7 @@ func (t *terminal) work(stop context.Context, thinks bool, window *recorder) err
 	for {
 		r := t.inputs.next()
 		if thinks {
-			wait(profiles[r.kind].keying)
+			wait(profiles[r.Kind].keying)
 		}
 		select {
 		case <-stop.Done():
@@ -121,11 +117,11 @@ func (t *terminal) work(stop context.Context, thinks bool, window *recorder) err
 		ended, retries, err := t.transact(r)
 		t.waiting.Store(false)
 		if err != nil {
-			return fmt.Errorf("%s failed: %w", r.kind, err)
+			return fmt.Errorf("%s failed: %w", r.Kind, err)
 		}
-		window.add(r.kind, ended, retries, time.Since(started))
+		window.add(r.Kind, ended, retries, time.Since(started))
 		if thinks {
-			wait(t.inputs.thinkTime(r.kind))
+			wait(t.inputs.thinkTime(r.Kind))
 		}
 	}
 }
