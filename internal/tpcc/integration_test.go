@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -44,14 +45,13 @@ func (l loaded) broken(t *testing.T) (conditions []int) {
 }
 
 // runsMatchRows drives both protocols, and compares what they report with what they did.
-// At the usual isolation level a retry would mean a deadlock.
 func (l loaded) runsMatchRows(t *testing.T) {
 	counts := func() [3]int64 {
 		return [3]int64{l.number(t, "SELECT COUNT(*) FROM orders"), l.number(t, "SELECT COUNT(*) FROM history"), l.number(t, "SELECT SUM(c_delivery_cnt) FROM customer")}
 	}
 	for _, protocol := range []tpcc.Protocol{tpcc.Procedures, tpcc.Batches} {
 		before := counts()
-		result, err := tpcc.Run(t.Context(), l.Database, tpcc.Options{Warehouses: l.warehouses, Connections: 16, Seed: 7, Protocol: protocol}, 0, time.Second)
+		result, err := tpcc.Run(t.Context(), l.Database, tpcc.Options{Warehouses: l.warehouses, Connections: 16, Seed: 7, Protocol: protocol}, 0, 2*time.Second)
 		hosttest.Must(t, err)
 		var series int64
 		for _, count := range result.Series {
@@ -59,8 +59,12 @@ func (l loaded) runsMatchRows(t *testing.T) {
 		}
 		want := [3]int64{before[0] + result.NewOrders, before[1] + result.Latencies[tpcc.Payment].Count, before[2] + 10*result.Latencies[tpcc.Delivery].Count}
 		idle := slices.ContainsFunc(result.Latencies, func(l record.Latency) bool { return l.Count == 0 || l.P50 > l.P99 })
-		if got := counts(); got != want || series != result.NewOrders || idle || result.Errors > 0 || result.Retries > 0 {
+		if got := counts(); got != want || series != result.NewOrders || idle || result.Errors > 0 {
 			t.Errorf("%s: orders, payments and deliveries are %v, not %v: %+v", protocol, got, want, result)
+		}
+		// Under READ COMMITTED only a deadlock causes a retry. InnoDB also locks gaps, in no fixed order.
+		if l.Dialect() == "postgres" && result.Retries > 0 {
+			t.Errorf("%s: %d deadlocks", protocol, result.Retries)
 		}
 		t.Logf("%s: %d New-Orders, %d rollbacks, %d retries", protocol, result.NewOrders, result.Rollbacks, result.Retries)
 	}
@@ -103,8 +107,9 @@ func (l loaded) stopDropsHungConnections(t *testing.T) {
 }
 
 func (l loaded) everyConditionCanFail(t *testing.T) {
-	l.exec(t, `UPDATE warehouse SET w_ytd = w_ytd + 1 WHERE w_id = 1; UPDATE district SET d_next_o_id = d_next_o_id + 1 WHERE d_id = 1;
-		DELETE FROM new_order WHERE no_d_id = 2 AND no_o_id = 2990`)
+	l.exec(t, `UPDATE warehouse SET w_ytd = w_ytd + 1 WHERE w_id = 1; UPDATE district SET d_next_o_id = d_next_o_id + 1 WHERE d_id = 1`)
+	newest := l.number(t, "SELECT MAX(no_o_id) FROM new_order WHERE no_w_id = 1 AND no_d_id = 2")
+	l.exec(t, fmt.Sprint("DELETE FROM new_order WHERE no_w_id = 1 AND no_d_id = 2 AND no_o_id = ", newest-1))
 	l.warehouses = 1
 	if got, want := l.broken(t), []int{1, 2, 3, 5, 8, 11}; !slices.Equal(got, want) {
 		t.Errorf("conditions %v are broken, not %v", got, want)
