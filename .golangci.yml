@@ -64,18 +64,14 @@ linters:
             - {pkg: harness/internal/live$, desc: *below-campaign}
         kinds:
           list-mode: lax
-          files: ["$all", "!**/internal/{builtin,hosttest}/*.go", "!$test"]
+          files: ["$all", "!**/internal/builtin/*.go", "!$test"]
           deny:
             - {pkg: harness/internal/engine/, desc: &kinds "only builtin names a kind; use the interfaces of engine, testbed and workload"}
             - {pkg: harness/internal/testbed/, desc: *kinds}
             - {pkg: harness/internal/workload/, desc: *kinds}
         tpcc:
           list-mode: lax
-          files:
-            - $all
-            - "!**/internal/{builtin,cli,hosttest}/*.go"
-            - "!**/internal/{experiment,testbed,trial}/*.go"
-            - "!$test"
+          files: ["$all", "!**/internal/{builtin,cli}/*.go", "!$test"]
           deny:
             - {pkg: harness/internal/tpcc$, desc: *kinds}
     exhaustive:

@@ -190,3 +190,14 @@ func TestServiceIsLimitedAndItsClientIsNot(t *testing.T) {
 	l.refused([]string{"run", l.experiment("dead", command(`run: ['true'], service: {run: [sh, -c, 'echo no port; exit 2'], ready: ['false']}`), "space: {cpu: [1]}", once)},
 		"the service died", "no port")
 }
+
+func TestCommandWithNoSpaceIsMeasuredInItsDirectory(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	l.ctl("run", l.experiment("plain", command(`run: [sh, -c, 'test "$0" = "$PWD" && cat "$0/made"', '{{dir}}'], metrics: {n: {regex: '(\d+)', direction: higher}}`),
+		`hooks: {before_trial: [sh, -c, 'echo 7 >"$0/made"', '{{dir}}']}`, "metric: n"))
+	if samples := l.table("export", "plain"); len(samples) != 1 || samples[0]["n"] != "7" || samples[0]["runs"] != "3" {
+		t.Error(samples)
+	}
+	l.ctl("report", "plain", "--output", l.write("plain.html", ""))
+}

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"harness/internal/experiment"
+	"harness/internal/builtin"
 	"harness/internal/hosttest"
 	"harness/internal/results"
+	"harness/internal/workload"
 )
 
 // shortened keeps an example's workload, hooks and space, and measures two configurations once, briefly.
@@ -17,7 +18,7 @@ func shortened(source string) string {
 	source = regexp.MustCompile(`(?m)^(measure|sampling):.*\n(  .*\n)*`).ReplaceAllString(source, "")
 	source = regexp.MustCompile(`warehouses: \d+`).ReplaceAllString(source, "warehouses: 1")
 	measure := once
-	if strings.Contains(source, "metric: "+experiment.PageLatency) {
+	if strings.Contains(source, "metric: "+workload.PageLatency) {
 		// This metric needs the server to answer within a tenth of the window.
 		measure = "measure: {warmup: 0s, duration: 6s, repeats: 1}"
 	} else if strings.Contains(source, "kind: tpcc") {
@@ -36,7 +37,7 @@ func TestExamplesRun(t *testing.T) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			source, err := os.ReadFile(file)
 			hosttest.Must(t, err)
-			e, err := experiment.Parse(string(source))
+			e, err := builtin.Parse(string(source))
 			if err != nil || e.Warnings != nil {
 				t.Fatal(e, err)
 			}
@@ -46,17 +47,15 @@ func TestExamplesRun(t *testing.T) {
 				}
 			}
 			l := newDatabaseLab(t)
-			if e.Command != nil {
-				for _, input := range e.Command.Inputs {
-					contents, err := os.ReadFile(filepath.Join(filepath.Dir(file), input))
-					hosttest.Must(t, err)
-					l.write(input, string(contents))
-				}
+			for _, input := range e.Workload.Files().Inputs {
+				contents, err := os.ReadFile(filepath.Join(filepath.Dir(file), input))
+				hosttest.Must(t, err)
+				l.write(input, string(contents))
 			}
 			l.ctl("run", l.write("example.yaml", shortened(string(source))))
 			runs := l.runs(e.Name)
 			for _, run := range runs {
-				if len(runs) != 2 || run.Status != results.Accepted || e.Command != nil && run.Metrics[e.Metric] <= 0 {
+				if len(runs) != 2 || run.Status != results.Accepted || e.Mode == workload.ToItsEnd && run.Metrics[e.Metric] <= 0 {
 					t.Errorf("%v gave %v: %+v", run.Config, run.Metrics, run.Fault)
 				}
 			}

@@ -131,7 +131,7 @@ func TestBadInputIsRefusedBeforeMeasuring(t *testing.T) {
 		"is more than this host's":                                {tpccWorkload, "space: {cpu: [25000]}"},
 		"use a level that this host allows":                       {tpccWorkload, "space: {cpuset: [8000]}"},
 		"no server program /opt/none":                             {tpccWorkload, "space: {cpu: [1]}", "testbed: {server: /opt/none}"},
-		"neither MariaDB nor MySQL":                               {tpccWorkload, "space: {cpu: [1]}", "testbed: {server: /bin/true}"},
+		"not a database server that harness knows":                {tpccWorkload, "space: {cpu: [1]}", "testbed: {server: /bin/true}"},
 		"neither a file nor a stored dataset":                     {tpccWorkload, "space: {cpu: [1]}", "sampling: {legacy: gone}"},
 		"the program no-such-program was not found":               {command(`run: ["{{tool}}"]`), "space: {tool: [sh, no-such-program]}"},
 		"missing.tar": {command("run: [sh], inputs: [missing.tar]"), "space: {cpu: [1]}"},

@@ -120,7 +120,7 @@ type Usage struct {
 	OOMKills          int64
 	// Memory is the present use, page cache included. PeakMemory is its highest.
 	Memory, PeakMemory quantity.Bytes
-	// Cache is the part of Memory that is page cache.
+	// Cache is the part of Memory that is page cache. It leaves out shared memory, which some servers keep their pool in.
 	Cache quantity.Bytes
 }
 

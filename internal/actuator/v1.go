@@ -145,7 +145,7 @@ func (c *v1Controls) usage() (Usage, error) {
 		CPU:        time.Duration(stat.GetCPU().GetUsage().GetTotal()),
 		Memory:     quantity.Bytes(stat.GetMemory().GetUsage().GetUsage()),
 		PeakMemory: quantity.Bytes(stat.GetMemory().GetUsage().GetMax()),
-		Cache:      quantity.Bytes(stat.GetMemory().GetCache()),
+		Cache:      quantity.Bytes(stat.GetMemory().GetActiveFile() + stat.GetMemory().GetInactiveFile()),
 		OOMKills:   int64(stat.GetMemoryOomControl().GetOomKill()),
 	}
 	read, written := c.onDisk(stat.GetBlkio().GetIoServiceBytesRecursive())

@@ -153,7 +153,7 @@ func (c *v2Controls) usage() (Usage, error) {
 		CPU:        time.Duration(stat.GetCPU().GetUsageUsec()) * time.Microsecond,
 		Memory:     quantity.Bytes(stat.GetMemory().GetUsage()),
 		PeakMemory: quantity.Bytes(stat.GetMemory().GetMaxUsage()),
-		Cache:      quantity.Bytes(stat.GetMemory().GetFile()),
+		Cache:      quantity.Bytes(stat.GetMemory().GetActiveFile() + stat.GetMemory().GetInactiveFile()),
 		OOMKills:   int64(stat.GetMemoryEvents().GetOomKill()),
 	}
 	for _, entry := range stat.GetIo().GetUsage() {

@@ -14,6 +14,7 @@ import (
 	"harness/internal/store"
 	"harness/internal/testbed"
 	"harness/internal/trial"
+	"harness/internal/workload"
 )
 
 // An Executor makes trials: on the daemon's own machine, or on a pool of workers.
@@ -170,7 +171,7 @@ func (l *loop) commit(result trial.Result) error {
 // checkFaults fails a campaign whose command gave no metric at its first run, and dismisses a host that fails run after run.
 func (l *loop) checkFaults(ctx context.Context, run record.Run) error {
 	e := l.experiment
-	if run.Fault != nil && run.Fault.Kind == record.NoMetric && e.Command != nil && l.results.Runs() == 1 {
+	if run.Fault != nil && run.Fault.Kind == record.NoMetric && e.Mode == workload.ToItsEnd && l.results.Runs() == 1 {
 		return run.Fault
 	}
 	if l.streaks.Extend(l.results, run) < e.Measure.MaxFailures {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"harness/internal/builtin"
 	"harness/internal/experiment"
 	"harness/internal/fleet"
 	"harness/internal/hosttest"
@@ -69,7 +70,7 @@ func storedLoop(t testing.TB, text string, executor Executor, fill func(*store.S
 	s, err := store.Open(filepath.Join(t.TempDir(), "harness.db"))
 	hosttest.Must(t, err)
 	t.Cleanup(func() { s.Close() })
-	e, err := experiment.Parse(text)
+	e, err := builtin.Parse(text)
 	hosttest.Must(t, err)
 	c := record.Campaign{Name: e.Name, State: record.Paused, Goal: e.Sampling.Goal}
 	setup := record.Setup{Environment: record.Environment{Host: record.Host{Cores: 2}}}
@@ -136,7 +137,7 @@ func TestSamplesForAPackingKeepToWhatFits(t *testing.T) {
 		budget + ", packing: {tenants: 2, capacity: {a: x}}": "give an amount above 0",
 		"packing: {tenants: 2, capacity: {a: 4}}":            "only the mapping and ensemble",
 	} {
-		if _, err := experiment.Parse(source("repeats: 1", keys)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := builtin.Parse(source("repeats: 1", keys)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", keys, err)
 		}
 	}

@@ -6,14 +6,17 @@ import (
 	"math"
 	"time"
 
+	"harness/internal/builtin"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/library"
+	"harness/internal/parameter"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/refusal"
 	"harness/internal/schedule"
 	"harness/internal/trial"
+	"harness/internal/workload"
 )
 
 // Plan is what an experiment would take.
@@ -93,7 +96,7 @@ func (m *Manager) queuedOrRunning() (names []string) {
 }
 
 func readSubmission(lib *library.Library, submission *record.Submission) (*experiment.Experiment, error) {
-	e, err := experiment.ParseFor(submission.Source, submission.Pool, experiment.CurrentDefaults())
+	e, err := builtin.ParseFor(submission.Source, submission.Pool, experiment.CurrentDefaults())
 	if err != nil {
 		return nil, err
 	}
@@ -110,8 +113,8 @@ func readSubmission(lib *library.Library, submission *record.Submission) (*exper
 // checkBufferPools refuses a buffer pool that its server could not fill without being killed. A guest's is checked with its domain.
 func checkBufferPools(e *experiment.Experiment) error {
 	for _, config := range e.Configs {
-		bufferPool, memory := experiment.Size(config, dataset.BufferPool), experiment.Size(config, dataset.Memory)
-		if e.TPCC != nil && memory > 0 && bufferPool >= memory {
+		bufferPool, memory := parameter.Size(config, dataset.BufferPool), parameter.Size(config, dataset.Memory)
+		if e.Mode == workload.Timed && memory > 0 && bufferPool >= memory {
 			return fmt.Errorf("buffer_pool %v does not fit in %v of memory; raise that memory level, or add constraints: ['buffer_pool < memory']", bufferPool, memory)
 		}
 	}
@@ -148,7 +151,7 @@ func estimate(e *experiment.Experiment, needs trial.Needs, hosts int) Plan {
 		Name: e.Name, Strategy: e.Sampling.Strategy, Metric: e.Metric, Server: needs.Server, Configurations: len(e.Configs),
 		Samples: samples, TrialSeconds: needs.Trial.Round(100 * time.Millisecond).Seconds(), Disk: needs.Disk, Warnings: spec.Warnings(),
 	}
-	if m := e.Measure; e.TPCC != nil && m.AutoDuration {
+	if m := e.Measure; e.Mode == workload.Timed && m.AutoDuration {
 		plan.MaxTrialSeconds = math.Round((needs.Trial - trial.DrivingTime(m) + m.Warmup + m.Duration).Seconds())
 	}
 	if e.Pool() != "" {

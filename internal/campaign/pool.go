@@ -12,6 +12,7 @@ import (
 	"harness/internal/record"
 	"harness/internal/store"
 	"harness/internal/trial"
+	"harness/internal/workload"
 )
 
 var errNoBroker = errors.New("the experiment names a pool of workers, and this daemon coordinates none; start it with --broker-listen or --broker, or remove workers from the file")
@@ -64,7 +65,7 @@ func poolNeeds(ctx context.Context, coordinator *fleet.Coordinator, e *experimen
 	if err == nil && len(living) == 0 {
 		err = fmt.Errorf("pool %s has no workers; start `harnessd --join %[1]s` on its hosts, or see `harnessctl workers` for the pools that there are", e.Pool())
 	}
-	if e.TPCC != nil {
+	if e.Mode == workload.Timed {
 		needs.Trial = trial.DrivingTime(e.Measure) + time.Second
 	}
 	return needs, len(living), err

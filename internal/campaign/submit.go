@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"time"
 
-	"harness/internal/experiment"
+	"harness/internal/builtin"
 	"harness/internal/library"
 	"harness/internal/record"
 	"harness/internal/refusal"
@@ -71,7 +71,7 @@ func (m *Manager) resubmit(name string, submission record.Submission) (Status, e
 	if err != nil {
 		return Status{}, library.NameTaken(name)
 	}
-	e, err := experiment.ParseFor(submission.Source, submission.Pool, stored.Defaults)
+	e, err := builtin.ParseFor(submission.Source, submission.Pool, stored.Defaults)
 	if err != nil {
 		return Status{}, library.NameTaken(name)
 	}

@@ -12,13 +12,14 @@ import (
 	"testing"
 	"time"
 
+	"harness/internal/builtin"
 	"harness/internal/daemon"
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/hosttest"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/store"
+	"harness/internal/testbed"
 )
 
 func TestAReportOfFiles(t *testing.T) {
@@ -102,7 +103,7 @@ space:
   io: [1MiB/s, 2MiB/s, 4MiB/s, 8MiB/s, 16MiB/s, 32MiB/s, 48MiB/s]
   buffer_pool: [8MiB, 12MiB, 16MiB, 24MiB, 32MiB, 48MiB, 64MiB, 128MiB, 256MiB, 512MiB, 1GiB]
 measure: {warmup: 1m, duration: 3m, repeats: 30}`
-	e, err := experiment.Parse(source)
+	e, err := builtin.Parse(source)
 	hosttest.Must(b, err)
 	s, err := store.Open(filepath.Join(dir, daemon.StoreFile))
 	hosttest.Must(b, err)
@@ -115,7 +116,7 @@ measure: {warmup: 1m, duration: 3m, repeats: 30}`
 	for repeat := range 30 {
 		entries := make([]store.Entry, len(e.Configs))
 		for i, config := range e.Configs {
-			limits, entry := experiment.Limits(config), &entries[i]
+			limits, entry := testbed.Limits(config), &entries[i]
 			tpmC := min(16_000*float64(limits.CPU), 4*limits.Read.MiBps()*config[dataset.BufferPool].Float())
 			entry.TPCC = &record.Transactions{}
 			for second := range 180 {

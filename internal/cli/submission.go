@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/api"
+	"harness/internal/builtin"
 	"harness/internal/campaign"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
@@ -38,7 +39,7 @@ func readSubmission(cmd *cobra.Command, path string) (*submission, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := experiment.Parse(source)
+	e, err := builtin.Parse(source)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -59,11 +60,9 @@ func readSubmission(cmd *cobra.Command, path string) (*submission, error) {
 			}
 		}
 	}
-	if e.Command != nil {
-		for _, input := range e.Command.Inputs {
-			if err := s.addInput(beside(path, input)); err != nil {
-				return nil, fmt.Errorf("inputs: %w", err)
-			}
+	for _, input := range e.Workload.Files().Inputs {
+		if err := s.addInput(beside(path, input)); err != nil {
+			return nil, fmt.Errorf("inputs: %w", err)
 		}
 	}
 	return s, nil

@@ -50,7 +50,7 @@ func (f *tpccFlags) resolve(cmd *cobra.Command) (err error) {
 	if f.dsn == "" {
 		return errors.New("say which database with --dsn, such as user:password@tcp(127.0.0.1:3306)/tpcc or postgres://user:password@127.0.0.1/tpcc")
 	}
-	f.database, err = builtin.ParseDSN(f.dsn)
+	f.database, err = builtin.Kinds().Engines.ParseDSN(f.dsn)
 	switch {
 	case err != nil || cmd.Flags().Changed("warehouses"):
 	case cmd.Name() == "load":

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"database/sql"
 	"encoding/json"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,7 +14,7 @@ import (
 
 	"harness/internal/builtin"
 	"harness/internal/hosttest"
-	"harness/internal/pgtest"
+	"harness/internal/process"
 	"harness/internal/record"
 )
 
@@ -40,9 +42,42 @@ func startMariaDB(t *testing.T) (dsn string) {
 	return address + "tpcc"
 }
 
+// startPostgres runs an empty cluster until the test ends, and returns the DSN of a database that it does not have yet.
+func startPostgres(t *testing.T) (dsn string) {
+	program, dir := hosttest.Postgres(t), hosttest.Dir(t)
+	user, err := process.LookupUser("nobody")
+	hosttest.Must(t, err)
+	hosttest.Must(t, os.Chown(dir, user.UID, user.GID))
+	var log bytes.Buffer
+	command := func(path string, args ...string) *exec.Cmd {
+		cmd := exec.Command(path, append([]string{"-D", dir}, args...)...)
+		cmd.Dir, cmd.Env, cmd.Stderr = dir, []string{"PATH=/usr/bin:/bin"}, &log
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uint32(user.UID), Gid: uint32(user.GID)}, Pdeathsig: syscall.SIGQUIT}
+		return cmd
+	}
+	if err := command(filepath.Join(filepath.Dir(program), "initdb"), "--no-sync", "--no-locale", "--auth=trust", "--username=postgres").Run(); err != nil {
+		t.Fatalf("initdb: %v: %s", err, &log)
+	}
+	server := command(program, "-k", dir, "--listen_addresses=", "--shared_buffers=512MB", "--fsync=off")
+	hosttest.Must(t, server.Start())
+	stop := func() { _, _ = server.Process.Signal(syscall.SIGINT), server.Wait() }
+	t.Cleanup(stop)
+	maintenance, err := builtin.Kinds().Engines.ParseDSN("postgres://postgres@/postgres?host=" + dir)
+	hosttest.Must(t, err)
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if conn, err := maintenance.Dial(t.Context()); err == nil {
+			conn.Close()
+			return "postgres://postgres@/tpcc?host=" + dir
+		}
+	}
+	stop()
+	t.Fatalf("the server did not start: %s", &log)
+	return ""
+}
+
 func TestTPCCLoadsRunsAndChecksARealServer(t *testing.T) {
 	t.Run("MariaDB", func(t *testing.T) { loadRunAndCheck(t, startMariaDB(t)) })
-	t.Run("PostgreSQL", func(t *testing.T) { loadRunAndCheck(t, pgtest.Start(t, pgtest.Debian(t))) })
+	t.Run("PostgreSQL", func(t *testing.T) { loadRunAndCheck(t, startPostgres(t)) })
 }
 
 func loadRunAndCheck(t *testing.T, dsn string) {
@@ -58,7 +93,7 @@ func loadRunAndCheck(t *testing.T, dsn string) {
 	ctl(0, "warehouses,rows,seconds\n1,", "load", "--format", "csv")
 	ctl(1, "--replace", "load")
 	ctl(1, "pass --warehouses 1", "check", "--warehouses", "2")
-	database, err := builtin.ParseDSN(dsn)
+	database, err := builtin.Kinds().Engines.ParseDSN(dsn)
 	hosttest.Must(t, err)
 	db, err := database.Open(t.Context())
 	hosttest.Must(t, err)

@@ -14,3 +14,11 @@ type Metric struct {
 	Name      string    `json:"name"`
 	Direction Direction `json:"direction"`
 }
+
+// MetricNames lists the metrics' names, in order.
+func MetricNames(metrics []Metric) (names []string) {
+	for _, metric := range metrics {
+		names = append(names, metric.Name)
+	}
+	return names
+}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"harness/internal/actuator"
+	"harness/internal/builtin"
 	"harness/internal/collector"
 	"harness/internal/process"
 	"harness/internal/quantity"
@@ -42,9 +43,9 @@ func Examine(ctx context.Context, m *testbed.Machine) []Finding {
 	if findings[0].Verdict == OK {
 		findings = append(findings, checkCPU(ctx, m))
 		findings = append(findings, checkDisk(ctx, m)...)
-		findings = append(findings, checkServer(ctx, m))
+		findings = append(findings, checkTestbeds(ctx, m)...)
 	}
-	return slices.Concat(findings, checkLibvirt(ctx, m), []Finding{checkSpace(m)}, noise)
+	return slices.Concat(findings, []Finding{checkSpace(m)}, noise)
 }
 
 // failure takes an error that ends in its remedy.
@@ -64,14 +65,24 @@ func checkCgroups(m *testbed.Machine) Finding {
 	return Finding{Check: "cgroups", Verdict: OK, Detail: fmt.Sprintf("version %d, and writable", m.Cgroups.Version())}
 }
 
-func checkServer(ctx context.Context, m *testbed.Machine) Finding {
-	server, err := m.FindServer(ctx, "")
+// checkTestbeds finds only warnings, since an experiment needs just one testbed, and may need no server.
+func checkTestbeds(ctx context.Context, m *testbed.Machine) (findings []Finding) {
+	host, err := collector.Fingerprint()
 	if err != nil {
-		finding := failure("database server", err)
-		finding.Verdict = Warning // Only the tpcc workload needs one.
-		return finding
+		return []Finding{failure("host", err)}
 	}
-	return Finding{Check: "database server", Verdict: OK, Detail: server.String() + " at " + server.Path}
+	kinds := builtin.Kinds()
+	for _, kind := range kinds.Testbeds {
+		for _, check := range kind.Examine(ctx, testbed.Site{Machine: m, Host: host, Engines: kinds.Engines}) {
+			finding := Finding{Check: check.Name, Verdict: OK, Detail: check.Detail}
+			if check.Err != nil {
+				finding = failure(check.Name, check.Err)
+				finding.Verdict = Warning
+			}
+			findings = append(findings, finding)
+		}
+	}
+	return findings
 }
 
 func checkSpace(m *testbed.Machine) Finding {

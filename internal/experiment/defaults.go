@@ -5,13 +5,12 @@ import (
 
 	"harness/internal/modeling/sampling"
 	"harness/internal/record"
-	"harness/internal/tpcc"
 )
 
 // CurrentDefaults are those of a campaign that is submitted to this release.
 func CurrentDefaults() record.Defaults {
 	return record.Defaults{
-		TPCC: record.TPCC{Warehouses: 1, Connections: 8, Protocol: string(tpcc.Procedures)},
+		TPCC: record.TPCC{Warehouses: 1, Connections: 8, Protocol: "procedures"},
 		Measure: record.Measure{
 			Warmup: time.Minute, AutoWarmup: true,
 			Duration: 10 * time.Minute, AutoDuration: true,

@@ -1,5 +1,5 @@
 // Package experiment parses and validates the experiment file into typed
-// values. It touches neither the host nor the store.
+// values. It touches neither the host nor the store, and each kind of workload and testbed reads its own section.
 package experiment
 
 import (
@@ -7,20 +7,22 @@ import (
 	"regexp"
 
 	"harness/internal/dataset"
+	"harness/internal/engine"
 	"harness/internal/modeling/sampling"
 	"harness/internal/record"
+	"harness/internal/testbed"
+	"harness/internal/workload"
 )
 
 // Experiment is one file.
 type Experiment struct {
-	Name    string
-	Seed    uint64
-	Testbed Testbed
-	Workers Workers
-	// The workload is one of these two.
-	TPCC    *record.TPCC
-	Command *Command
-	Hooks   Hooks
+	Name     string
+	Seed     uint64
+	Testbed  Testbed
+	Workers  Workers
+	Mode     workload.Mode
+	Workload workload.Workload
+	Hooks    Hooks
 	// Metric is the one that is filtered, repeated for and modeled.
 	Metric string
 	Space  dataset.Space
@@ -30,10 +32,37 @@ type Experiment struct {
 	Sampling Sampling
 	// Defaults stood in for the keys that the file leaves out.
 	Defaults record.Defaults
+	// Engines is those that its servers may be of.
+	Engines engine.Table
 	// Guidance is nil until Guide has found templates or clues.
 	Guidance *Guidance
 	// Warnings are about parts of the file that have no effect.
 	Warnings []string
+}
+
+// Testbed is the system under test.
+type Testbed struct {
+	testbed.Spec
+	// Server is the database server's program, or empty for the usual one.
+	Server string
+	// Settings are server variables that hold for every trial.
+	Settings engine.Variables
+}
+
+// Metrics lists what the workload reports, the default one first.
+func (e *Experiment) Metrics() []dataset.Metric { return e.Workload.Metrics() }
+
+// MetricNames lists the names of Metrics.
+func (e *Experiment) MetricNames() []string { return dataset.MetricNames(e.Metrics()) }
+
+// Direction is that of one of its metrics.
+func (e *Experiment) Direction(metric string) dataset.Direction {
+	for _, m := range e.Metrics() {
+		if m.Name == metric {
+			return m.Direction
+		}
+	}
+	return ""
 }
 
 // AutoLegacy, as a legacy dataset's name, stands for every compatible stored one.

@@ -1,4 +1,4 @@
-package experiment
+package experiment_test
 
 import (
 	"os"
@@ -14,7 +14,12 @@ import (
 	"pgregory.net/rapid"
 
 	"harness/internal/actuator"
+	"harness/internal/argv"
+	"harness/internal/builtin"
+	"harness/internal/experiment"
 	"harness/internal/record"
+	"harness/internal/testbed"
+	"harness/internal/workload"
 )
 
 const (
@@ -39,9 +44,9 @@ sampling:
 `
 )
 
-func parse(t *testing.T, source string) *Experiment {
+func parse(t *testing.T, source string) *experiment.Experiment {
 	t.Helper()
-	e, err := Parse(source)
+	e, err := builtin.Parse(source)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,11 +59,11 @@ func TestFileBecomesTypedValues(t *testing.T) {
 	if len(e.Configs) != 36 || e.Configs[0].String() != "buffer_pool=16 cpu=0.1 io=2" || last.String() != "buffer_pool=1024 cpu=1 io=48" {
 		t.Errorf("configurations %v", e.Configs)
 	}
-	if got := Limits(last); got != (actuator.Limits{CPU: 1, Read: 48 << 20, Write: 48 << 20}) {
+	if got := testbed.Limits(last); got != (actuator.Limits{CPU: 1, Read: 48 << 20, Write: 48 << 20}) {
 		t.Errorf("limits %v", got)
 	}
 	if e.Measure != (record.Measure{Warmup: 15 * time.Second, Duration: 3 * time.Minute, Repeats: record.Repeats{Min: 30, Max: 30}, MaxFailures: 5}) ||
-		e.Sampling.Goal != (record.Goal{TargetError: 0.1, Samples: 20, Time: 2 * time.Hour}) || !slices.Equal(e.Sampling.Legacy, []string{"old-host"}) || e.Metric != TpmC {
+		e.Sampling.Goal != (record.Goal{TargetError: 0.1, Samples: 20, Time: 2 * time.Hour}) || !slices.Equal(e.Sampling.Legacy, []string{"old-host"}) || e.Metric != workload.TpmC {
 		t.Errorf("%+v", e)
 	}
 	if defaults := parse(t, database+oneLevel); !defaults.Measure.AutoWarmup || !defaults.Measure.Repeats.Adaptive() || defaults.Sampling.Strategy != record.Grid {
@@ -77,8 +82,8 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		source, _ := ReadFile(path)
-		if got, err := Parse(source); err != nil || !reflect.DeepEqual(got, parse(t, complete)) {
+		source, _ := experiment.ReadFile(path)
+		if got, err := builtin.Parse(source); err != nil || !reflect.DeepEqual(got, parse(t, complete)) {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 	}
@@ -124,7 +129,12 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		database + oneLevel + "metric: tmpC":                                             "tpmC",
 		database + oneLevel + "constraints: [cpu > 1]":                                   "leaves no configuration",
 		database + oneLevel + "constraints: [memory > 1]":                                "unknown name memory",
-		database + oneLevel + strings.Repeat("#", int(MaxFileSize)):                      "at most 64KiB",
+		database + oneLevel + strings.Repeat("#", int(experiment.MaxFileSize)):           "at most 64KiB",
+		"name: x\nworkload: {kind: tpcc, connections: 4}\nspace: {connections: [1, 2]}":  "workload.connections: is in space too",
+		database + "testbed: {server: postgres}\nspace: {server: [mariadbd]}":            "space.server: is in testbed too",
+		database + "space: {connections: [0]}":                                           "not a whole number from 1",
+		database + "space: {server.shared_buffers: [1GB]}":                               "with the buffer_pool parameter",
+		program("run: [x]", "space: {a: [0, 1]}\nconstraints: ['4 % a == 0']"):           "% by a level of zero",
 		program("run: xz -9 file", oneLevel):                                             "must be a list of arguments",
 		program(`run: [xz, "-{{lveel}}"]`, "space: {level: [1]}"):                        `unknown placeholder {{lveel}}; did you mean "level"?`,
 		program("run: [xz, {if: level, then: -e}]", "space: {level: [1, 6]}"):            "level is not a boolean",
@@ -135,7 +145,7 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		program("run: [x], metrics: {m: {json: a}}", oneLevel):                           "needs direction",
 		program("run: [x]", oneLevel+`hooks: {before_campaign: [echo, "{{cpu}}"]}`):      "unknown placeholder",
 	} {
-		if _, err := Parse(source); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+		if _, err := builtin.Parse(source); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%.200s\ngives %v\nnot %s", source, err, want)
 		}
 	}
@@ -146,7 +156,7 @@ func TestLevelsReachTheProgramAsTyped(t *testing.T) {
 		"space: {size: [4K, 010], mode: [off, auto], fast: [no, yes]}\nconstraints: ['fast or size < 100', 'mode == \"off\"']"))
 	var got []string
 	for _, config := range e.Configs {
-		got = append(got, config.String()+": "+strings.Join(e.Bind(config, 1).Args(e.Command.Run), " "))
+		got = append(got, config.String()+": "+strings.Join(argv.Bind(e.Space, config, 1, "/dir").Args(e.Workload.Files().Programs[0]), " "))
 	}
 	want := []string{"fast=true mode=off size=4096: x -b4K off -f 4K", "fast=false mode=off size=10: x -b010 off -s", "fast=true mode=off size=10: x -b010 off -f 010"}
 	if !slices.Equal(got, want) {
@@ -154,15 +164,35 @@ func TestLevelsReachTheProgramAsTyped(t *testing.T) {
 	}
 }
 
+func TestConstraintsTakeRemaindersAndExtremes(t *testing.T) {
+	for constraint, want := range map[string]int{
+		"size % block == 0": 4, "size % 3 == 0": 3, "7 % block == 3": 2, "(size / 10) % 0.1 == 0": 6,
+		"min(size, block) > 3": 4, "max(size, block, 9) == 9": 3, "abs(size - block) <= 4": 2,
+	} {
+		if e := parse(t, program("run: [x]", "space: {size: [8, 12], block: [2, 4, 5]}\nconstraints: ['"+constraint+"']")); len(e.Configs) != want {
+			t.Errorf("%s leaves %v", constraint, e.Configs)
+		}
+	}
+}
+
+func TestAParameterTakesThePlaceOfDir(t *testing.T) {
+	for space, want := range map[string]string{"space: {dir: [mine]}": "mine", "": "/dir"} {
+		e := parse(t, program(`run: [x, "{{dir}}"]`, space))
+		if got := argv.Bind(e.Space, e.Configs[0], 1, "/dir").Args(e.Workload.Files().Programs[0]); got[1] != want {
+			t.Errorf("%q gives %q", space, got)
+		}
+	}
+}
+
 func TestAnyLevelIsOneLiteralArgument(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{" ", "'", `"`, "$(id)", "{{v}}", "{{seed}}", "$1", ";", "é", "#", "\\"})).Draw(t, "pieces"), "")
-		e, err := Parse(program(`run: [x, "{{v}}"]`, "space:\n  v:\n  - '"+strings.ReplaceAll(text, "'", "''")+"'\n"))
+		e, err := builtin.Parse(program(`run: [x, "{{v}}"]`, "space:\n  v:\n  - '"+strings.ReplaceAll(text, "'", "''")+"'\n"))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if bound := e.Bind(e.Configs[0], 1); !slices.Equal(bound.Args(e.Command.Run), []string{"x", text}) || !slices.Contains(bound.Env(), "HARNESS_V="+text) {
-			t.Fatalf("%q and %q", bound.Args(e.Command.Run), bound.Env())
+		if bound := argv.Bind(e.Space, e.Configs[0], 1, "/dir"); !slices.Equal(bound.Args(e.Workload.Files().Programs[0]), []string{"x", text}) || !slices.Contains(bound.Env(), "HARNESS_V="+text) {
+			t.Fatalf("%q and %q", bound.Args(e.Workload.Files().Programs[0]), bound.Env())
 		}
 	})
 }
@@ -172,7 +202,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(program(`run: &r [x, {if: a, then: "{{a}}"}], service: {run: *r, ready: *r}`, "space: {a: [on, off]}\nconstraints: a\nhooks: {after_trial: {run: *r}}"))
 	f.Add("name: &a [*a]\nworkload: !!map {kind: }\n? [x]\n: y")
 	f.Fuzz(func(t *testing.T, source string) {
-		if e, err := Parse(source); err == nil && (len(e.Configs) == 0 || e.Measure.Repeats.Min < 1) {
+		if e, err := builtin.Parse(source); err == nil && (len(e.Configs) == 0 || e.Measure.Repeats.Min < 1) {
 			t.Errorf("accepted an experiment with nothing to measure: %+v", e)
 		}
 	})
@@ -188,14 +218,14 @@ func TestWindowIsAutomaticUnlessFixed(t *testing.T) {
 			t.Errorf("%q gives %+v", keys, got)
 		}
 	}
-	if _, err := Parse(database + oneLevel + "measure: {duration: 20s, max_duration: 1m}"); err == nil || !strings.Contains(err.Error(), "only caps duration: auto") {
+	if _, err := builtin.Parse(database + oneLevel + "measure: {duration: 20s, max_duration: 1m}"); err == nil || !strings.Contains(err.Error(), "only caps duration: auto") {
 		t.Error(err)
 	}
 }
 
 func TestStarterFileShowsTheDefaults(t *testing.T) {
-	source, err := ReadFile("../cli/starter.yaml")
-	if got := parse(t, source).Measure; err != nil || got != CurrentDefaults().Measure {
+	source, err := experiment.ReadFile("../cli/starter.yaml")
+	if got := parse(t, source).Measure; err != nil || got != experiment.CurrentDefaults().Measure {
 		t.Errorf("%+v, %v", got, err)
 	}
 }

@@ -8,63 +8,64 @@ import (
 	"time"
 
 	"harness/internal/record"
+	"harness/internal/section"
 )
 
 const maxRepeats = 10_000
 
-func (e *Experiment) readMeasure(n node) {
-	m := e.Defaults.Measure
-	later := func(node) {}
-	n.read(fields{
+func (p *parser) readMeasure(n section.Node) {
+	m := p.Defaults.Measure
+	later := func(section.Node) {}
+	n.Read(section.Fields{
 		"warmup": later, "max_warmup": later, "duration": later, "max_duration": later,
-		"repeats":      func(n node) { m.Repeats = readRepeats(n, m.Repeats) },
-		"max_failures": func(n node) { m.MaxFailures = n.integer(1, math.MaxInt32) },
+		"repeats":      func(n section.Node) { m.Repeats = readRepeats(n, m.Repeats) },
+		"max_failures": func(n section.Node) { m.MaxFailures = n.Integer(1, math.MaxInt32) },
 	})
 	readSpan(n, "warmup", 0, &m.Warmup, &m.AutoWarmup)
 	readSpan(n, "duration", time.Second, &m.Duration, &m.AutoDuration)
-	e.warnUnlessTPCC(n, "warmup", "max_warmup", "duration", "max_duration")
-	e.Measure = m
+	p.warnUnlessTimed(n, "warmup", "max_warmup", "duration", "max_duration")
+	p.Measure = m
 }
 
 // readSpan reads a key that is auto or a fixed time, and the key that caps auto.
-func readSpan(measure node, key string, leastFixed time.Duration, span *time.Duration, auto *bool) {
+func readSpan(measure section.Node, key string, leastFixed time.Duration, span *time.Duration, auto *bool) {
 	const leastCap = 2 * time.Second
-	measure.entries(func(name string, value node) {
+	measure.Entries(func(name string, value section.Node) {
 		if name != key {
 			return
 		}
-		*auto = strings.EqualFold(value.text(), "auto")
+		*auto = strings.EqualFold(value.Text(), "auto")
 		if !*auto {
-			*span = value.duration(leastFixed)
+			*span = value.Duration(leastFixed)
 		}
 	})
-	measure.entries(func(name string, value node) {
+	measure.Entries(func(name string, value section.Node) {
 		switch {
 		case name != "max_"+key:
 		case *auto:
-			*span = value.duration(leastCap)
+			*span = value.Duration(leastCap)
 		default:
-			value.fail(fmt.Sprintf("only caps %s: auto; remove one of the two", key))
+			value.Fail(fmt.Sprintf("only caps %s: auto; remove one of the two", key))
 		}
 	})
 }
 
-func readRepeats(n node, usual record.Repeats) record.Repeats {
-	if !n.isMapping() {
-		count := n.integer(1, maxRepeats)
+func readRepeats(n section.Node, usual record.Repeats) record.Repeats {
+	if !n.IsMapping() {
+		count := n.Integer(1, maxRepeats)
 		return record.Repeats{Min: count, Max: count}
 	}
 	var r record.Repeats
-	n.read(fields{
-		"min":       func(n node) { r.Min = n.integer(1, maxRepeats) },
-		"max":       func(n node) { r.Max = n.integer(1, maxRepeats) },
-		"precision": func(n node) { r.Precision = n.percentage() },
+	n.Read(section.Fields{
+		"min":       func(n section.Node) { r.Min = n.Integer(1, maxRepeats) },
+		"max":       func(n section.Node) { r.Max = n.Integer(1, maxRepeats) },
+		"precision": func(n section.Node) { r.Precision = n.Percentage() },
 	})
 	r.Max = cmp.Or(r.Max, max(usual.Max, r.Min))
 	r.Min = cmp.Or(r.Min, min(usual.Min, r.Max))
 	r.Precision = cmp.Or(r.Precision, usual.Precision)
 	if r.Min > r.Max {
-		n.fail(fmt.Sprintf("min %d is above max %d", r.Min, r.Max))
+		n.Fail(fmt.Sprintf("min %d is above max %d", r.Min, r.Max))
 	}
 	return r
 }

@@ -2,16 +2,19 @@ package experiment
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"os"
+	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"harness/internal/argv"
+	"harness/internal/engine"
+	"harness/internal/parameter"
 	"harness/internal/quantity"
 	"harness/internal/record"
-	"harness/internal/tpcc"
+	"harness/internal/section"
+	"harness/internal/testbed"
+	"harness/internal/textfile"
+	"harness/internal/workload"
 )
 
 // MaxFileSize is the largest experiment file that is read.
@@ -24,107 +27,139 @@ func ReadFile(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), int64(MaxFileSize)+1))
-	return string(text), err
+	return textfile.Read(file, MaxFileSize)
 }
 
-// Parse reads an experiment with this release's defaults. An error names the line and the remedy.
-func Parse(source string) (*Experiment, error) { return parseWith(source, CurrentDefaults()) }
+// Kinds is what a file may choose among. The first engine and the first testbed are the defaults.
+type Kinds struct {
+	Engines   engine.Table
+	Testbeds  []testbed.Kind
+	Workloads []workload.Kind
+}
 
-func parseWith(source string, defaults record.Defaults) (*Experiment, error) {
+// A parser fills an experiment, section by section.
+type parser struct {
+	*Experiment
+	kinds Kinds
+	// kind is the workload's.
+	kind  workload.Kind
+	scope argv.Scope
+}
+
+// Parse reads an experiment. An error names the line and the remedy.
+func (k Kinds) Parse(source string, defaults record.Defaults) (*Experiment, error) {
 	if len(source) > int(MaxFileSize) {
 		return nil, fmt.Errorf("an experiment file may be at most %v", MaxFileSize)
 	}
-	root, err := parseYAML([]byte(source))
+	root, err := section.Parse([]byte(source))
 	if err != nil {
 		return nil, err
 	}
-	e := &Experiment{Defaults: defaults}
-	used := map[string]bool{}
+	p := &parser{Experiment: &Experiment{Defaults: defaults, Engines: k.Engines}, kinds: k}
 	// Each section may depend on those before it, wherever it stands in the file.
-	sections := []struct {
+	steps := []struct {
 		key  string
-		read func(node)
+		read func(section.Node)
 	}{
-		{"name", e.readName}, {"seed", e.readSeed}, {"workload", e.readKind}, {"testbed", e.readTestbed}, {"workers", e.readWorkers},
-		{"space", e.readSpace}, {"constraints", e.readConstraints},
-		{"workload", func(n node) { e.readWorkload(n, scope{e.Space, used}) }},
-		{"hooks", func(n node) { e.readHooks(n, scope{e.Space, used}) }},
-		{"metric", e.readMetric}, {"measure", e.readMeasure}, {"sampling", e.readSampling},
+		{"name", p.readName}, {"seed", p.readSeed}, {"workload", p.readKind}, {"testbed", p.readTestbed}, {"workers", p.readWorkers},
+		{"space", p.readSpace}, {"constraints", p.readConstraints}, {"workload", p.readWorkload}, {"space", p.checkOwnNames},
+		{"hooks", p.readHooks}, {"metric", p.readMetric}, {"measure", p.readMeasure}, {"sampling", p.readSampling},
 	}
-	known := fields{}
-	for _, section := range sections {
-		known[section.key] = func(node) {}
+	known := section.Fields{}
+	for _, step := range steps {
+		known[step.key] = func(section.Node) {}
 	}
-	root.read(known)
-	for _, section := range sections {
-		if root.doc.err != nil {
-			break
-		}
-		section.read(root.get(section.key))
+	root.Read(known)
+	for i := 0; i < len(steps) && root.Err() == nil; i++ {
+		steps[i].read(root.Get(steps[i].key))
 	}
-	if root.doc.err != nil {
-		return nil, root.doc.err
+	if err := root.Err(); err != nil {
+		return nil, err
 	}
-	for _, name := range e.Space.Names() {
-		if e.Command != nil && e.Testbed.limitReaders()[name] == nil && !used[name] {
-			e.Warnings = append(e.Warnings, fmt.Sprintf("no placeholder uses %s, so it reaches the program only as %s", name, variableFor(name)))
+	p.Warnings = root.Warnings()
+	for _, name := range p.ownParameters() {
+		if !p.scope.Uses(name) {
+			p.Warnings = append(p.Warnings, fmt.Sprintf("no placeholder uses %s, so it reaches the program only as %s", name, argv.Variable(name)))
 		}
 	}
-	return e, nil
+	return p.Experiment, nil
 }
 
-func (e *Experiment) readName(n node) {
-	if !n.present() {
-		n.fail("is missing; give the campaign one, such as name: new-host")
+func (p *parser) readName(n section.Node) {
+	if !n.Present() {
+		n.Fail("is missing; give the campaign one, such as name: new-host")
 	}
-	e.Name = n.text()
-	n.check(CheckName(e.Name))
+	p.Name = n.Text()
+	n.Check(CheckName(p.Name))
 }
 
-func (e *Experiment) readSeed(n node) {
-	if n.present() {
-		e.Seed = uint64(n.integer(0, math.MaxInt))
-	}
-}
-
-func (e *Experiment) readKind(n node) {
-	if !n.get("kind").present() {
-		n.fail("needs a kind, such as workload: {kind: tpcc, warehouses: 2, connections: 8}")
-	}
-	if oneOf(n.get("kind"), "tpcc", "command") == "command" {
-		e.Command = &Command{}
-	} else {
-		e.TPCC = new(e.Defaults.TPCC)
+func (p *parser) readSeed(n section.Node) {
+	if n.Present() {
+		p.Seed = uint64(n.Integer(0, math.MaxInt))
 	}
 }
 
-func (e *Experiment) readWorkload(n node, s scope) {
-	if e.Command != nil {
-		e.readCommand(n, s)
-		return
+// chosen is the kind that a node names or, after an error, the first.
+func chosen[Kind any](n section.Node, kinds []Kind, name func(Kind) string) Kind {
+	var names []string
+	for _, kind := range kinds {
+		names = append(names, name(kind))
 	}
-	w := e.TPCC
-	n.read(fields{
-		"kind":        func(node) {},
-		"warehouses":  func(n node) { w.Warehouses = n.integer(1, tpcc.MaxWarehouses) },
-		"connections": func(n node) { w.Connections = n.integer(1, tpcc.MaxConnections) },
-		"think_time":  func(n node) { w.ThinkTime = n.flag() },
-		"protocol":    func(n node) { w.Protocol = string(parsed(n, tpcc.ParseProtocol)) },
-	})
+	return kinds[max(0, slices.Index(names, section.OneOf(n, names...)))]
 }
 
-func (e *Experiment) warnUnlessTPCC(n node, keys ...string) {
+func (p *parser) readKind(n section.Node) {
+	if !n.Get("kind").Present() {
+		n.Fail("needs a kind, such as workload: {kind: tpcc, warehouses: 2, connections: 8}")
+	}
+	p.kind = chosen(n.Get("kind"), p.kinds.Workloads, func(k workload.Kind) string { return k.Name })
+	p.Mode = p.kind.Mode
+}
+
+func (p *parser) readTestbed(n section.Node) {
+	kind := p.kinds.Testbeds[0]
+	if n.Get("kind").Present() {
+		kind = chosen(n.Get("kind"), p.kinds.Testbeds, func(k testbed.Kind) string { return k.Name })
+	}
+	for _, other := range p.kinds.Testbeds {
+		for _, key := range other.Keys {
+			if stray := n.Get(key); stray.Present() && other.Name != kind.Name {
+				stray.Fail("is for another kind of testbed; add kind: " + other.Name)
+			}
+		}
+	}
+	t := &p.Testbed
+	t.Settings = engine.Variables{}
+	t.Spec = kind.Decode(n, section.Fields{
+		"kind":   func(section.Node) {},
+		"server": func(n section.Node) { t.Server = n.Text() },
+		"settings": func(n section.Node) {
+			n.Entries(func(name string, value section.Node) {
+				value.Check(p.Engines.CheckVariable(name))
+				t.Settings[name] = engine.Variable{Value: parameter.Plain(value), Typed: value.Text()}
+			})
+		},
+	}, p.Defaults)
+	p.warnUnlessTimed(n, "server", "settings", "account")
+}
+
+func (p *parser) readWorkload(n section.Node) {
+	p.scope = argv.NewScope(p.Space)
+	p.Workload = p.kind.Decode(n, workload.Surroundings{Defaults: p.Defaults, Space: p.Space, Scope: p.scope, Offer: p.Testbed.Offer()})
+}
+
+func (p *parser) warnUnlessTimed(n section.Node, keys ...string) {
 	for _, key := range keys {
-		if value := n.get(key); value.present() && e.TPCC == nil {
-			e.Warnings = append(e.Warnings, value.path+" has no effect on a command, which runs once a trial, to its end")
+		if value := n.Get(key); value.Present() && p.Mode != workload.Timed {
+			value.Warn("has no effect on a " + p.kind.Name + ", which runs once a trial, to its end")
 		}
 	}
 }
 
-func (e *Experiment) readMetric(n node) {
-	names := e.MetricNames()
-	if e.Metric = names[0]; n.present() {
-		e.Metric = oneOf(n, names...)
+func (p *parser) readMetric(n section.Node) {
+	names := p.MetricNames()
+	p.Metric = names[0]
+	if n.Present() {
+		p.Metric = section.OneOf(n, names...)
 	}
 }

@@ -1,4 +1,4 @@
-package experiment
+package experiment_test
 
 import (
 	"bytes"
@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"harness/internal/builtin"
+	"harness/internal/experiment"
+
 	"github.com/goccy/go-yaml"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
@@ -18,7 +21,7 @@ import (
 
 func validator(t *testing.T) func(source string) error {
 	compiler := jsonschema.NewCompiler()
-	document, err := jsonschema.UnmarshalJSON(strings.NewReader(Schema))
+	document, err := jsonschema.UnmarshalJSON(strings.NewReader(experiment.Schema))
 	if err == nil {
 		err = compiler.AddResource("schema.json", document)
 	}
@@ -88,8 +91,8 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 		"properties.sampling.properties.budget.properties":                            database + oneLevel + "sampling: {budget: {%s}}",
 	} {
 		source = strings.Replace(source, "%s", odd, 1)
-		_, err := Parse(source)
-		keys := strings.Join(slices.Sorted(maps.Keys(gjson.Get(Schema, path).Map())), ", ")
+		_, err := builtin.Parse(source)
+		keys := strings.Join(slices.Sorted(maps.Keys(gjson.Get(experiment.Schema, path).Map())), ", ")
 		if !strings.HasSuffix(fmt.Sprint(err), "use one of "+keys) || validate(source) == nil {
 			t.Errorf("%s has %s, and the parser says: %v", path, keys, err)
 		}

@@ -1,44 +1,50 @@
 package experiment
 
 import (
-	"fmt"
 	"maps"
-	"regexp"
-	"slices"
 	"strings"
 
 	"harness/internal/dataset"
+	"harness/internal/engine"
+	"harness/internal/parameter"
+	"harness/internal/testbed"
 )
 
 // ServerPrefix starts the name of a parameter that sets a server variable.
-const ServerPrefix = "server."
+const ServerPrefix = dataset.Server + "."
 
-var variablePattern = regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z0-9]+)*$`)
-
-func checkVariable(name string) error {
-	// These would move the server's files or its door out of the testbed.
-	reserved := []string{
-		"datadir", "tmpdir", "socket", "pid_file", "user", "port", "bind_address", "skip_networking", "log_error", "mysqlx",
-		"innodb_data_home_dir", "innodb_log_group_home_dir", "innodb_undo_directory", "innodb_doublewrite_dir",
+// Database is the server, its settings and its data in one configuration, for a workload that needs them.
+func (e *Experiment) Database(config dataset.Config) (_ testbed.Database, needed bool) {
+	demand, needed := e.Workload.Database(config)
+	if !needed {
+		return testbed.Database{}, false
 	}
-	switch {
-	case !variablePattern.MatchString(name):
-		return fmt.Errorf("%q is not a server variable; spell it as SHOW VARIABLES does, such as innodb_io_capacity", name)
-	case name == "innodb_buffer_pool_size":
-		return fmt.Errorf("set %s with the %s parameter", name, dataset.BufferPool)
-	case slices.Contains(reserved, name):
-		return fmt.Errorf("the testbed sets %s itself; remove it", name)
-	}
-	return nil
-}
-
-// Variables is the server variables that a configuration sets, with the testbed's.
-func (e *Experiment) Variables(config dataset.Config) map[string]dataset.Value {
-	variables := maps.Clone(e.Testbed.Settings)
-	for name, value := range config {
-		if variable, ok := strings.CutPrefix(name, ServerPrefix); ok {
-			variables[variable] = value
+	database := testbed.Database{Server: e.Testbed.Server, Data: demand.Data, Fixed: e.Testbed.Settings}
+	settings := engine.Settings{Pool: parameter.Size(config, dataset.BufferPool), Connections: demand.Connections, Variables: maps.Clone(e.Testbed.Settings)}
+	for name, level := range config {
+		variable, isVariable := strings.CutPrefix(name, ServerPrefix)
+		switch {
+		case isVariable:
+			settings.Variables[variable] = engine.Variable{Value: level, Typed: e.Space.Spell(name, level)}
+		case name == dataset.Server:
+			database.Server = level.String()
+		case name == dataset.PageCache:
+			settings.Cache = engine.SizedCache
+		case dataset.Resource(name) == dataset.Memory:
+			settings.Cache = engine.WithinMemory
 		}
 	}
-	return variables
+	database.Settings = settings
+	return database, true
+}
+
+// Demand is all that the experiment will ask of its testbed.
+func (e *Experiment) Demand() testbed.Demand {
+	demand := testbed.Demand{Space: e.Space, Configs: e.Configs}
+	for _, config := range e.Configs {
+		if database, needed := e.Database(config); needed {
+			demand.Databases = append(demand.Databases, database)
+		}
+	}
+	return demand
 }

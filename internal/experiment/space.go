@@ -3,139 +3,135 @@ package experiment
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
+	"harness/internal/argv"
 	"harness/internal/dataset"
-	"harness/internal/quantity"
+	"harness/internal/parameter"
+	"harness/internal/section"
+	"harness/internal/suggest"
+	"harness/internal/workload"
 )
 
 // maxParameters is what a table may have, so that every export reads back.
 const maxParameters = 100
 
-func (e *Experiment) readSpace(n node) {
-	n.entries(func(name string, levels node) {
-		read := e.levelReader(name, levels)
-		if n.doc.err == nil {
-			e.readParameter(name, levels, read)
+func (p *parser) readSpace(n section.Node) {
+	n.Entries(func(name string, levels section.Node) {
+		read := p.levelReader(name, levels)
+		if n.Err() == nil {
+			p.readParameter(name, levels, read)
 		}
 	})
-	names := e.Space.Names()
+	names := p.Space.Names()
 	has := func(name string) bool { return slices.Contains(names, name) }
-	switch {
-	case len(names) == 0:
-		n.fail("is empty; give it a parameter with levels, such as cpu: [25%, 100%]")
-	case slices.ContainsFunc(e.Testbed.prefixes(), func(p string) bool { return has(p+dataset.IO) && (has(p+dataset.IORead) || has(p+dataset.IOWrite)) }):
-		n.fail("io limits reads and writes already; use either it, or io_read and io_write")
-	case e.TPCC != nil && has(dataset.PageCache) && has(dataset.Memory):
-		n.fail("page_cache sets the memory limit itself; use only one of the two")
-	case len(names) > maxParameters:
-		n.fail(fmt.Sprintf("has more than the limit of %d parameters", maxParameters))
-	case e.Space.Size() > dataset.MaxConfigurations:
-		n.fail(fmt.Sprintf("has more than the limit of %d configurations; remove levels", dataset.MaxConfigurations))
+	bothWays := func(name string) bool {
+		domain, isIO := strings.CutSuffix(name, dataset.IO)
+		return isIO && p.Testbed.Offer().Limits[name] != nil && (has(domain+dataset.IORead) || has(domain+dataset.IOWrite))
 	}
-	if n.doc.err == nil {
-		e.Configs = e.Space.Configs()
+	switch timed := p.Mode == workload.Timed; {
+	case len(names) == 0 && timed:
+		n.Fail("is empty; give it a parameter with levels, such as cpu: [25%, 100%]")
+	case slices.ContainsFunc(names, bothWays):
+		n.Fail("io limits reads and writes already; use either it, or io_read and io_write")
+	case timed && has(dataset.PageCache) && has(dataset.Memory):
+		n.Fail("page_cache sets the memory limit itself; use only one of the two")
+	case timed && has(dataset.Server) && p.Testbed.Server != "":
+		n.Get(dataset.Server).Fail("is in testbed too; remove one of the two")
+	case len(names) > maxParameters:
+		n.Fail(fmt.Sprintf("has more than the limit of %d parameters", maxParameters))
+	case p.Space.Size() > dataset.MaxConfigurations:
+		n.Fail(fmt.Sprintf("has more than the limit of %d configurations; remove levels", dataset.MaxConfigurations))
+	}
+	if n.Err() == nil {
+		p.Configs = p.Space.Configs()
 	}
 }
 
-func (e *Experiment) readParameter(name string, levels node, read func(node) dataset.Value) {
-	items := levels.items()
+func (p *parser) readParameter(name string, levels section.Node, read parameter.Reader) {
+	items := levels.Items()
 	if len(items) == 0 {
-		levels.fail("has no levels, so the space is empty; list some, or leave the parameter out")
+		levels.Fail("has no levels, so the space is empty; list some, or leave the parameter out")
 		return
 	}
-	parameter := dataset.Parameter{Name: name}
+	added := dataset.Parameter{Name: name}
 	for _, item := range items {
-		parameter.Levels = append(parameter.Levels, read(item))
+		added.Levels, added.Typed = append(added.Levels, read(item)), append(added.Typed, item.Text())
 	}
 	// Levels of mixed kinds, such as off, 1 and auto, are all only names.
-	mixed := slices.ContainsFunc(parameter.Levels, func(v dataset.Value) bool { return v.Kind() != parameter.Levels[0].Kind() })
+	mixed := slices.ContainsFunc(added.Levels, func(v dataset.Value) bool { return v.Kind() != added.Levels[0].Kind() })
 	seen := map[dataset.Value]string{}
 	for i, item := range items {
 		if mixed {
-			parameter.Levels[i] = dataset.Category(item.text())
+			added.Levels[i] = dataset.Category(item.Text())
 		}
-		if earlier, found := seen[parameter.Levels[i]]; found {
-			item.fail(fmt.Sprintf("%s is the same level as %s; use measure.repeats to measure a level again", item.text(), earlier))
+		if earlier, found := seen[added.Levels[i]]; found {
+			item.Fail(fmt.Sprintf("%s is the same level as %s; use measure.repeats to measure a level again", item.Text(), earlier))
 		}
-		seen[parameter.Levels[i]] = item.text()
-		parameter.Typed = append(parameter.Typed, item.text())
+		seen[added.Levels[i]] = item.Text()
 	}
-	e.Space = append(e.Space, parameter)
+	p.Space = append(p.Space, added)
 }
 
-// builtInReaders maps each parameter that has a unit of its own to the reader of its levels.
-func (e *Experiment) builtInReaders() map[string]func(node) dataset.Value {
-	readers := e.Testbed.limitReaders()
-	if e.TPCC != nil {
-		if readers[dataset.BufferPool] = sizeLevel; len(e.Testbed.Domains) == 0 {
-			readers[dataset.PageCache] = sizeLevel
-		}
+// builtInReaders has each parameter that the testbed, the server or the workload gives a meaning.
+func (p *parser) builtInReaders() parameter.Readers {
+	offer := p.Testbed.Offer()
+	readers := offer.Limits
+	maps.Copy(readers, p.kind.Parameters)
+	if p.Mode == workload.Timed {
+		maps.Copy(readers, parameter.BuiltIn(dataset.BufferPool, dataset.Server))
+		maps.Copy(readers, offer.ServerParameters)
 	}
 	return readers
 }
 
 // levelReader finds what a parameter's name means to the workload.
-func (e *Experiment) levelReader(name string, where node) func(node) dataset.Value {
-	readers := e.builtInReaders()
+func (p *parser) levelReader(name string, where section.Node) parameter.Reader {
+	readers := p.builtInReaders()
 	if read, ok := readers[name]; ok {
 		return read
 	}
+	where.Check(p.Testbed.Misplaced(name))
 	variable, isVariable := strings.CutPrefix(name, ServerPrefix)
-	switch misplaced := e.Testbed.misplaced(name); {
-	case misplaced != "":
-		where.fail(misplaced)
-	case e.Command != nil:
-		e.checkOwnName(name, where)
+	switch {
+	case p.Mode == workload.ToItsEnd:
+		odd := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '{' || r == '}' }
+		if name == "" || strings.ContainsFunc(name, odd) {
+			where.Fail("a parameter's name cannot hold spaces or braces")
+		}
+		if limit := strings.ToLower(name); readers[limit] != nil {
+			where.Fail(fmt.Sprintf("would limit nothing; did you mean %q?", limit))
+		}
 	case isVariable:
-		where.check(checkVariable(variable))
-		if _, set := e.Testbed.Settings[variable]; set {
-			where.fail("is in testbed.settings too; remove one of the two")
+		where.Check(p.Engines.CheckVariable(variable))
+		if _, set := p.Testbed.Settings[variable]; set {
+			where.Fail("is in testbed.settings too; remove one of the two")
 		}
 	default:
-		where.fail("is not a parameter of the tpcc workload; " + suggest(name, append(slices.Sorted(maps.Keys(readers)), ServerPrefix+"NAME")))
+		choices := append(slices.Sorted(maps.Keys(readers)), ServerPrefix+"NAME")
+		where.Fail(fmt.Sprintf("is not a parameter of the %s workload; %s", p.kind.Name, suggest.Nearest(name, choices)))
 	}
-	return plainLevel
+	return parameter.Plain
 }
 
-// checkOwnName is for a parameter that means something only to the user's program.
-func (e *Experiment) checkOwnName(name string, where node) {
-	odd := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '{' || r == '}' }
-	sameVariable := func(other string) bool { return variableFor(other) == variableFor(name) }
-	switch resource := strings.ToLower(name); {
-	case name == "" || strings.ContainsFunc(name, odd):
-		where.fail("a parameter's name cannot hold spaces or braces")
-	case e.Testbed.limitReaders()[resource] != nil:
-		where.fail(fmt.Sprintf("would limit nothing; did you mean %q?", resource))
-	case e.nameIsTaken(name) || slices.ContainsFunc(e.Space.Names(), sameVariable):
-		where.fail("is too like the name of another parameter, a metric or a column of the export; choose another")
+// ownParameters is those that mean something only to the user's program.
+func (p *parser) ownParameters() []string {
+	if p.Mode != workload.ToItsEnd {
+		return nil
 	}
+	readers := p.builtInReaders()
+	return slices.DeleteFunc(p.Space.Names(), func(name string) bool { return readers[name] != nil })
 }
 
-// nameIsTaken says whether a table of the dataset has a column of that name already.
-func (e *Experiment) nameIsTaken(name string) bool {
-	columns := []string{"ci95", "runs", "status", "cpu_used", "read_mibps", "write_mibps", "predicted", "low", "high"}
-	return dataset.Index(slices.Concat(columns, e.Space.Names(), e.MetricNames()), name) >= 0
-}
-
-// plainLevel reads a number, a boolean, a size in bytes, a percentage, or else a category.
-func plainLevel(n node) dataset.Value {
-	text := n.text()
-	if size, err := quantity.ParseBytes(text); err == nil {
-		return dataset.Number(float64(size))
+// checkOwnNames compares each with the parameters before it, and with the workload's metrics.
+func (p *parser) checkOwnNames(n section.Node) {
+	for _, name := range p.ownParameters() {
+		before := p.Space[:slices.Index(p.Space.Names(), name)]
+		sameVariable := func(other string) bool { return argv.Variable(other) == argv.Variable(name) }
+		if workload.NameIsTaken(name, before, p.Workload.Metrics()) || slices.ContainsFunc(before.Names(), sameVariable) {
+			n.Get(name).Fail("is too like the name of another parameter, a metric or a column of the export; choose another")
+		}
 	}
-	if share, err := quantity.ParseFraction(text); err == nil {
-		return dataset.Number(float64(share))
-	}
-	if on, ok := parseFlag(text); ok {
-		return dataset.Bool(on)
-	}
-	if number, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
-		return dataset.Number(number)
-	}
-	return dataset.Category(text)
 }

@@ -1,31 +1,21 @@
-package experiment
+package experiment_test
 
 import (
 	"strings"
 	"testing"
 
-	"harness/internal/actuator"
+	"harness/internal/builtin"
+	"harness/internal/experiment"
 )
 
 const twoDomains = database + "testbed: {kind: libvirt, image: /a.img, memory: 1GiB, domains: {db: {vcpus: 2}, storage: {image: /b.img}}}\n"
 
-func TestEachParameterReachesItsDomain(t *testing.T) {
-	e := parse(t, twoDomains+"space: {db.cpu: [25%], storage.io: [2MiB/s], storage.memory: [128MiB], buffer_pool: [16MiB]}")
-	db, storage := e.Testbed.Domains[0], e.Testbed.Domains[1]
-	if got := db.Limits(e.Configs[0]); got != (actuator.Limits{CPU: 0.25, Memory: 1 << 30, VCPUs: 2}) || db.Source.Image != "/a.img" {
-		t.Errorf("%+v has %v", db, got)
-	}
-	if got := storage.Limits(e.Configs[0]); got != (actuator.Limits{Read: 2 << 20, Write: 2 << 20, Memory: 128 << 20}) || storage.Source.Image != "/b.img" {
-		t.Errorf("%+v has %v", storage, got)
-	}
-}
-
 func TestSeveralPoolsNarrowToOne(t *testing.T) {
 	source := database + oneLevel + "workers: {pool: [old, new]}"
-	if e, err := ParseFor(source, "new", CurrentDefaults()); err != nil || e.Name != "x-new" || e.Pool() != "new" {
+	if e, err := builtin.ParseFor(source, "new", experiment.CurrentDefaults()); err != nil || e.Name != "x-new" || e.Pool() != "new" {
 		t.Errorf("%+v, %v", e, err)
 	}
-	if _, err := ParseFor(source, "", CurrentDefaults()); err == nil {
+	if _, err := builtin.ParseFor(source, "", experiment.CurrentDefaults()); err == nil {
 		t.Error("no pool was chosen")
 	}
 }
@@ -47,7 +37,7 @@ func TestTestbedAndPoolErrors(t *testing.T) {
 		database + oneLevel + "workers: {pool: [a, a]}":           "name each pool once",
 		database + oneLevel + "workers: {mixed: true}":            "names no pool",
 	} {
-		if _, err := Parse(source); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := builtin.Parse(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngives %v\nnot %s", source, err, want)
 		}
 	}

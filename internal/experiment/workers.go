@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"harness/internal/record"
+	"harness/internal/section"
 )
 
 // Workers says where trials run. With no pool, that is the daemon's own machine.
@@ -29,39 +29,38 @@ func CheckPool(name string) error {
 	return nil
 }
 
-func (e *Experiment) readWorkers(n node) {
-	w := &e.Workers
-	n.read(fields{
-		"mixed": func(n node) { w.Mixed = n.flag() },
-		"pool": func(n node) {
-			for _, item := range n.items() {
-				pool := item.text()
-				if item.check(CheckPool(pool)); slices.Contains(w.Pools, pool) || len(w.Pools) == maxPools {
-					item.fail(fmt.Sprintf("name each pool once, and at most %d", maxPools))
+func (p *parser) readWorkers(n section.Node) {
+	w := &p.Workers
+	n.Read(section.Fields{
+		"mixed": func(n section.Node) { w.Mixed = n.Flag() },
+		"pool": func(n section.Node) {
+			for _, item := range n.Items() {
+				pool := item.Text()
+				if item.Check(CheckPool(pool)); slices.Contains(w.Pools, pool) || len(w.Pools) == maxPools {
+					item.Fail(fmt.Sprintf("name each pool once, and at most %d", maxPools))
 				}
-				if w.Pools = append(w.Pools, pool); len(n.items()) > 1 {
-					item.check(CheckName(e.Name + "-" + pool))
+				if w.Pools = append(w.Pools, pool); len(n.Items()) > 1 {
+					item.Check(CheckName(p.Name + "-" + pool))
 				}
 			}
 		},
 	})
-	if n.present() && len(w.Pools) == 0 {
-		n.fail("names no pool; write workers: {pool: NAME}, or leave it out to measure on the daemon's machine")
+	if n.Present() && len(w.Pools) == 0 {
+		n.Fail("names no pool; write workers: {pool: NAME}, or leave it out to measure on the daemon's machine")
 	}
 }
 
 // Pool is the pool of an experiment that has at most one.
 func (e *Experiment) Pool() string { return strings.Join(e.Workers.Pools, "") }
 
-// ParseFor reads an experiment and, if it names several pools, narrows it to the campaign of one: NAME-POOL.
-func ParseFor(source, pool string, defaults record.Defaults) (*Experiment, error) {
-	e, err := parseWith(source, defaults)
-	if err != nil || len(e.Workers.Pools) < 2 {
-		return e, err
+// Narrow makes an experiment that names several pools into the campaign of one: NAME-POOL.
+func (e *Experiment) Narrow(pool string) error {
+	if len(e.Workers.Pools) < 2 {
+		return nil
 	}
 	if !slices.Contains(e.Workers.Pools, pool) {
-		return nil, fmt.Errorf("the experiment is for the pools %s; submit it once for each, naming it as the pool", strings.Join(e.Workers.Pools, ", "))
+		return fmt.Errorf("the experiment is for the pools %s; submit it once for each, naming it as the pool", strings.Join(e.Workers.Pools, ", "))
 	}
 	e.Name, e.Workers.Pools = e.Name+"-"+pool, []string{pool}
-	return e, nil
+	return nil
 }

@@ -5,6 +5,7 @@ package hosttest
 import (
 	"math"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"harness/internal/testbed"
@@ -35,6 +36,22 @@ func MySQL(t testing.TB) string {
 	t.Helper()
 	path := os.Getenv("HARNESS_TEST_MYSQLD")
 	Need(t, path != "", "HARNESS_TEST_MYSQLD to name MySQL's mysqld")
+	return path
+}
+
+// Postgres returns the path of Debian's PostgreSQL server.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	paths, _ := filepath.Glob("/usr/lib/postgresql/*/bin/postgres")
+	Need(t, paths != nil, "Debian's postgresql package")
+	return paths[len(paths)-1]
+}
+
+// NewestPostgres returns the path of a recent release's.
+func NewestPostgres(t testing.TB) string {
+	t.Helper()
+	path := os.Getenv("HARNESS_TEST_POSTGRES")
+	Need(t, path != "", "HARNESS_TEST_POSTGRES to name a recent postgres")
 	return path
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 
+	"harness/internal/builtin"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/record"
@@ -23,7 +24,7 @@ func (l *Library) Experiment(name string) (*experiment.Experiment, record.Submis
 	if err != nil {
 		return nil, submission, err
 	}
-	e, err := experiment.ParseFor(submission.Source, submission.Pool, defaults)
+	e, err := builtin.ParseFor(submission.Source, submission.Pool, defaults)
 	if err != nil {
 		return nil, submission, err
 	}

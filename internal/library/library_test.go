@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"harness/internal/builtin"
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/hosttest"
@@ -25,7 +26,7 @@ func newLibrary(t *testing.T) *Library {
 // addCampaign stores a campaign with a run of its first configuration for each value.
 func (l *Library) addCampaign(t *testing.T, name string, values ...float64) *experiment.Experiment {
 	text := "name: " + name + "\nworkload: {kind: command, run: [x]}\nspace: {a: [1, 2]}\nmeasure: {repeats: 2}\n"
-	e, err := experiment.Parse(text)
+	e, err := builtin.Parse(text)
 	hosttest.Must(t, err)
 	c := record.Campaign{Name: name, State: record.Paused}
 	hosttest.Must(t, l.store.Create(c, record.Submission{Source: text}, e.Defaults))

@@ -33,6 +33,8 @@ type Spec struct {
 	ReadOnly string
 	// Opens, if set, is told of the files that the program opens outside Dir.
 	Opens *Opens
+	// OwnIPC gives it System V objects of its own, which end with its last process however that dies.
+	OwnIPC bool
 	// Join moves the process, stopped at its first instruction, into its cgroup.
 	Join           func(pid int) error
 	Stdout, Stderr io.Writer
@@ -101,6 +103,11 @@ func onDisposableThread(work func()) {
 func (p *Process) launch(spec Spec) (released time.Time, err error) {
 	if err := arrangeMounts(spec); err != nil {
 		return released, err
+	}
+	if spec.OwnIPC {
+		if err := unix.Unshare(unix.CLONE_NEWIPC); err != nil {
+			return released, fmt.Errorf("cannot make an IPC namespace (%w); give the daemon CAP_SYS_ADMIN", err)
+		}
 	}
 	if err := p.cmd.Start(); err != nil {
 		return released, err

@@ -74,6 +74,9 @@ type Fault struct {
 
 func (f *Fault) Error() string { return f.Reason }
 
+// Invalidate is the fault of a run whose limits or timing did not hold.
+func Invalidate(reason string) error { return &Fault{Kind: Invalid, Reason: reason} }
+
 // Measured says that the workload ran to the end of its window, so no crash lies behind the fault.
 func (f *Fault) Measured() bool { return f.Kind == Invalid || f.Kind == NoSteadyMean }
 

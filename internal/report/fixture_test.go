@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/hosttest"
 	"harness/internal/modeling/regress"
 	"harness/internal/modeling/study"
 	"harness/internal/record"
 	"harness/internal/results"
 	"harness/internal/sketch"
+	"harness/internal/testbed"
 )
 
 func published(t testing.TB, name string) dataset.Dataset {
@@ -44,7 +44,7 @@ func pretend(data dataset.Dataset, repeats int) *Campaign {
 				Metrics: map[string]float64{data.Metric: sample.Mean * (1 + float64(repeat%3-1)/100)}, Bottleneck: dataset.IORead,
 			}}
 			run.Use.Span = 3*time.Minute + time.Duration(random.Uint64()%1e7)
-			limits := experiment.Limits(sample.Config)
+			limits := testbed.Limits(sample.Config)
 			c.Runs, c.Sketches = append(c.Runs, run), append(c.Sketches, sketch.Run{
 				Warmup: noise(sample.Mean/60, 60), Orders: noise(sample.Mean/60, 180), CPU: noise(float64(limits.CPU), 180), OtherCPU: noise(0.03, 180),
 				Read: noise(float64(limits.Read), 180), Write: noise(float64(limits.Write), 180), Memory: noise(2e8, 180),

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/version"
+	"harness/internal/workload"
 )
 
 func (s *surface) provenance() *section {
@@ -30,7 +30,7 @@ func (s *surface) provenance() *section {
 		s.describeCampaign(out)
 	}
 	out.Facts = append(out.Facts, fact{"Report by", "harness " + version.String()})
-	if s.Target.Metric == experiment.TpmC {
+	if s.Target.Metric == workload.TpmC {
 		out.Notes = append(out.Notes, "The workload is TPC-C-like. These are not audited TPC-C results.")
 	}
 	return out

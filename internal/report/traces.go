@@ -3,11 +3,12 @@ package report
 import (
 	"strconv"
 
-	"harness/internal/experiment"
 	"harness/internal/quantity"
 	"harness/internal/report/chart"
 	"harness/internal/results"
 	"harness/internal/sketch"
+	"harness/internal/testbed"
+	"harness/internal/workload"
 )
 
 // traceBudget bounds the points of all traces. Each takes a byte and a third.
@@ -84,7 +85,7 @@ type axisKey struct {
 func newTracer(p *page, data *runData, sketches []sketch.Run, all []*results.JudgedRun) *tracer {
 	t := &tracer{page: p, data: data, sketches: sketches, layers: map[axisKey]int{}}
 	data.Plots = []tracePlot{
-		{Title: "Throughput", axis: experiment.TpmC, Lines: []traceLine{{warmupTrace, chart.Sky, true, "warm-up"}, {ordersTrace, chart.Blue, false, "measured"}}},
+		{Title: "Throughput", axis: workload.TpmC, Lines: []traceLine{{warmupTrace, chart.Sky, true, "warm-up"}, {ordersTrace, chart.Blue, false, "measured"}}},
 		{Title: "CPU", axis: "cores", Lines: []traceLine{{otherCPUTrace, chart.Orange, false, "other processes"}, {cpuTrace, chart.Blue, false, "workload"}}},
 		{Title: "Disk", axis: "MiB/s", Lines: []traceLine{{writeTrace, chart.Orange, false, "written"}, {readTrace, chart.Blue, false, "read"}}},
 		{Title: "Memory", axis: "MiB", Lines: []traceLine{{memoryTrace, chart.Blue, false, "workload"}}},
@@ -117,7 +118,7 @@ func newTracer(p *page, data *runData, sketches []sketch.Run, all []*results.Jud
 
 // limitsOf has the limits that a run was under, for each plot.
 func limitsOf(run *results.JudgedRun) [4][]float64 {
-	limits := experiment.Limits(run.Config)
+	limits := testbed.Limits(run.Config)
 	var set [4][]float64
 	for plot, amounts := range [4][]float64{{}, {float64(limits.CPU)}, {limits.Read.MiBps(), limits.Write.MiBps()}, {limits.Memory.MiB()}} {
 		for _, amount := range amounts {

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/report/chart"
+	"harness/internal/workload"
 )
 
 // unit is that of a built-in parameter or metric whose name does not say it.
@@ -21,7 +21,7 @@ func unit(name string) string {
 		return "operations/s"
 	case dataset.Memory, dataset.BufferPool, dataset.PageCache:
 		return "MiB"
-	case dataset.Resource(experiment.TpmC):
+	case dataset.Resource(workload.TpmC):
 		return "New-Orders/min"
 	}
 	return ""

@@ -13,6 +13,10 @@ type Debt struct {
 	// Age is the redo log in use. At MaxAge, transactions wait for pages to be flushed.
 	Age, MaxAge quantity.Bytes
 	Dirty       quantity.Bytes
+	// Timed says that a clock, and not the log's size, will end this cycle. Age then follows the clock.
+	Timed bool
+	// Upkeep is other writing that is due, such as a vacuum's, spread over the time in which it falls due.
+	Upkeep quantity.Bandwidth
 }
 
 // Writes is a span under a limit on write bandwidth, which is 0 for none.
@@ -23,7 +27,7 @@ type Writes struct {
 }
 
 const (
-	// copies is how often a page is written: to the doublewrite buffer, then to its place.
+	// copies is how often a page is written: once in case the write is torn, and once to its place.
 	copies = 2
 	// material is the share of the limit below which debt cannot move a result by much.
 	material = 0.1
@@ -48,7 +52,7 @@ func (w Writes) deferring() string {
 	// that in a burst, and commits queue behind it at the throttle, however little of the limit they need.
 	untilFull := max(0, float64(w.After.MaxAge-w.After.Age)) / ageRate
 	dirty := float64(w.After.Dirty) + max(0, w.perSecond(w.After.Dirty-w.Before.Dirty))*min(untilFull, w.Span.Seconds())
-	deferred := copies * dirty * ageRate / float64(w.After.MaxAge)
+	deferred := copies*dirty*ageRate/float64(w.After.MaxAge) + float64(w.After.Upkeep)
 	if deferred <= stalling*float64(w.Limit) {
 		return ""
 	}

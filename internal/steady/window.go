@@ -144,7 +144,11 @@ func (w *Window) coversCycles() bool {
 	if roomForAnother := float64(w.left()) > cycleMargin*float64(longest); roomForAnother {
 		return len(cycles) >= 3 && cycles.imprecision(precise) == ""
 	}
-	return len(cycles) >= 2 && cycles.imprecision(usable) == ""
+	if len(cycles) == 1 {
+		// A clock's cycles are alike, so one stands for all.
+		return w.last().Debt.Timed && cycles[0].commits >= precise.commits
+	}
+	return cycles.imprecision(usable) == ""
 }
 
 // doubtAsFlat says why the window's mean misses a bar, if throughput is taken to have no cycles worth counting.

@@ -89,6 +89,10 @@ func TestWindowFindsTheLongRunMean(t *testing.T) {
 		"checkpoints, from a burst": {checkpointing(45, 105, 10), (45*100 + 105*3) / 150.0, 9 * time.Minute},
 		"checkpoints, from a stall": {checkpointing(45, 105, 50), (45*100 + 105*3) / 150.0, longest},
 		"quick checkpoints":         {checkpointing(40, 20, 0), (40*100 + 20*3) / 60.0, 4 * time.Minute},
+		"timed checkpoints": {func(second float64) (float64, Debt) {
+			phase := math.Mod(second, 300) / 300
+			return 10 + 40*phase, Debt{Age: quantity.Bytes(phase * float64(logSize)), MaxAge: logSize, Dirty: 110 * mib, Timed: true}
+		}, 30, 550 * time.Second},
 		"a log that stays full": {func(float64) (float64, Debt) {
 			return 50, Debt{Age: logSize, MaxAge: logSize, Dirty: 110 * mib}
 		}, 50, 2 * time.Minute},

@@ -1,5 +1,5 @@
-// Package testbed is the system under test: it snapshots, restores, starts and
-// stops it. Everything that it makes on the host hangs off one Machine.
+// Package testbed is the seam to the system under test, and the Machine on which every
+// kind of testbed keeps its cgroups, domains and files. Each kind is a package below this one.
 package testbed
 
 import (
@@ -32,13 +32,13 @@ const (
 const (
 	scratchFolder   = "scratch"
 	snapshotsFolder = "snapshots"
-	ledgerFolder    = "cgroups"
+	journalFolder   = "cgroups"
 	domainsFolder   = "domains"
 	inputsFolder    = "inputs"
 )
 
 // ClearedFolders lists the folders from which a Machine deletes what it does not know.
-func ClearedFolders() []string { return []string{scratchFolder, ledgerFolder, inputsFolder} }
+func ClearedFolders() []string { return []string{scratchFolder, journalFolder, inputsFolder} }
 
 // Machine is this host, as seen from one data directory.
 type Machine struct {
@@ -73,7 +73,7 @@ func OpenMachine(dir, userName string) (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Cgroups, err = actuator.OpenCgroups(filepath.Join(dir, ledgerFolder), prefix); err != nil {
+	if m.Cgroups, err = actuator.OpenCgroups(filepath.Join(dir, journalFolder), prefix); err != nil {
 		return nil, err
 	}
 	if m.Domains, err = virt.OpenDomains(filepath.Join(dir, domainsFolder), prefix); err != nil {
@@ -105,13 +105,14 @@ func Prefix(dir string) (string, error) {
 // Dir is the data directory.
 func (m *Machine) Dir() string { return m.dir }
 
-func (m *Machine) scratch(parts ...string) string {
+// Scratch is a path in the directory that is cleared after each campaign.
+func (m *Machine) Scratch(parts ...string) string {
 	return filepath.Join(append([]string{m.dir, scratchFolder}, parts...)...)
 }
 
 // Workspace makes an empty folder in the scratch directory for the unprivileged user.
 func (m *Machine) Workspace(name string) (string, error) {
-	dir := m.scratch(name)
+	dir := m.Scratch(name)
 	if err := remove(dir); err != nil {
 		return "", err
 	}
@@ -119,14 +120,17 @@ func (m *Machine) Workspace(name string) (string, error) {
 }
 
 func (m *Machine) ensureWorkspace(name string) error {
-	if err := os.MkdirAll(m.scratch(name), 0o700); err != nil {
+	if err := os.MkdirAll(m.Scratch(name), 0o700); err != nil {
 		return err
 	}
-	return errors.Join(os.Chmod(m.scratch(), 0o755), os.Chown(m.scratch(name), m.user.UID, m.user.GID))
+	return errors.Join(os.Chmod(m.Scratch(), 0o755), os.Chown(m.Scratch(name), m.user.UID, m.user.GID))
 }
 
+// ClearWorkspace deletes one.
+func (m *Machine) ClearWorkspace(name string) error { return remove(m.Scratch(name)) }
+
 // ClearScratch deletes every workspace.
-func (m *Machine) ClearScratch() error { return remove(m.scratch()) }
+func (m *Machine) ClearScratch() error { return remove(m.Scratch()) }
 
 func remove(dir string) error {
 	if err := unmountBelow(dir); err != nil {

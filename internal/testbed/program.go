@@ -51,6 +51,8 @@ type Program struct {
 	Stdout, Stderr io.Writer
 	// Starting, if set, is called just before the program's first instruction.
 	Starting func()
+	// OwnIPC is as in process.Spec.
+	OwnIPC bool
 	// ReadOnly and Opens are as in process.Spec. What a program with either mounts, the host does not see.
 	ReadOnly string
 	Opens    *process.Opens
@@ -60,7 +62,7 @@ type Program struct {
 func (m *Machine) Launch(group *actuator.Cgroup, p Program) (*process.Process, error) {
 	spec := process.Spec{
 		Path: p.Args[0], Args: p.Args, Dir: p.Dir, User: m.user, Join: group.Add, Stdout: p.Stdout, Stderr: p.Stderr,
-		ReadOnly: p.ReadOnly, Opens: p.Opens,
+		ReadOnly: p.ReadOnly, Opens: p.Opens, OwnIPC: p.OwnIPC,
 		Env: append([]string{"PATH=" + searchPath(), "HOME=" + p.Dir, "TMPDIR=" + p.Dir, "LC_ALL=C.UTF-8"}, p.Env...),
 	}
 	if !strings.Contains(spec.Path, "/") {
@@ -82,8 +84,8 @@ func (m *Machine) Launch(group *actuator.Cgroup, p Program) (*process.Process, e
 	if p.Input != "" {
 		spec.Path = filepath.Join(m.dir, inputsFolder, filepath.Base(p.Input))
 	}
-	if strings.HasPrefix(p.Dir, m.scratch()) {
-		spec.Reveal = m.scratch()
+	if strings.HasPrefix(p.Dir, m.Scratch()) {
+		spec.Reveal = m.Scratch()
 	}
 	return process.Start(spec)
 }

@@ -48,13 +48,13 @@ type restoration struct {
 // always new. A file that nothing has touched since the last restore is kept, and
 // a changed one is overwritten, which spares the filesystem freeing and allocating its blocks.
 func (m *Machine) Restore(ctx context.Context, source, workspace string) (_ string, err error) {
-	dir, used := m.scratch(workspace), workspace+".used"
+	dir, used := m.Scratch(workspace), workspace+".used"
 	earlier := m.manifests[workspace]
 	delete(m.manifests, workspace)
-	if err := errors.Join(unmountBelow(dir), remove(m.scratch(used)), m.ensureWorkspace(workspace)); err != nil {
+	if err := errors.Join(unmountBelow(dir), remove(m.Scratch(used)), m.ensureWorkspace(workspace)); err != nil {
 		return "", err
 	}
-	if err := errors.Join(os.Rename(dir, m.scratch(used)), m.ensureWorkspace(workspace)); err != nil {
+	if err := errors.Join(os.Rename(dir, m.Scratch(used)), m.ensureWorkspace(workspace)); err != nil {
 		return "", err
 	}
 	r := restoration{Machine: m}
@@ -69,7 +69,7 @@ func (m *Machine) Restore(ctx context.Context, source, workspace string) (_ stri
 	if err := r.makeFolders(ctx); err != nil {
 		return "", err
 	}
-	if err := errors.Join(r.salvage(earlier, used, workspace), remove(m.scratch(used))); err != nil {
+	if err := errors.Join(r.salvage(earlier, used, workspace), remove(m.Scratch(used))); err != nil {
 		return "", err
 	}
 	if err := r.fill(ctx); err != nil {
@@ -105,7 +105,7 @@ func (r *restoration) makeFolders(ctx context.Context) error {
 
 // salvage moves the files that can serve again from the used workspace to the new one.
 func (r *restoration) salvage(earlier manifest, used, workspace string) error {
-	scratch, err := os.OpenRoot(r.scratch())
+	scratch, err := os.OpenRoot(r.Scratch())
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,6 @@ import (
 
 	"harness/internal/engine"
 	"harness/internal/hosttest"
-	"harness/internal/pgtest"
 	"harness/internal/record"
 	"harness/internal/tpcc"
 )
@@ -161,7 +160,7 @@ func (l loaded) testEngine(t *testing.T, strict, usual string) {
 }
 
 func TestMariaDB(t *testing.T) {
-	l := loadMySQL(t, hosttest.Program(t, "mariadbd"), 2)
+	l := load(t, hosttest.Program(t, "mariadbd"), 2)
 	l.testEngine(t, "SET GLOBAL innodb_snapshot_isolation = ON", "SET GLOBAL innodb_snapshot_isolation = OFF")
 	t.Run("a server without local_infile gets the same rows", func(t *testing.T) {
 		checksum := func(options tpcc.LoadOptions) []string {
@@ -178,10 +177,10 @@ func TestMariaDB(t *testing.T) {
 	})
 }
 
-func TestMySQL(t *testing.T) { loadMySQL(t, hosttest.MySQL(t), 1).runsMatchRows(t) }
+func TestMySQL(t *testing.T) { load(t, hosttest.MySQL(t), 1).runsMatchRows(t) }
 
 func TestPostgres(t *testing.T) {
-	l := loadPostgres(t, pgtest.Debian(t), 2)
+	l := load(t, hosttest.Postgres(t), 2)
 	t.Run("a load leaves nothing for autovacuum", func(t *testing.T) {
 		if pending := l.values(t, `SELECT relname FROM pg_stat_user_tables JOIN pg_class USING (relname)
 			WHERE n_ins_since_vacuum + n_mod_since_analyze > 0 OR last_vacuum IS NULL OR relallvisible < relpages`); pending != nil {
@@ -191,4 +190,4 @@ func TestPostgres(t *testing.T) {
 	l.testEngine(t, "ALTER DATABASE tpcc SET default_transaction_isolation = serializable", "ALTER DATABASE tpcc RESET ALL")
 }
 
-func TestNewestPostgres(t *testing.T) { loadPostgres(t, pgtest.Newest(t), 1).runsMatchRows(t) }
+func TestNewestPostgres(t *testing.T) { load(t, hosttest.NewestPostgres(t), 1).runsMatchRows(t) }

@@ -5,51 +5,84 @@ import (
 
 	"harness/internal/actuator"
 	"harness/internal/dataset"
-	"harness/internal/experiment"
+	"harness/internal/parameter"
 	"harness/internal/quantity"
+	"harness/internal/record"
 )
 
 // cacheSlack allows for the kernel charging memory in batches, and for a server whose own memory moves a little.
 const cacheSlack = 4 * quantity.MiB
 
-// cacheSize is the page cache under the buffer pool, or 0 for a server on O_DIRECT.
-func (s *session) cacheSize() quantity.Bytes {
-	return experiment.Size(s.result.Config, dataset.PageCache)
+// cacheSize is the page cache under the buffer pool, or 0 where that is no parameter.
+func (s *loadSteps) cacheSize() quantity.Bytes {
+	return parameter.Size(s.result.Config, dataset.PageCache)
 }
 
 // unfilledPool is memory that the server has been promised but has not touched.
-func (s *session) unfilledPool() quantity.Bytes { return max(0, s.result.EffectivePool-s.touched) }
+func (s *loadSteps) unfilledPool() quantity.Bytes {
+	// A page that was read and evicted again has left its memory in use.
+	touched := max(s.last.server.Cached, s.last.server.Read)
+	return max(0, s.result.EffectivePool-touched)
+}
 
 // startupGrowth allows for what connections allocate in their first second.
-func (s *session) startupGrowth() quantity.Bytes {
-	return quantity.Bytes(4+s.experiment.TPCC.Connections) * 16 * quantity.MiB
+func (s *loadSteps) startupGrowth() quantity.Bytes {
+	return quantity.Bytes(4+s.request.Database.Settings.Connections) * 16 * quantity.MiB
 }
 
 // fitCache keeps the page cache at its size, where that is a parameter. A
 // cgroup cannot cap its cache alone, so the limit is the server's own memory,
 // with its pool full and any growth expected, and the cache on top.
-func (s *session) fitCache(growth quantity.Bytes) error {
-	server := s.rig[0]
-	group, local := server.actuated.(*actuator.Cgroup)
-	if s.cacheSize() == 0 || !local {
+func (s *loadSteps) fitCache(growth quantity.Bytes) error {
+	server := s.actuators[0]
+	group, resizable := server.Limiter.(interface{ Resize(quantity.Bytes) error })
+	if s.cacheSize() == 0 || !resizable {
 		return nil
 	}
-	usage, err := group.Usage()
+	usage, err := server.Usage()
 	if err != nil {
 		return err
 	}
-	server.limits.Memory = usage.Memory - usage.Cache + s.unfilledPool() + growth + s.cacheSize()
-	return group.Resize(server.limits.Memory)
+	server.Limits.Memory = usage.Memory - usage.Cache + s.unfilledPool() + growth + s.cacheSize()
+	return group.Resize(server.Limits.Memory)
 }
 
 // cacheHeld checks the kernel's count of the page cache at the end of the window.
-func (s *session) cacheHeld(kernel actuator.Usage) error {
+func (s *loadSteps) cacheHeld(kernel actuator.Usage) error {
 	if s.cacheSize() == 0 {
 		return nil
 	}
 	s.result.EffectiveCache = kernel.Cache
 	if allowed := quantity.Bytes((1+overshoot)*float64(s.cacheSize())) + s.unfilledPool() + cacheSlack; kernel.Cache > allowed {
-		return invalid(fmt.Sprintf("the page cache held %v, past its limit of %v", kernel.Cache, s.cacheSize()))
+		return record.Invalidate(fmt.Sprintf("the page cache held %v, past its limit of %v", kernel.Cache, s.cacheSize()))
+	}
+	return nil
+}
+
+// bypassed compares the server's account of its IO with the kernel's. What the
+// kernel did not see was served by the page cache, past the throttle and the pool's size alike.
+func (s *loadSteps) bypassed(before, after snapshot) error {
+	missing := func(server, kernel quantity.Bytes) bool {
+		return !s.result.Unmetered && float64(server) > (1+overshoot)*float64(kernel)+float64(queuedBytes)
+	}
+	serverRead, kernelRead := after.server.Read-before.server.Read, after.kernel.Read-before.kernel.Read
+	serverWrote, kernelWrote := after.server.Written-before.server.Written, after.kernel.Written-before.kernel.Written
+	caching := s.server.Caching(s.request.Database.Settings)
+	remedy := "; " + caching.Remedy
+	if s.sizesCache {
+		remedy += ", or cap that cache with the page_cache parameter"
+	}
+	// A storage domain caches what it serves, within its own memory, as a storage server does.
+	remote := s.actuators.storesElsewhere()
+	switch {
+	case s.actuators.storage().LimitsDisk() && missing(serverWrote, kernelWrote):
+		return record.Invalidate(fmt.Sprintf("the server wrote %v but the disk only %v, so the kernel's own flushing bypassed the limits", serverWrote, kernelWrote))
+	case caching.Intended:
+		// Serving reads is what that cache is there for.
+	case !remote && missing(serverRead, kernelRead):
+		return record.Invalidate(fmt.Sprintf("the server read %v but the disk only %v, so the page cache bypassed the limits", serverRead, kernelRead) + remedy)
+	case caching.Unguarded != "":
+		return record.Invalidate(caching.Unguarded + ", so the page cache could bypass the limits" + remedy)
 	}
 	return nil
 }

@@ -12,10 +12,13 @@ import (
 
 	"github.com/moby/sys/mountinfo"
 
+	"harness/internal/argv"
+	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/process"
 	"harness/internal/record"
 	"harness/internal/testbed"
+	"harness/internal/workload"
 )
 
 // The workspaces of a campaign and of its current trial.
@@ -26,11 +29,6 @@ const (
 
 // tidyTimeout is how long the hooks that tidy up may hold back a cancellation.
 const tidyTimeout = 10 * time.Second
-
-// program fills in a program of the experiment for one trial.
-func program(p experiment.Program, bindings experiment.Bindings, dir string) testbed.Program {
-	return testbed.Program{Args: bindings.Args(p), Dir: dir, Env: bindings.Env()}
-}
 
 // input is the input at a path such as ./run.sh, or the zero Input.
 func (b *Bench) input(path string) record.Input {
@@ -43,9 +41,9 @@ func (b *Bench) input(path string) record.Input {
 }
 
 // runHook takes an Opens that may be nil.
-func (b *Bench) runHook(ctx context.Context, moment string, hook experiment.Hook, bindings experiment.Bindings, dir string, opens *process.Opens) error {
-	p := program(hook.Run, bindings, dir)
-	if p.Root, p.Opens = hook.Root, opens; p.Root {
+func (b *Bench) runHook(ctx context.Context, moment string, hook experiment.Hook, bindings argv.Bindings, dir string, opens *process.Opens) error {
+	p := testbed.Program{Args: bindings.Args(hook.Run), Dir: dir, Env: bindings.Env(), Root: hook.Root, Opens: opens}
+	if p.Root {
 		// A workload could have rewritten its own copy.
 		p.Input = b.input(p.Args[0]).SHA256
 	}
@@ -60,7 +58,7 @@ func (b *Bench) runHook(ctx context.Context, moment string, hook experiment.Hook
 }
 
 // runBeforeHooks also identifies the files that the hooks read, such as the source of a program that they build.
-func (b *Bench) runBeforeHooks(ctx context.Context, moment string, hooks []experiment.Hook, bindings experiment.Bindings, dir string) error {
+func (b *Bench) runBeforeHooks(ctx context.Context, moment string, hooks []experiment.Hook, bindings argv.Bindings, dir string) error {
 	if len(hooks) == 0 {
 		return nil
 	}
@@ -69,7 +67,7 @@ func (b *Bench) runBeforeHooks(ctx context.Context, moment string, hooks []exper
 	for i := 0; i < len(hooks) && err == nil; i++ {
 		watched := opens
 		// A watched program has mounts of its own, and what a root hook mounts must reach the host.
-		if hooks[i].Root || b.experiment.Command == nil {
+		if hooks[i].Root || b.experiment.Mode != workload.ToItsEnd {
 			watched = nil
 		}
 		err = b.runHook(ctx, moment, hooks[i], bindings, dir, watched)
@@ -98,7 +96,7 @@ func (b *Bench) makeBase(ctx context.Context) error {
 		return err
 	}
 	b.base = dir
-	if err := b.runBeforeHooks(ctx, "before_campaign", b.experiment.Hooks.BeforeCampaign, b.experiment.Bind(nil, b.experiment.Seed), dir); err != nil {
+	if err := b.runBeforeHooks(ctx, "before_campaign", b.experiment.Hooks.BeforeCampaign, argv.Bind(nil, nil, b.experiment.Seed, dir), dir); err != nil {
 		return err
 	}
 	if mounts, err := mountinfo.GetMounts(mountinfo.PrefixFilter(dir)); err != nil || len(mounts) > 0 {
@@ -116,7 +114,7 @@ func (b *Bench) afterCampaign(ctx context.Context) error {
 	ctx, cancel := tidying(ctx)
 	defer cancel()
 	for _, hook := range b.experiment.Hooks.AfterCampaign {
-		if err := b.runHook(ctx, "after_campaign", hook, b.experiment.Bind(nil, b.experiment.Seed), b.base, nil); err != nil {
+		if err := b.runHook(ctx, "after_campaign", hook, argv.Bind(nil, nil, b.experiment.Seed, b.base), b.base, nil); err != nil {
 			return err
 		}
 	}
@@ -124,13 +122,14 @@ func (b *Bench) afterCampaign(ctx context.Context) error {
 }
 
 // betweenHooks gives work a fresh directory. The hooks after it run whatever became of it.
-func (b *Bench) betweenHooks(ctx context.Context, bindings experiment.Bindings, work func(dir string) error) error {
+func (b *Bench) betweenHooks(ctx context.Context, config dataset.Config, seed uint64, work func(dir string) error) error {
 	dir, err := b.machine.Restore(ctx, b.base, trialWorkspace)
 	if err != nil {
 		return err
 	}
-	hooks := b.experiment.Hooks
-	if err = b.runBeforeHooks(ctx, "before_trial", hooks.BeforeTrial, bindings, dir); err == nil && len(hooks.BeforeTrial) > 0 {
+	hooks, bindings := b.experiment.Hooks, argv.Bind(b.experiment.Space, config, seed, dir)
+	err = b.runBeforeHooks(ctx, "before_trial", hooks.BeforeTrial, bindings, dir)
+	if err == nil && len(hooks.BeforeTrial) > 0 {
 		err = testbed.Evict(dir)
 	}
 	var known testbed.Links
@@ -146,7 +145,7 @@ func (b *Bench) betweenHooks(ctx context.Context, bindings experiment.Bindings, 
 }
 
 // afterTrial takes the links that the directory had before the workload ran. A root hook finds no other that leads out of it.
-func (b *Bench) afterTrial(ctx context.Context, bindings experiment.Bindings, dir string, known testbed.Links) error {
+func (b *Bench) afterTrial(ctx context.Context, bindings argv.Bindings, dir string, known testbed.Links) error {
 	ctx, cancel := tidying(ctx)
 	defer cancel()
 	unprivileged := true

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"harness/internal/argv"
 	"harness/internal/dataset"
-	"harness/internal/experiment"
 	"harness/internal/process"
 	"harness/internal/record"
 	"harness/internal/testbed"
@@ -22,18 +22,14 @@ const maxFiles = 2000
 
 // namedPrograms lists what makes a configuration's numbers on this machine. A guest's programs are part of its image.
 func (b *Bench) namedPrograms(config dataset.Config) (names []string) {
-	c := b.experiment.Command
-	if c == nil || b.blueprint != nil {
+	programs := b.hostPrograms()
+	if programs == nil {
 		return nil
-	}
-	programs := []experiment.Program{c.Run}
-	if c.Service != nil {
-		programs = append(programs, c.Service.Run)
 	}
 	for _, hook := range slices.Concat(b.experiment.Hooks.BeforeCampaign, b.experiment.Hooks.BeforeTrial) {
 		programs = append(programs, hook.Run)
 	}
-	bindings := b.experiment.Bind(config, 0)
+	bindings := argv.Bind(b.experiment.Space, config, 0, ".")
 	for _, p := range programs {
 		args := bindings.Args(p)
 		if !strings.Contains(args[0], "/") || filepath.IsAbs(args[0]) {
@@ -89,7 +85,7 @@ func (b *Bench) madeByTrial(path string, info fs.FileInfo) bool {
 func (b *Bench) identify(result *Result, opened []process.OpenedFile, began time.Time) error {
 	for _, file := range opened {
 		if now, ok := b.dependency(file); ok && testbed.ChangedSince(now, began) {
-			return invalid(file.Path + " changed during the run; leave the files that a campaign uses alone until it ends")
+			return record.Invalidate(file.Path + " changed during the run; leave the files that a campaign uses alone until it ends")
 		}
 	}
 	result.Files = b.programDigests([]dataset.Config{result.Config}, b.madeByTrial)

@@ -24,8 +24,6 @@ const (
 	binding = 0.85
 )
 
-func invalid(reason string) error { return &record.Fault{Kind: record.Invalid, Reason: reason} }
-
 // A gauge is one limit beside the use of it, both as amounts a second.
 type gauge struct {
 	resource    record.Bottleneck
@@ -51,7 +49,7 @@ func exceeded(prefix string, limits actuator.Limits, use record.Use) error {
 	for _, g := range gauges(limits, use) {
 		allowed := g.limit*(1+overshoot)*(use.Span+sliceSlack).Seconds() + g.slack
 		if g.limit > 0 && g.used*use.Span.Seconds() > allowed {
-			return invalid(fmt.Sprintf("the %s%s limit did not hold: the host counted %.0f%% of it", prefix, g.resource, 100*g.used/g.limit))
+			return record.Invalidate(fmt.Sprintf("the %s%s limit did not hold: the host counted %.0f%% of it", prefix, g.resource, 100*g.used/g.limit))
 		}
 	}
 	return nil
@@ -75,7 +73,7 @@ func escapedWrites(writer string, dirtied quantity.Bytes, limits actuator.Limits
 	allowed := quantity.Bytes((1 + overshoot) * float64(limits.Write) * (trace.Mean.Span + sliceSlack).Seconds())
 	unseen := float64(dirtied) > (1+overshoot)*float64(written)+float64(quantity.MiB)
 	if unseen && (limits.Write > 0 && dirtied > allowed || limits.IOPS > 0 && dirtied > written+queuedBytes) {
-		return invalid(fmt.Sprintf("%s wrote %v but only %v passed the throttle; have it use direct IO, or fsync what it writes", writer, dirtied, written))
+		return record.Invalidate(fmt.Sprintf("%s wrote %v but only %v passed the throttle; have it use direct IO, or fsync what it writes", writer, dirtied, written))
 	}
 	return nil
 }
@@ -126,32 +124,32 @@ func contention(promised quantity.Cores, use record.Use, cores int) []record.War
 
 // changed is the fault of limits that did not read back.
 func changed(during string, err error) error {
-	return invalid(fmt.Sprintf("the limits changed during %s: %v", during, err))
+	return record.Invalidate(fmt.Sprintf("the limits changed during %s: %v", during, err))
 }
 
 // judge records a window's use, and returns a fault unless the limits held through it.
-func (r *Result) judge(limited rig, trace collector.Trace, cores int) error {
+func (r *Result) judge(limited actuators, trace collector.Trace, cores int) error {
 	r.Use, r.Trace, r.Bottleneck = trace.Mean, trace.Points, record.NoBottleneck
 	r.Warnings = append(r.Warnings, contention(limited.promised(cores), r.Use, cores)...)
 	var proof error
-	for _, p := range limited {
-		use, prefix := r.Use, p.domain.Prefix
+	for _, a := range limited {
+		use, prefix := r.Use, a.Domain.Prefix()
 		if prefix != "" {
 			if r.Domains == nil {
 				r.Domains = map[string]record.Use{}
 			}
-			use = collector.WithGroup(use, p.first, p.last)
-			r.Domains[p.domain.Name] = use
+			use = collector.WithGroup(use, a.first, a.last)
+			r.Domains[string(a.Domain)] = use
 		}
-		switch found := bottleneck(p.limits, use); {
+		switch found := bottleneck(a.Limits, use); {
 		case r.Bottleneck != record.NoBottleneck && r.Bottleneck != record.HostCPU, found == record.NoBottleneck:
 		case found == record.HostCPU:
 			r.Bottleneck = found
 		default:
 			r.Bottleneck = record.Bottleneck(prefix) + found
 		}
-		r.Warnings = append(r.Warnings, outran(prefix, p.limits, use)...)
-		proof = cmp.Or(proof, exceeded(prefix, p.limits, use))
+		r.Warnings = append(r.Warnings, outran(prefix, a.Limits, use)...)
+		proof = cmp.Or(proof, exceeded(prefix, a.Limits, use))
 	}
 	if err := limited.verify(); err != nil {
 		return changed("the run", err)

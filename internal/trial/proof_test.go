@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"harness/internal/actuator"
-	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/testbed"
 )
@@ -51,27 +50,8 @@ func TestContentionNeedsABrokenPromise(t *testing.T) {
 		"the server did not want what was left": {actuator.Limits{}, record.Use{CPU: 0.1, OtherCPU: 1}, false},
 	} {
 		c.use.Span = 10 * time.Second
-		if got := contention(rig{{limits: c.limits}}.promised(2), c.use, 2); (got != nil) != c.warned {
+		if got := contention(newActuators([]testbed.Actuator{{Limits: c.limits}}).promised(2), c.use, 2); (got != nil) != c.warned {
 			t.Errorf("%s: %v", name, got)
-		}
-	}
-}
-
-func TestOnlyAStorageDomainExcusesCachedReads(t *testing.T) {
-	wrote := func(n quantity.Bytes) *part { return &part{last: actuator.Usage{Written: n}} }
-	for name, c := range map[string]struct {
-		rig     rig
-		invalid bool
-	}{
-		"one domain":            {rig{wrote(50 << 20)}, true},
-		"beside an idle domain": {rig{wrote(50 << 20), wrote(1 << 10)}, true},
-		"on a storage domain":   {rig{wrote(1 << 10), wrote(50 << 20)}, false},
-	} {
-		server := &testbed.Client{Variables: map[string]string{"innodb_flush_method": "O_DIRECT"}}
-		s := session{database: &database{Bench: &Bench{}}, rig: c.rig, server: server, result: &Result{}}
-		err := s.bypassed(checkpoint{}, checkpoint{server: testbed.Counters{Read: 100 << 20}, kernel: actuator.Usage{Read: 10 << 20}})
-		if (err != nil) != c.invalid {
-			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"harness/internal/record"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -88,9 +90,9 @@ func (w *stallWatch) stop(err error) error {
 	allowed := time.Duration(stallShare * float64(w.watched))
 	switch {
 	case w.daemonStalled > allowed:
-		return invalid(fmt.Sprintf("the daemon stalled for %v of the run; do not stop it, or suspend its host, while it measures", w.daemonStalled.Round(stallLook)))
+		return record.Invalidate(fmt.Sprintf("the daemon stalled for %v of the run; do not stop it, or suspend its host, while it measures", w.daemonStalled.Round(stallLook)))
 	case err == nil && w.programStopped > max(allowed, 2*stallLook):
-		return invalid(fmt.Sprintf("%s was stopped for %v of the run; use `harnessctl pause` to interrupt a campaign", w.program, w.programStopped.Round(stallLook)))
+		return record.Invalidate(fmt.Sprintf("%s was stopped for %v of the run; use `harnessctl pause` to interrupt a campaign", w.program, w.programStopped.Round(stallLook)))
 	}
 	return err
 }

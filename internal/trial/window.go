@@ -11,10 +11,10 @@ import (
 	"harness/internal/steady"
 )
 
-// A window is the span of a session that is measured.
+// A window is the span of a load that is measured.
 type window struct {
-	// before is the last checkpoint before it opened.
-	before  checkpoint
+	// before is the last snapshot before it opened.
+	before  snapshot
 	opened  time.Time
 	tracing *collector.Collector
 
@@ -22,78 +22,67 @@ type window struct {
 	closed time.Time
 	counts record.Transactions
 	trace  collector.Trace
-	// stalled says that every connection was waiting for the server.
-	stalled bool
+	// idle says that some client was not waiting for the server.
+	idle bool
 	// doubt says why an automatic window found no mean that can be trusted.
 	doubt string
 }
 
-func (s *session) openWindow(before checkpoint) *window {
+func (s *loadSteps) openWindow() {
 	s.result.Warmup = time.Since(s.started)
 	if s.result.Warmup > time.Second/2 {
-		s.result.WarmupSeries = append(s.result.WarmupSeries, s.driver.Result().Series...)
+		s.result.WarmupSeries = append(s.result.WarmupSeries, s.driver.Window().Series...)
 	}
-	w := &window{before: before, opened: time.Now()}
+	s.window = &window{before: s.last, opened: time.Now()}
 	s.driver.OpenWindow()
-	w.tracing = s.rig.trace()
-	return w
+	s.window.tracing = s.actuators.trace()
 }
 
-func (s *session) closeWindow(w *window) (err error) {
-	w.counts, w.stalled = s.driver.Result(), s.driver.Stalled()
+func (s *loadSteps) closeWindow() (err error) {
+	w := s.window
+	w.counts, w.idle = s.driver.Window(), s.driver.Idle()
 	w.trace, err = w.tracing.Stop()
 	w.closed = time.Now()
 	return err
 }
 
-// measureWindow returns a closed window.
-func (s *session) measureWindow(ctx context.Context, before checkpoint) (*window, error) {
-	s.report(Activity{Phase: Measuring})
-	if s.experiment.Measure.AutoDuration {
-		return s.measureUntilTrusted(ctx, before)
-	}
-	w := s.openWindow(before)
-	err := s.drive(ctx, Measuring, s.experiment.Measure.Duration)
-	return w, cmp.Or(err, s.closeWindow(w))
-}
-
-func (s *session) measureUntilTrusted(ctx context.Context, last checkpoint) (*window, error) {
-	w := s.openWindow(last)
-	judge := steady.NewWindow(s.readingNow(last), s.writeLimit(), s.experiment.Measure.Duration)
+// driveUntilTrusted leaves a window open, which need not be the one that it found.
+func (s *loadSteps) driveUntilTrusted(ctx context.Context) error {
+	judge := steady.NewWindow(s.readingNow(), s.writeLimit(), s.timing.Duration)
 	for {
-		err := s.drive(ctx, Measuring, judge.Wait())
-		if err == nil {
-			last, err = s.poll(ctx, last)
+		if err := s.drive(ctx, Measuring, judge.Wait()); err != nil {
+			return err
 		}
-		if err != nil {
-			return w, cmp.Or(err, s.closeWindow(w))
+		if err := s.poll(ctx); err != nil {
+			return err
 		}
-		switch judge.Observe(s.readingNow(last)) {
+		switch judge.Observe(s.readingNow()) {
 		case steady.Continue:
 		case steady.Reopen:
-			if err := s.closeWindow(w); err != nil {
-				return w, err
+			err := s.closeWindow()
+			s.openWindow()
+			if err != nil {
+				return err
 			}
-			w = s.openWindow(last)
 		case steady.Close:
-			w.doubt = judge.Doubt()
-			return w, s.closeWindow(w)
+			s.window.doubt = judge.Doubt()
+			return nil
 		}
 	}
 }
 
 // readingNow has the driver's count of this moment, since a starved server's last answer may be old.
-func (s *session) readingNow(last checkpoint) steady.Reading {
-	r := last.reading()
-	r.At, r.Commits = time.Now(), s.driver.NewOrders()
+func (s *loadSteps) readingNow() steady.Reading {
+	r := s.last.reading()
+	r.At, r.Commits = time.Now(), s.driver.Commits()
 	return r
 }
 
 // judgeSteadiness returns a fault for a window whose mean must stay out of the dataset.
 // A window that the user fixed is only marked, with the doubt given or one of its own.
-func (s *session) judgeSteadiness(w *window, doubt string) error {
+func (s *loadSteps) judgeSteadiness(doubt string) error {
 	unsteady := func(reason string) error { return &record.Fault{Kind: record.NoSteadyMean, Reason: reason} }
-	measure := s.experiment.Measure
+	w, measure := s.window, s.timing
 	if measure.AutoDuration {
 		s.result.Steady = new(w.doubt == "")
 		if w.doubt != "" {
@@ -104,7 +93,7 @@ func (s *session) judgeSteadiness(w *window, doubt string) error {
 	doubt = cmp.Or(doubt, steady.Drift(w.counts.Series, windowTolerance), steady.Sparse(w.counts.NewOrders, windowTolerance))
 	s.result.Steady = new(doubt == "")
 	switch {
-	case w.counts.NewOrders == 0 && s.experiment.TPCC.ThinkTime && !w.stalled:
+	case w.counts.NewOrders == 0 && w.idle:
 		return unsteady(fmt.Sprintf("no New-Order fell in the window of %v, as the terminals were keying and thinking; use duration: auto", measure.Duration))
 	case doubt != "":
 		s.result.Warnings = append(s.result.Warnings, record.Warning{Kind: record.Unsteady, Message: doubt})

@@ -7,27 +7,26 @@ import (
 	"net/netip"
 )
 
-// ServerPort is where a guest's database listens.
-const ServerPort = 3306
-
 // Network is one domain's cards. The first leads only in, from the host's
 // loopback, and the second only to the other domains of its testbed.
 type Network struct {
-	// Server, if valid, leads to the guest's ServerPort.
-	Server netip.AddrPort
-	member int
+	// Server, if valid, leads to the guest's serverPort.
+	Server     netip.AddrPort
+	serverPort int
+	member     int
 	// hub starts the names of the sockets of a hub in the first domain, one for each of the others.
 	hub     string
 	members int
 }
 
 // Wire plans the networks of a testbed's domains, which must be started in order.
-func Wire(domains int, withServer bool) ([]Network, error) {
+// The first guest's server listens on a port, which is 0 if it has none.
+func Wire(domains, serverPort int) ([]Network, error) {
 	networks, hub := make([]Network, domains), "harness-"+rand.Text()
 	for i := range networks {
 		networks[i] = Network{member: i, hub: hub, members: domains}
 	}
-	if !withServer {
+	if serverPort == 0 {
 		return networks, nil
 	}
 	listener, err := net.Listen("tcp4", "127.0.0.1:0")
@@ -35,6 +34,7 @@ func Wire(domains int, withServer bool) ([]Network, error) {
 		return nil, err
 	}
 	networks[0].Server = listener.Addr().(*net.TCPAddr).AddrPort()
+	networks[0].serverPort = serverPort
 	return networks, listener.Close()
 }
 
@@ -50,7 +50,7 @@ func (n Network) Address() netip.Addr { return netip.AddrFrom4([4]byte{10, 0, 3,
 func (n Network) args() []string {
 	outer := "user,id=harness0,restrict=on,ipv6=off"
 	if n.Server.IsValid() {
-		outer += fmt.Sprintf(",hostfwd=tcp:%v-10.0.2.15:%d", n.Server, ServerPort)
+		outer += fmt.Sprintf(",hostfwd=tcp:%v-10.0.2.15:%d", n.Server, n.serverPort)
 	}
 	// The slots are far above those that libvirt hands out.
 	card := func(number int) string {

@@ -1,0 +1,48 @@
+// Package builtin is the one table of engines, testbeds and workloads, and the only package that imports them.
+package builtin
+
+import (
+	"harness/internal/engine"
+	"harness/internal/engine/mysql"
+	"harness/internal/engine/postgres"
+	"harness/internal/experiment"
+	"harness/internal/record"
+	"harness/internal/testbed"
+	"harness/internal/testbed/libvirt"
+	"harness/internal/testbed/local"
+	"harness/internal/tpcc"
+	"harness/internal/workload"
+	"harness/internal/workload/command"
+)
+
+// Kinds lists the default engine and the default testbed first.
+func Kinds() experiment.Kinds {
+	return experiment.Kinds{
+		Engines: engine.Table{
+			mysql.Engine{},
+			postgres.Engine{},
+		},
+		Testbeds: []testbed.Kind{
+			local.Kind(),
+			libvirt.Kind(),
+		},
+		Workloads: []workload.Kind{
+			tpcc.WorkloadKind(),
+			command.Kind(),
+		},
+	}
+}
+
+// Parse reads a new experiment, with this release's defaults.
+func Parse(source string) (*experiment.Experiment, error) {
+	return Kinds().Parse(source, experiment.CurrentDefaults())
+}
+
+// ParseFor reads the experiment of one campaign.
+func ParseFor(source, pool string, defaults record.Defaults) (*experiment.Experiment, error) {
+	e, err := Kinds().Parse(source, defaults)
+	if err != nil {
+		return nil, err
+	}
+	return e, e.Narrow(pool)
+}

@@ -1,0 +1,168 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"harness/internal/actuator"
+	"harness/internal/collector"
+	"harness/internal/engine"
+	"harness/internal/quantity"
+	"harness/internal/record"
+	"harness/internal/steady"
+	"harness/internal/workload"
+)
+
+// loadSteps measures a workload that keeps a server busy, from its first transaction to its last.
+type loadSteps struct {
+	*trial
+	server engine.Server
+	driver workload.Load
+	// started is when the first transaction was sent.
+	started time.Time
+	// last is the latest snapshot that the server answered for.
+	last snapshot
+	// unsettled says why the warm-up ended before the server had settled, if it did.
+	unsettled string
+	window    *window
+}
+
+// A snapshot is the server's counters beside the kernel's.
+type snapshot struct {
+	at     time.Time
+	server engine.Counters
+	kernel actuator.Usage
+}
+
+func (c snapshot) reading() steady.Reading {
+	return steady.Reading{At: c.at, Written: c.kernel.Written, Logged: c.server.Logged, Debt: c.server.Debt}
+}
+
+// ask takes a snapshot, unless the server stays silent for a time.
+func (s *loadSteps) ask(ctx context.Context, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	counters, err := s.server.Counters(ctx)
+	if err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	at := time.Now()
+	usage, err := s.actuators.usage()
+	s.last = snapshot{at, counters, usage}
+	return err
+}
+
+// demand is for a server that has no limit to excuse a silence.
+func (s *loadSteps) demand(ctx context.Context) error { return hungIfLate(s.ask(ctx, answerTimeout)) }
+
+// poll keeps the last snapshot if the server is too starved to answer.
+func (s *loadSteps) poll(ctx context.Context) error {
+	const timeout = 2 * time.Second
+	if err := s.ask(ctx, timeout); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return nil
+}
+
+// writeLimit is 0 for none.
+func (s *loadSteps) writeLimit() quantity.Bandwidth {
+	storage := s.actuators.storage()
+	// An operation moves about one page.
+	byOperations := quantity.Bandwidth(storage.IOPS) * quantity.Bandwidth(s.last.server.PageSize)
+	if storage.Write == 0 || byOperations > 0 && byOperations < storage.Write {
+		return byOperations
+	}
+	return storage.Write
+}
+
+func (s *loadSteps) writes(before, after snapshot) steady.Writes {
+	return steady.WritesBetween(before.reading(), after.reading(), s.writeLimit())
+}
+
+// drive lets transactions run for a span, and reports their rate each second.
+func (s *loadSteps) drive(ctx context.Context, phase Phase, span time.Duration) error {
+	for end := time.Now().Add(span); time.Until(end) > 0; {
+		since, before := time.Now(), s.driver.Commits()
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-s.driver.Failed():
+			return workload.ErrFailed
+		case <-time.After(min(time.Second, time.Until(end))):
+		}
+		s.report(Activity{Phase: phase, TpmC: new(float64(s.driver.Commits()-before) / time.Since(since).Minutes())})
+		if err := s.fitCache(0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *loadSteps) settle(ctx context.Context) error {
+	if err := s.warmUp(ctx); err != nil {
+		return err
+	}
+	if err := s.actuators.verify(); err != nil {
+		return changed("the warm-up", err)
+	}
+	return s.fitCache(0)
+}
+
+func (s *loadSteps) measure(ctx context.Context) (collector.Trace, error) {
+	s.openWindow()
+	var err error
+	if s.timing.AutoDuration {
+		err = s.driveUntilTrusted(ctx)
+	} else {
+		err = s.drive(ctx, Measuring, s.timing.Duration)
+	}
+	if err := cmp.Or(err, s.closeWindow()); err != nil {
+		return collector.Trace{}, err
+	}
+	return s.window.trace, s.poll(ctx)
+}
+
+func (s *loadSteps) finish(ctx context.Context, trace collector.Trace, proof error) error {
+	w, atClose := s.window, s.last
+	proof = cmp.Or(proof, s.cacheHeld(trace.Last))
+	if err := s.demand(ctx); err != nil {
+		return err
+	}
+	if err := s.driver.Stop(answerTimeout); err != nil {
+		return err
+	}
+	s.result.TPCC, s.result.Metrics = &w.counts, s.driver.Metrics(w.counts)
+	// A starved server may have answered too early or too late for its counters to describe the window.
+	after, margin := s.last, w.closed.Sub(w.opened)/10
+	if w.opened.Sub(w.before.at) < margin && atClose.at.Sub(w.closed).Abs() < margin {
+		after = atClose
+		maps.Copy(s.result.Metrics, poolMetrics(w.counts, w.before, after))
+	}
+	unsteady := s.judgeSteadiness(cmp.Or(s.unsettled, s.writes(w.before, after).Unsustainable()))
+	if w.counts.Errors > 0 {
+		s.result.Warnings = append(s.result.Warnings, record.Warning{
+			Kind: record.Conflicts, Message: fmt.Sprintf("%d transactions were given up after repeated lock conflicts", w.counts.Errors),
+		})
+	}
+	return cmp.Or(s.bypassed(w.before, after), proof, unsteady)
+}
+
+func poolMetrics(window record.Transactions, before, after snapshot) map[string]float64 {
+	requests := float64(after.server.PageRequests - before.server.PageRequests)
+	if requests <= 0 || window.Transactions == 0 {
+		return nil
+	}
+	var busy record.Milliseconds
+	for _, latency := range window.Latencies {
+		busy += latency.Mean * record.Milliseconds(latency.Count)
+	}
+	return map[string]float64{
+		workload.PoolMissRatio: float64(after.server.PageMisses-before.server.PageMisses) / requests,
+		// The snapshots lie just outside the window, so both sides are taken as rates.
+		workload.PageLatency: 1000 * float64(busy) / window.Seconds / (requests / after.at.Sub(before.at).Seconds()),
+	}
+}

@@ -1,0 +1,123 @@
+// Package workload is the seam to what is sent to a system. Each kind of workload is a package of its own.
+package workload
+
+import (
+	"context"
+	"time"
+
+	"harness/internal/argv"
+	"harness/internal/collector"
+	"harness/internal/dataset"
+	"harness/internal/parameter"
+	"harness/internal/quantity"
+	"harness/internal/record"
+	"harness/internal/section"
+	"harness/internal/testbed"
+)
+
+// Mode is how a kind of workload is measured.
+type Mode string
+
+const (
+	// Timed workloads keep a database server busy, through a warm-up and a window. Their drivers are Loads.
+	Timed Mode = "timed"
+	// ToItsEnd workloads run once in a trial. Their drivers are Jobs, and any parameter may be their own.
+	ToItsEnd Mode = "to its end"
+)
+
+// Kind is one kind of workload.
+type Kind struct {
+	Name string
+	Mode Mode
+	// Parameters is the built-in ones that it takes, beyond the testbed's and the server's.
+	Parameters parameter.Readers
+	// Decode reads the workload section, whose kind key it must pass over.
+	Decode func(section.Node, Surroundings) Workload
+}
+
+// Surroundings is the rest of the file, as far as a workload section depends on it.
+type Surroundings struct {
+	Defaults record.Defaults
+	Space    dataset.Space
+	Scope    argv.Scope
+	Offer    testbed.Offer
+}
+
+// Workload is as its file describes it. It is plain data.
+type Workload interface {
+	// Metrics lists what it reports, the default one first.
+	Metrics() []dataset.Metric
+	Files() Files
+	// Database is what a configuration needs of a server. Only a Timed workload needs one.
+	Database(dataset.Config) (_ Database, needed bool)
+	// Connect readies a driver on a system that is not limited yet. The driver is a Load or a Job, by the mode.
+	Connect(ctx context.Context, system testbed.System, trial Trial) (Driver, error)
+}
+
+// Files is what a workload needs of its user's machine and of the daemon's.
+type Files struct {
+	// Inputs are files or folders, named from the experiment file's folder.
+	Inputs   []string
+	Programs []argv.Program
+}
+
+// Database is a workload's demand on a server.
+type Database struct {
+	Data        testbed.Data
+	Connections int
+}
+
+// Trial is what one trial tells its workload.
+type Trial struct {
+	Space  dataset.Space
+	Config dataset.Config
+	Seed   uint64
+	// Metric is the campaign's own.
+	Metric string
+	// Original is the directory that the trial's is a copy of, and must not change.
+	Original string
+}
+
+// Driver sends a workload in one trial.
+type Driver interface {
+	// Close ends what is still running. It takes the trial's error, and returns a better account of it.
+	Close(cause error) error
+}
+
+// Load sends transactions until it is stopped.
+type Load interface {
+	Driver
+	Start()
+	// OpenWindow forgets what came before, and Window reports what has come since.
+	OpenWindow()
+	Window() record.Transactions
+	// Commits counts, since Start, the transactions that its throughput is of.
+	Commits() int64
+	// Idle says that a client is waiting by its own choice, so the server is not what holds all of them back.
+	Idle() bool
+	// Failed is closed when a transaction fails. The trial then ends with ErrFailed.
+	Failed() <-chan struct{}
+	// Stop waits for the transactions in flight. After the grace period it returns record.ErrHung.
+	Stop(grace time.Duration) error
+	// Metrics is the workload's own, to which the trial adds those of the server's pool.
+	Metrics(record.Transactions) map[string]float64
+}
+
+// Job runs to its end.
+type Job interface {
+	Driver
+	// Run gives the CPU time of a client that is part of the workload and outside its limits.
+	Run(ctx context.Context, window testbed.Window) (client time.Duration, err error)
+	// Finish is called once the limits are lifted.
+	Finish(ctx context.Context, trace collector.Trace) (Report, error)
+}
+
+// Report is what a job measured.
+type Report struct {
+	Metrics map[string]float64
+	// Units is as in a record.Run.
+	Units map[string]string
+	// Writer names the limited program, which wrote Dirtied to files.
+	Writer  string
+	Dirtied quantity.Bytes
+}
