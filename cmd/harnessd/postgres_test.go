@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -61,6 +62,10 @@ func TestPostgresTakesVariablesConnectionsAndWarehouses(t *testing.T) {
 		if run.Status != results.Accepted || run.EffectivePool != 64*quantity.MiB {
 			t.Errorf("%+v with a pool of %v", run.Verdict, run.EffectivePool)
 		}
+	}
+	// Without segments to reuse, the server would spend a write limit on filling new ones with zeros.
+	if segments, _ := filepath.Glob(l.data("snapshots", "*", "pg_wal", "0*")); len(segments) < 30 {
+		t.Errorf("the snapshot has %d log segments", len(segments))
 	}
 	if settings := l.status("newest").Environment.Settings; settings["work_mem"] != "8MB" || settings["checkpoint_timeout"] != "2min" {
 		t.Errorf("work_mem is %s, and checkpoint_timeout %s", settings["work_mem"], settings["checkpoint_timeout"])

@@ -30,6 +30,8 @@ type Engine interface {
 	Reserved(variable string) error
 	// MinPool is the smallest buffer pool that the server starts with.
 	MinPool(Release) quantity.Bytes
+	// EmptySize is an estimate of a data directory's log and system tables.
+	EmptySize() quantity.Bytes
 	// CheckArgs make the program read each set of variables and exit. Refusal finds, in what it then
 	// printed, an unknown name or a value that does not parse. Only a running server shows one that it adjusts.
 	CheckArgs(p Program, sets []Variables) []string

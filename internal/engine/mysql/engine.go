@@ -68,6 +68,8 @@ func (Engine) MinPool(r engine.Release) quantity.Bytes {
 	return 6 * quantity.MiB
 }
 
+func (Engine) EmptySize() quantity.Bytes { return 150 * quantity.MiB }
+
 func variableFlags(variables engine.Variables) []string {
 	return variables.Flags(engine.Variable.String)
 }

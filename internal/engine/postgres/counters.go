@@ -93,10 +93,15 @@ func (m *meter) counters(now statistics, held variables) engine.Counters {
 	}
 }
 
+// logPerCheckpoint is how far the log grows before it starts a checkpoint.
+func (held variables) logPerCheckpoint() quantity.Bytes {
+	return quantity.Bytes(held["max_wal_size"].number() / (1 + held["checkpoint_completion_target"].number()))
+}
+
 // debt has a checkpoint start when the log has grown by a share of max_wal_size, or after checkpoint_timeout.
 func (m *meter) debt(now statistics, held variables) steady.Debt {
 	page := held.size("block_size")
-	maxAge := held["max_wal_size"].number() / (1 + held["checkpoint_completion_target"].number())
+	maxAge := float64(held.logPerCheckpoint())
 	bySize := float64(now.wal-m.cycleStart.wal) / maxAge
 	byClock := float64(now.at.Sub(m.cycleStart.at)) / float64(held.duration("checkpoint_timeout"))
 	// The first change to a page in a cycle logs an image of it. The next cycle logs each image

@@ -31,6 +31,7 @@ func (Engine) Schemes() []string     { return []string{"postgres", "postgresql"}
 
 func (Engine) ParseDSN(dsn string) (engine.Database, error) { return ParseDSN(dsn) }
 func (Engine) MinPool(engine.Release) quantity.Bytes        { return quantity.MiB }
+func (Engine) EmptySize() quantity.Bytes                    { return mostSpareLog + 50*quantity.MiB }
 
 const fatal = "FATAL: "
 

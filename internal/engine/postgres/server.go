@@ -99,5 +99,23 @@ func (s *server) Caching(settings engine.Settings) engine.Caching {
 	return engine.Caching{Intended: settings.Cache != engine.NoCache, Remedy: "bound that cache with a memory parameter"}
 }
 
-// Seal has nothing to do, as a shutdown ends with a checkpoint.
-func (s *server) Seal(context.Context) error { return nil }
+// mostSpareLog bounds the log segments that a snapshot keeps for reuse.
+const mostSpareLog = 560 * quantity.MiB
+
+// Seal leaves a checkpoint's worth of log segments to be reused, as a server has that has run for a while.
+// A fresh one would write each segment twice, first with zeros, and stall at a write limit meanwhile.
+func (s *server) Seal(ctx context.Context) error {
+	wanted := min(s.held.logPerCheckpoint(), mostSpareLog)
+	for range wanted / s.held.size("wal_segment_size") {
+		var kept quantity.Bytes
+		// A transaction that takes an id logs its commit, without which there would be nothing to switch from.
+		err := s.control.QueryRowContext(ctx, "SELECT sum(size)::int8 FROM pg_ls_waldir() WHERE pg_current_xact_id() IS NOT NULL").Scan(&kept)
+		if err != nil || kept >= wanted {
+			return err
+		}
+		if _, err := s.control.ExecContext(ctx, "SELECT pg_switch_wal()"); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -20,8 +20,6 @@ const (
 	installTime                    = 5 * time.Second
 	restoreRate quantity.Bandwidth = 400 << 20
 	serverStart                    = 300 * time.Millisecond
-	// emptySize is a data directory's log and system tables.
-	emptySize = 150 * quantity.MiB
 )
 
 // questionTimeout bounds a run of a server's program that only prints something.
@@ -97,7 +95,7 @@ func (t *localTestbed) checkServers(ctx context.Context) error {
 				return err
 			}
 		}
-		size := emptySize + database.Data.Size
+		size := t.servers[database.Server].Engine.EmptySize() + database.Data.Size
 		largest = max(largest, size)
 		if !t.snapshot(database).Exists() {
 			t.needs.Disk += size
