@@ -22,11 +22,16 @@ summed AS MATERIALIZED (
     string_agg(concat_ws('|', i_name, i_price, s_quantity, amount, brand), ',') AS shown
   FROM priced
 ),
--- Reading the sum first means that the district is locked after all the stock, and that no page of
--- stock or item is read under that lock.
+buyer AS MATERIALIZED (
+  SELECT c_last, c_credit, c_discount, w_tax FROM customer, warehouse WHERE w_id = :w AND c_w_id = :w AND c_d_id = :d AND c_id = :c
+),
+-- The subquery runs all the above to its end before the district is touched. The district is then
+-- locked after the stock, and its lock does not wait for their page reads. Nor does a waiting order
+-- keep a page of district or warehouse pinned, which would stop it from being pruned.
 numbered AS (
-  UPDATE district SET d_next_o_id = d_next_o_id + 1 FROM summed WHERE d_w_id = :w AND d_id = :d
-  RETURNING d_next_o_id - 1 AS o, d_tax, summed.*
+  UPDATE district SET d_next_o_id = d_next_o_id + 1
+  WHERE d_w_id = :w AND d_id = :d AND (SELECT count(*) FROM summed, buyer) > 0
+  RETURNING d_next_o_id - 1 AS o, d_tax
 ),
 -- An unused item has no i_id, which fails the statement and so the transaction (clause 2.4.2.3).
 listed AS (
@@ -38,8 +43,7 @@ queued AS (
 ),
 entered AS (
   INSERT INTO orders (o_id, o_d_id, o_w_id, o_c_id, o_entry_d, o_ol_cnt, o_all_local)
-  SELECT o, :d, :w, :c, LOCALTIMESTAMP, lines, CAST(all_local AS INT) FROM numbered
+  SELECT o, :d, :w, :c, LOCALTIMESTAMP, lines, CAST(all_local AS INT) FROM numbered, summed
 )
 SELECT concat_ws('|', c_last, c_credit, c_discount, w_tax, d_tax, o, total * (1 - c_discount) * (1 + w_tax + d_tax), shown)
-FROM warehouse, customer, numbered
-WHERE w_id = :w AND c_w_id = :w AND c_d_id = :d AND c_id = :c;
+FROM numbered, summed, buyer;
