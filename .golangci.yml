@@ -51,6 +51,8 @@ linters:
             - harness/internal/record$
             - harness/internal/results$
             - harness/internal/steady$
+            - harness/internal/suggest$
+            - harness/internal/textfile$
           deny:
             - {pkg: harness/, desc: "a pure package takes plain values, and knows no store, campaign, trial or testbed"}
         below-campaign:

@@ -3,16 +3,14 @@ package api
 import (
 	"crypto/sha256"
 	"crypto/subtle"
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"harness/internal/quantity"
+	"harness/internal/textfile"
 )
 
 // The environment variables that hold tokens.
@@ -38,15 +36,17 @@ func LoadToken(path, variable string) (Token, error) {
 			return "", fmt.Errorf("cannot read a token: %w", err)
 		}
 		defer file.Close()
-		contents, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), int64(4*quantity.KiB)))
-		if err != nil {
+		from = path
+		text, err = textfile.Read(file, 4*quantity.KiB)
+		// A file that is long or is not text holds no token, which the check below says.
+		if err != nil && !errors.Is(err, textfile.ErrTooLarge) && !errors.Is(err, textfile.ErrNotText) {
 			return "", fmt.Errorf("cannot read a token: %w", err)
 		}
-		text, from = string(contents), path
 	} else if text == "" {
 		return "", nil
 	}
-	if text = strings.TrimSpace(text); !tokenPattern.MatchString(text) {
+	text = strings.TrimSpace(text)
+	if !tokenPattern.MatchString(text) {
 		return "", fmt.Errorf("%s must hold only a token: one word of 16 to 512 ASCII characters, such as `openssl rand -hex 32` prints", from)
 	}
 	return Token(text), nil

@@ -155,12 +155,12 @@ func isMissing(cell string) bool {
 
 func parseBool(cell string) (on, ok bool) {
 	switch strings.ToLower(cell) {
-	case "true", "on", "yes", "enabled":
+	case "enabled":
 		return true, true
-	case "false", "off", "no", "disabled":
+	case "disabled":
 		return false, true
 	default:
-		return false, false
+		return quantity.ParseBool(cell)
 	}
 }
 

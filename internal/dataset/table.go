@@ -8,11 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"harness/internal/quantity"
+	"harness/internal/textfile"
 )
 
 // Limits on a table. MaxConfigurations also applies.
@@ -57,18 +54,16 @@ func Open(path string) (*Table, error) {
 }
 
 func parse(r io.Reader) (*Table, error) {
-	limited := &io.LimitedReader{R: r, N: int64(MaxFileSize) + 1}
-	data, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(encoding.UTF8Validator)))
-	text := string(data)
+	text, err := textfile.Read(r, MaxFileSize)
 	switch {
-	case limited.N == 0:
-		return nil, fmt.Errorf("the file is above the limit of %v; remove the columns or rows that are not needed", MaxFileSize)
-	case errors.Is(err, encoding.ErrInvalidUTF8) || strings.ContainsRune(text, 0):
+	case errors.Is(err, textfile.ErrTooLarge):
+		return nil, fmt.Errorf("%w; remove the columns or rows that are not needed", err)
+	case errors.Is(err, textfile.ErrNotText):
 		return nil, errors.New("the file is not UTF-8 text; save it as CSV UTF-8")
 	case err != nil:
 		return nil, err
 	case jsonStart.MatchString(text):
-		return parseJSON(data)
+		return parseJSON([]byte(text))
 	default:
 		return parseSeparated(text)
 	}

@@ -45,3 +45,11 @@ func TestStringsAndStoredUnits(t *testing.T) {
 		t.Errorf("1GiB is %v MiB, and 512KiB/s is %v MiB/s", GiB.MiB(), Bandwidth(512*KiB).MiBps())
 	}
 }
+
+func TestParseBool(t *testing.T) {
+	for text, want := range map[string][2]bool{"ON": {true, true}, "yes": {true, true}, "False": {false, true}, "1": {}, "": {}} {
+		if on, ok := ParseBool(text); on != want[0] || ok != want[1] {
+			t.Errorf("%q: got %v, %v", text, on, ok)
+		}
+	}
+}

@@ -1,20 +1,16 @@
 // Package template reads an analyst's templates and clues, in the language of
 // the Ensemble paper (sections 3.2 and 3.3), and binds them to a space. Of the
-// project it imports only dataset and quantity.
+// project it imports only dataset, quantity, suggest and textfile.
 package template
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"harness/internal/dataset"
 	"harness/internal/quantity"
+	"harness/internal/textfile"
 )
 
 // Limits on a text. MaxTokens counts the names, numbers and signs between a pair of braces.
@@ -95,13 +91,9 @@ type Clue struct {
 
 // Read returns a file's text.
 func Read(r io.Reader) (string, error) {
-	limited := &io.LimitedReader{R: r, N: int64(MaxSize) + 1}
-	data, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(encoding.UTF8Validator)))
-	switch {
-	case limited.N == 0:
+	text, err := textfile.Read(r, MaxSize)
+	if errors.Is(err, textfile.ErrTooLarge) {
 		return "", errTooLarge
-	case errors.Is(err, encoding.ErrInvalidUTF8) || strings.ContainsRune(string(data), 0):
-		return "", errors.New("the file is not UTF-8 text; save it as UTF-8")
 	}
-	return string(data), err
+	return text, err
 }
