@@ -18,6 +18,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/library"
 	"harness/internal/results"
+	"harness/internal/table"
 )
 
 // exportRuns streams, except that a table is aligned at its end.
@@ -41,7 +42,7 @@ func exportRuns(cmd *cobra.Command, client *api.Client, format output.Format, na
 		case analyze.Benchmark:
 			write = func(run results.JudgedRun) error {
 				if value, ok := run.Metrics[metric]; ok && run.Status == results.Accepted {
-					return analyze.WriteBenchmark(out, name, columns.Params, run.Config, metric, value)
+					return table.WriteBenchmark(out, name, columns.Params, run.Config, metric, value)
 				}
 				return nil
 			}

@@ -17,11 +17,11 @@ import (
 	"harness/internal/builtin"
 	"harness/internal/campaign"
 	"harness/internal/cli/output"
-	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/modeling/template"
 	"harness/internal/quantity"
 	"harness/internal/record"
+	"harness/internal/table"
 )
 
 // A submission is an experiment with the files that it names, which the
@@ -77,11 +77,11 @@ func beside(experimentFile, path string) string {
 }
 
 func (s *submission) addLegacy(cmd *cobra.Command, e *experiment.Experiment, name, path string) error {
-	table, err := dataset.Open(path)
+	file, err := table.Open(path)
 	if err != nil {
 		return err
 	}
-	reading, err := table.Read(dataset.ReadOptions{Metric: e.Metric, Params: e.Space.Names(), Shared: e.Space.Names()})
+	reading, err := file.Read(table.ReadOptions{Metric: e.Metric, Params: e.Space.Names(), Shared: e.Space.Names()})
 	if err != nil {
 		return fmt.Errorf("%w (give such flags to `harnessctl import`, and name the imported dataset here)", err)
 	}

@@ -94,7 +94,8 @@ func Align(legacy Dataset, params []string, space []Config) (Dataset, error) {
 	// A word has no place on a parameter that the target gives numbers for.
 	numeric := slices.DeleteFunc(slices.Clone(target), func(p Parameter) bool { return len(p.Levels) == 0 || p.Categorical() })
 	for i, sample := range legacy.Samples {
-		if sample.Config = configs[i]; !slices.ContainsFunc(numeric, func(p Parameter) bool { return configs[i][p.Name].kind == Categorical }) {
+		sample.Config = configs[i]
+		if !slices.ContainsFunc(numeric, func(p Parameter) bool { return configs[i][p.Name].kind == Categorical }) {
 			aligned.Samples = append(aligned.Samples, sample)
 		}
 	}

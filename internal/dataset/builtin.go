@@ -1,6 +1,9 @@
 package dataset
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // The built-in parameters.
 const (
@@ -33,6 +36,9 @@ const (
 	Label Unit = "label"
 )
 
+// Physical reports whether the unit is one of CPU, size or bandwidth, and not a count or a name.
+func (u Unit) Physical() bool { return u == Cores || u == MiB || u == MiBps }
+
 // Role is what a built-in parameter does to the system.
 type Role string
 
@@ -49,6 +55,9 @@ const (
 	Load     Role = "load"
 	Software Role = "software"
 )
+
+// Limits reports whether a run can be held back by using up such a parameter.
+func (r Role) Limits() bool { return r == Rate || r == Capacity }
 
 // BuiltIn is a parameter that means the same in every experiment and table.
 type BuiltIn struct {
@@ -85,4 +94,41 @@ func LookUp(name string) (BuiltIn, bool) {
 		return all[i], true
 	}
 	return BuiltIn{}, false
+}
+
+// Resource is what a parameter would be called without its domain: cpu for db.cpu. A server's variable is no domain's.
+func Resource(name string) string {
+	name = Fold(name)
+	if domain, own, found := strings.Cut(name, "."); found && domain != Server {
+		return own
+	}
+	return name
+}
+
+// UnitOf is empty for a parameter that is not built in.
+func UnitOf(name string) Unit {
+	builtIn, _ := LookUp(name)
+	return builtIn.Unit
+}
+
+// RoleOf is empty for a parameter that is not built in.
+func RoleOf(name string) Role {
+	builtIn, _ := LookUp(name)
+	return builtIn.Role
+}
+
+// WithRole names the built-in parameters that have a role.
+func WithRole(role Role) (names []string) {
+	for _, builtIn := range BuiltIns() {
+		if builtIn.Role == role {
+			names = append(names, builtIn.Name)
+		}
+	}
+	return names
+}
+
+// UsesUpHost says whether a parameter is a built-in one of which a host has only so much.
+func UsesUpHost(name string) bool {
+	role := RoleOf(name)
+	return role.Limits() || role == Cache
 }

@@ -1,13 +1,17 @@
-// Package dataset holds spaces and samples, and reads and writes them as
-// tables. Of the project it imports only quantity.
+// Package dataset is the vocabulary of measuring: parameters, their levels,
+// spaces and samples. Of the project it imports only quantity.
 package dataset
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
+
+// MaxMagnitude keeps the sum of squares of any dataset finite.
+const MaxMagnitude = 1e100
 
 // Dataset is the samples of one environment, in the order first measured.
 type Dataset struct {
@@ -26,6 +30,12 @@ func (d Dataset) Configs() []Config {
 	return configs
 }
 
+// Measured returns the dataset without its borrowed samples.
+func (d Dataset) Measured() Dataset {
+	d.Samples = slices.DeleteFunc(slices.Clone(d.Samples), func(s Sample) bool { return s.BorrowedFrom != nil })
+	return d
+}
+
 // Sample is a configuration's accepted runs, summarised.
 type Sample struct {
 	Config Config  `json:"config"`
@@ -40,9 +50,6 @@ type Sample struct {
 	BorrowedFrom Config `json:"borrowed_from,omitempty"`
 }
 
-// UnsteadyColumn follows the runs in a table where some value rests on unsteady ones, and counts them.
-const UnsteadyColumn = "unsteady_runs"
-
 // Summarize makes a sample from at least one measurement.
 func Summarize(config Config, values []float64) Sample {
 	sample := Sample{Config: config, Mean: stat.Mean(values, nil), Runs: len(values)}
@@ -53,11 +60,11 @@ func Summarize(config Config, values []float64) Sample {
 }
 
 // CI95 is the half-width of the mean's 95% confidence interval.
-func (s Sample) CI95() float64 { return s.StdErr * critical95(s.Runs) }
+func (s Sample) CI95() float64 { return s.StdErr * Critical95(s.Runs) }
 
-// critical95 is Student's two-sided 95% point, or the normal one where the
+// Critical95 is Student's two-sided 95% point, or the normal one where the
 // number of runs is unknown.
-func critical95(runs int) float64 {
+func Critical95(runs int) float64 {
 	if runs < 2 {
 		return distuv.UnitNormal.Quantile(0.975)
 	}

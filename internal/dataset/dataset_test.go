@@ -2,13 +2,9 @@ package dataset
 
 import (
 	"encoding/json"
-	"flag"
 	"math"
 	"slices"
-	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
 
 func TestSummarize(t *testing.T) {
@@ -41,49 +37,28 @@ func TestKey(t *testing.T) {
 func TestSpace(t *testing.T) {
 	two := []Value{Number(1), Number(2)}
 	var got []string
-	for _, config := range (Space{{"b", two}, {"a", two}}).Configs() {
+	for _, config := range (Space{{Name: "b", Levels: two}, {Name: "a", Levels: two}}).Configs() {
 		got = append(got, config.String())
 	}
 	if want := []string{"a=1 b=1", "a=2 b=1", "a=1 b=2", "a=2 b=2"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	if size := slices.Repeat(Space{{"a", two}}, 80).Size(); size != MaxConfigurations+1 {
+	if size := slices.Repeat(Space{{Name: "a", Levels: two}}, 80).Size(); size != MaxConfigurations+1 {
 		t.Errorf("2^80 configurations count as %d", size)
 	}
 }
 
-func TestEscapeCell(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringMatching(`[ =+@'\t\ra1-]{0,5}`).Draw(t, "text")
-		cell := EscapeCell(text)
-		if UnescapeCell(cell) != text || strings.IndexAny(strings.TrimLeft(cell, " "), "=+-@\t\r") == 0 {
-			t.Fatalf("%q became %q", text, cell)
-		}
-	})
-}
-
-func TestAlign(t *testing.T) {
-	space := read(t, "cpu,sync,fs,block,y\n0.25,on,ext4,4K,1\n0.5,off,xfs,auto,1\n", ReadOptions{Metric: "y"}).Dataset
-	align := func(text string) (Dataset, error) {
-		return Align(read(t, text, ReadOptions{Metric: "y"}).Dataset, space.Params, space.Configs())
-	}
-	got, err := align("host,FS,CPU,Sync,block,y\nold,EXT4,25%,1,4096,7\nold,xfs,1,0,512,8\n")
-	if want := "block=4K cpu=0.25 fs=ext4 sync=true: 7 | block=512 cpu=1 fs=xfs sync=false: 8"; err != nil || show(got) != want {
-		t.Errorf("got %s, %v", show(got), err)
-	}
-	for text, want := range map[string]string{
-		"cpu,sync,fs,block,y\n25,1,ext4,4K,7\n50,0,xfs,4K,8\n":            `"cpu" is "25", "50" there, and "0.25", "0.5"`,
-		"cpu,fs,block,y\n0.25,ext4,4K,7\n":                                `no parameter "sync"`,
-		"cpu,sync,fs,block,io,y\n0.25,1,ext4,4K,1,7\n0.25,1,xfs,4K,2,8\n": `varies "io"`,
-	} {
-		if _, err := align(text); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
+func TestOnlySomeBuiltInsUseUpAHost(t *testing.T) {
+	var got []string
+	for _, builtIn := range BuiltIns() {
+		if UsesUpHost("db." + builtIn.Name) {
+			got = append(got, builtIn.Name)
 		}
 	}
-}
-
-// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // Importing rapid defines the flag.
-	m.Run()
+	if want := []string{CPU, VCPUs, IO, IORead, IOWrite, IOPS, Memory, BufferPool, PageCache}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if UsesUpHost("server.memory") || UsesUpHost("threads") {
+		t.Error("a server's variable or a program's own parameter uses up a host")
+	}
 }

@@ -7,8 +7,11 @@ import (
 	"strings"
 )
 
-// MaxConfigurations is the size of the largest space that is accepted.
-const MaxConfigurations = 100_000
+// Limits on a space.
+const (
+	MaxConfigurations = 100_000
+	MaxParameters     = 100
+)
 
 // Config is one level of each parameter, by name.
 type Config map[string]Value

@@ -15,11 +15,12 @@ import (
 	"harness/internal/record"
 	"harness/internal/results"
 	"harness/internal/sketch"
+	usertable "harness/internal/table"
 	"harness/internal/testbed"
 )
 
 func published(t testing.TB, name string) dataset.Dataset {
-	data, err := dataset.ReadFile("../../testdata/"+name+".csv", dataset.ReadOptions{})
+	data, err := usertable.ReadFile("../../testdata/"+name+".csv", usertable.ReadOptions{})
 	hosttest.Must(t, err)
 	return data
 }

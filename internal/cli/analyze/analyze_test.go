@@ -3,6 +3,7 @@ package analyze
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/library"
 	"harness/internal/record"
+	"harness/internal/table"
 )
 
 func TestScripts(t *testing.T) {
@@ -94,7 +96,7 @@ func TestExportsReadBack(t *testing.T) {
 		if err := WriteDataset(&out, format, awkward()); err != nil || os.WriteFile(path, []byte(out.String()), 0o600) != nil {
 			t.Fatal(err)
 		}
-		got, err := dataset.ReadFile(path, dataset.ReadOptions{})
+		got, err := table.ReadFile(path, table.ReadOptions{})
 		if diff := cmp.Diff(awkward(), got, cmpopts.EquateComparable(dataset.Value{}), cmpopts.EquateApprox(1e-12, 0)); err != nil || diff != "" {
 			t.Error(format, err, diff)
 		}
@@ -102,6 +104,14 @@ func TestExportsReadBack(t *testing.T) {
 			t.Errorf("a formula is live in %s", &out)
 		}
 	}
+}
+
+func unescaped(t *testing.T, part []byte) string {
+	text, err := url.PathUnescape(string(part))
+	if err != nil {
+		t.Error(err)
+	}
+	return text
 }
 
 func TestBenchmarkFormat(t *testing.T) {
@@ -118,7 +128,7 @@ func TestBenchmarkFormat(t *testing.T) {
 		if !ok {
 			t.Fatalf("got %v from %s", reader.Result(), &out)
 		}
-		if _, parts := result.Name.Parts(); result.Values[0].Value != sample.Mean || string(parts[3]) != "/note="+benchmarkWord(sample.Config["note"].String()) {
+		if _, parts := result.Name.Parts(); result.Values[0].Value != sample.Mean || unescaped(t, parts[3]) != "/note="+sample.Config["note"].String() {
 			t.Errorf("%v read back as %q, %v", sample, parts, result.Values)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/table"
 )
 
 func TestBorrowedValuesAreMarkedAndNeverReadBack(t *testing.T) {
@@ -27,7 +28,7 @@ func TestBorrowedValuesAreMarkedAndNeverReadBack(t *testing.T) {
 		if err := os.WriteFile(path, []byte(out.String()), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		got, err := dataset.ReadFile(path, dataset.ReadOptions{})
+		got, err := table.ReadFile(path, table.ReadOptions{})
 		if err != nil || len(got.Params) != 1 || got.Metric != data.Metric || len(got.Samples) != 2 || got.Samples[1].Mean != 3 {
 			t.Errorf("%s read back as %+v, %v", format, got, err)
 		}

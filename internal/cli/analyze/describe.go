@@ -9,6 +9,7 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/table"
 )
 
 func describeCommand(daemon Daemon) *cobra.Command {
@@ -33,7 +34,7 @@ DATA is a file or a stored dataset's name.`,
 	return cmd
 }
 
-func writeDescription(w io.Writer, format output.Format, reading dataset.Reading) error {
+func writeDescription(w io.Writer, format output.Format, reading table.Reading) error {
 	data := reading.Dataset
 	space := dataset.SpaceOf(data.Params, data.Configs())
 	var mean *float64

@@ -13,6 +13,7 @@ import (
 	"harness/internal/library"
 	"harness/internal/modeling/packing"
 	"harness/internal/record"
+	"harness/internal/table"
 )
 
 // request names what a command reads besides --legacy. Each may be empty.
@@ -27,17 +28,17 @@ type request struct {
 }
 
 // loadOne reads the DATA of a command that compares it with nothing.
-func (f *dataFlags) loadOne(cmd *cobra.Command, name string) (dataset.Reading, error) {
+func (f *dataFlags) loadOne(cmd *cobra.Command, name string) (table.Reading, error) {
 	s, err := f.open(cmd.Context(), name, f.all)
 	if err != nil {
-		return dataset.Reading{}, err
+		return table.Reading{}, err
 	}
 	return f.readOne(cmd, s)
 }
 
-func (f *dataFlags) readOne(cmd *cobra.Command, s *source) (dataset.Reading, error) {
+func (f *dataFlags) readOne(cmd *cobra.Command, s *source) (table.Reading, error) {
 	if err := f.checkUsed(s); err != nil {
-		return dataset.Reading{}, err
+		return table.Reading{}, err
 	}
 	reading, err := s.table.Read(s.opts)
 	output.Warn(cmd, reading.Warnings...)

@@ -18,11 +18,11 @@ import (
 
 	"harness/internal/cli/outfile"
 	"harness/internal/cli/output"
-	"harness/internal/dataset"
 	"harness/internal/library"
 	"harness/internal/modeling/mapping"
 	"harness/internal/modeling/study"
 	"harness/internal/record"
+	"harness/internal/table"
 	"harness/internal/version"
 )
 
@@ -113,8 +113,8 @@ func readModel(ctx context.Context, daemon Daemon, name string) (saved record.Sa
 		return saved, err
 	}
 	defer file.Close()
-	if err := json.NewDecoder(io.LimitReader(file, int64(dataset.MaxFileSize))).Decode(&saved); err != nil {
-		return saved, fmt.Errorf("%s is not a model of at most %v as `predict --save` writes it (%w); save it again", name, dataset.MaxFileSize, err)
+	if err := json.NewDecoder(io.LimitReader(file, int64(table.MaxFileSize))).Decode(&saved); err != nil {
+		return saved, fmt.Errorf("%s is not a model of at most %v as `predict --save` writes it (%w); save it again", name, table.MaxFileSize, err)
 	}
 	if err := saved.Check(); err != nil {
 		return saved, fmt.Errorf("%s: %w", name, err)
@@ -151,8 +151,8 @@ func writeModel(path string, saved record.SavedModel) error {
 	if err := json.NewEncoder(&text).Encode(saved); err != nil {
 		return err
 	}
-	if text.Len() > int(dataset.MaxFileSize) {
-		return fmt.Errorf("the model's data is above the limit of %v; narrow it with --where", dataset.MaxFileSize)
+	if text.Len() > int(table.MaxFileSize) {
+		return fmt.Errorf("the model's data is above the limit of %v; narrow it with --where", table.MaxFileSize)
 	}
 	return outfile.Create(path, 0o666, outfile.Bytes(text.Bytes()))
 }

@@ -14,13 +14,15 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/library"
+	"harness/internal/quantity"
+	"harness/internal/table"
 )
 
 // dataFlags are the flags that say how to read DATA.
 type dataFlags struct {
 	daemon      Daemon
 	params      []string
-	decimal     dataset.DecimalMark
+	decimal     quantity.DecimalMark
 	all, legacy sideFlags
 	legacyNames []string
 	// templateNames are files, or names in the store.
@@ -53,7 +55,7 @@ func addDataFlags(cmd *cobra.Command, daemon Daemon) *dataFlags {
 	flags.StringSliceVar(&f.params, "params", nil, "the columns `A,B` that are parameters (default: inferred)")
 	flags.Var(&f.all.where, "where", "keep the rows with `COLUMN=VALUE`; repeat for more columns or values")
 	flags.Var(&f.all.rename, "rename", "rename a column, as `OLD=NEW`, before the other flags apply")
-	flags.Var(choose(&f.decimal, dataset.DecimalPoint, dataset.DecimalComma), "decimal", "the decimal `MARK`, point or comma, where 1,234 could be read either way")
+	flags.Var(choose(&f.decimal, quantity.DecimalPoint, quantity.DecimalComma), "decimal", "the decimal `MARK`, point or comma, where 1,234 could be read either way")
 	return f
 }
 
@@ -78,8 +80,8 @@ func (f *dataFlags) legacySide() sideFlags {
 
 // source is a table with its renames made, and the options to read it with.
 type source struct {
-	table *dataset.Table
-	opts  dataset.ReadOptions
+	table *table.Table
+	opts  table.ReadOptions
 	// stored is nil for a file.
 	stored *library.Stored
 	// used lists the pairs of --where and --rename that found their column.
@@ -114,17 +116,17 @@ func (f *dataFlags) open(ctx context.Context, name string, side sideFlags) (*sou
 }
 
 func (f *dataFlags) openFile(path string, side sideFlags) (*source, error) {
-	table, err := dataset.Open(path)
+	file, err := table.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return f.prepare(table, side)
+	return f.prepare(file, side)
 }
 
 func (f *dataFlags) openStored(stored library.Stored, side sideFlags) (*source, error) {
 	side.metric = "" // A dataset has only the one that it was fetched with.
 	// A campaign's clues come with it, and lend the same values again.
-	s, err := f.prepare(dataset.Tabulate(stored.Dataset.Measured()), side)
+	s, err := f.prepare(table.Tabulate(stored.Dataset.Measured()), side)
 	if err != nil {
 		return nil, err
 	}
@@ -133,22 +135,22 @@ func (f *dataFlags) openStored(stored library.Stored, side sideFlags) (*source, 
 }
 
 // prepare passes over flags for columns that the table lacks, as they may be meant for another.
-func (f *dataFlags) prepare(table *dataset.Table, side sideFlags) (*source, error) {
-	s := &source{table: table, opts: dataset.ReadOptions{Metric: side.metric, Decimal: f.decimal}}
+func (f *dataFlags) prepare(t *table.Table, side sideFlags) (*source, error) {
+	s := &source{table: t, opts: table.ReadOptions{Metric: side.metric, Decimal: f.decimal}}
 	for _, name := range f.params {
 		s.opts.Params = append(s.opts.Params, strings.TrimSpace(name))
 	}
 	for _, p := range side.rename {
-		if table.Has(p.column) {
-			if err := table.Rename(p.column, p.value); err != nil {
+		if t.Has(p.column) {
+			if err := t.Rename(p.column, p.value); err != nil {
 				return nil, err
 			}
 			s.used = append(s.used, p)
 		}
 	}
 	for _, p := range side.where {
-		if table.Has(p.column) {
-			s.opts.Where = append(s.opts.Where, dataset.Condition{Column: p.column, Value: p.value})
+		if t.Has(p.column) {
+			s.opts.Where = append(s.opts.Where, table.Condition{Column: p.column, Value: p.value})
 			s.used = append(s.used, p)
 		}
 	}

@@ -1,5 +1,5 @@
 // Package output prints rows as a table, CSV or JSON. Of the project it
-// imports only dataset.
+// imports only dataset and table.
 package output
 
 import (

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"harness/internal/dataset"
+	"harness/internal/table"
 )
 
 // Cell is one field of a row. The zero Cell is empty, and null in JSON.
@@ -124,7 +125,7 @@ func (c Cell) csv() string {
 	case !c.present:
 		return ""
 	case c.value.Kind() == dataset.Categorical:
-		return dataset.EscapeCell(c.value.String())
+		return table.EscapeCell(c.value.String())
 	default:
 		return c.value.String()
 	}

@@ -11,13 +11,14 @@ import (
 	"harness/internal/modeling/sampling"
 	"harness/internal/quantity"
 	"harness/internal/record"
+	"harness/internal/table"
 )
 
 // These measure accuracy, not time. Each iteration is a new draw; scripts/bench/ensemble runs them.
 
 func onTables(b *testing.B, run func(*testing.B, dataset.Dataset)) {
 	for _, name := range []string{"platform1", "platform2", "platform3"} {
-		data := must(dataset.ReadFile("../../../testdata/tables/"+name+".csv", dataset.ReadOptions{}))
+		data := must(table.ReadFile("../../../testdata/tables/"+name+".csv", table.ReadOptions{}))
 		b.Run(name, func(b *testing.B) { run(b, data) })
 	}
 }

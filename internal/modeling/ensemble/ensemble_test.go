@@ -17,6 +17,7 @@ import (
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/template"
 	"harness/internal/record"
+	"harness/internal/table"
 )
 
 // quick is the built-in members but the Gaussian process, which takes most of a fit's time.
@@ -344,7 +345,7 @@ func TestAZeroLeavesAPowerLawItsFit(t *testing.T) {
 }
 
 func TestTheDefaultEnsembleIsAsGoodAsItsProcess(t *testing.T) {
-	data := must(dataset.ReadFile("../../../testdata/tables/platform1.csv", dataset.ReadOptions{}))
+	data := must(table.ReadFile("../../../testdata/tables/platform1.csv", table.ReadOptions{}))
 	p := draw(data, 30, 1)
 	whole, coverage := compare(data, p, must(Ensemble{}.Predict(p)))
 	if alone, _ := compare(data, p, must(auto.Predict(p))); whole > 1.1*alone || coverage < 0.75 {

@@ -13,6 +13,7 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/modeling"
+	"harness/internal/table"
 )
 
 func option(cpu, io, value float64) modeling.Option {
@@ -23,7 +24,7 @@ func option(cpu, io, value float64) modeling.Option {
 }
 
 func published(t testing.TB, platform int) []modeling.Option {
-	data, err := dataset.ReadFile(fmt.Sprintf("../../../testdata/tables/platform%d.csv", platform), dataset.ReadOptions{})
+	data, err := table.ReadFile(fmt.Sprintf("../../../testdata/tables/platform%d.csv", platform), table.ReadOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,12 +6,13 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/modeling/evaluate"
+	"harness/internal/table"
 )
 
 // The bounds leave a tenth of room above what the model scores on these seeded draws.
 func TestTheDefaultModelIsAccurateOnThePublishedTables(t *testing.T) {
-	table := func(name string) dataset.Dataset {
-		return must(dataset.ReadFile("../../../testdata/tables/"+name+".csv", dataset.ReadOptions{}))
+	published := func(name string) dataset.Dataset {
+		return must(table.ReadFile("../../../testdata/tables/"+name+".csv", table.ReadOptions{}))
 	}
 	for _, c := range []struct {
 		legacy, target string
@@ -24,9 +25,9 @@ func TestTheDefaultModelIsAccurateOnThePublishedTables(t *testing.T) {
 	} {
 		t.Run(fmt.Sprintf("%s to %s from %d", c.legacy, c.target, c.samples), func(t *testing.T) {
 			t.Parallel()
-			legacy := []dataset.Dataset{table(c.legacy)}
+			legacy := []dataset.Dataset{published(c.legacy)}
 			model := must(New(Data{}, Recipe{})).Predict
-			draws := evaluate.Study{Legacy: legacy, Target: table(c.target), Models: []evaluate.Model{model}, Budgets: []int{c.samples}, Runs: 8, Seed: 1}
+			draws := evaluate.Study{Legacy: legacy, Target: published(c.target), Models: []evaluate.Model{model}, Budgets: []int{c.samples}, Runs: 8, Seed: 1}
 			score := must(draws.Run(t.Context()))[0][0]
 			if !(score.MAPE.Mean <= c.mape && score.RMSE.Mean <= c.rmse && score.Coverage.Mean >= 75 && score.Coverage.Mean <= 99) {
 				t.Errorf("MAPE is %.1f%% (at most %v), RMSE %.1f (at most %v), and the 90%% intervals cover %.0f%%",

@@ -1,22 +1,31 @@
-package dataset
+package table
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"harness/internal/dataset"
 )
+
+// UnsteadyColumn follows the runs in a table where some value rests on unsteady ones, and counts them.
+const UnsteadyColumn = "unsteady_runs"
+
+// BorrowedColumn is the last column of a table in which some values were not
+// measured. It names the configuration that each of those was taken from.
+const BorrowedColumn = "borrowed_from"
 
 // isMetricName knows the names that people give to what they measured.
 func isMetricName(name string) bool {
 	return slices.Contains([]string{
 		"tpmc", "seconds", "throughput", "latency", "perf", "performance", "runtime", "milliseconds", "tps", "qps", "iops",
-	}, fold(name))
+	}, dataset.Fold(name))
 }
 
 // isSummaryName knows the columns that harnessctl prints beside a metric.
 func isSummaryName(name string) bool {
-	return slices.Contains([]string{"ci95", "runs", "cpu_used", "read_mibps", "write_mibps", UnsteadyColumn, BorrowedColumn}, fold(name))
+	return slices.Contains([]string{"ci95", "runs", "cpu_used", "read_mibps", "write_mibps", UnsteadyColumn, BorrowedColumn}, dataset.Fold(name))
 }
 
 // isLabelName knows the columns that label a row or its spread, and set nothing.
@@ -24,8 +33,11 @@ func isLabelName(name string) bool {
 	return slices.Contains([]string{
 		"#", "id", "index", "row", "run", "run_id", "repeat", "repetition", "rep", "replicate", "trial",
 		"date", "timestamp", "note", "notes", "comment", "comments", "remarks", "stddev", "stdev", "std", "stderr", "std_err",
-	}, fold(name))
+	}, dataset.Fold(name))
 }
+
+// isResource knows the built-in parameters that have a unit. The others, such as iops, may name a metric.
+func isResource(name string) bool { return dataset.UnitOf(name).Physical() }
 
 // printedMetric returns the metric's position if the columns are laid out as
 // harnessctl prints them, with the parameters before it, and otherwise -1.
@@ -35,7 +47,7 @@ func (t *Table) printedMetric() int {
 	}
 	names := t.Columns()
 	for i := range names {
-		names[i] = fold(names[i])
+		names[i] = dataset.Fold(names[i])
 	}
 	for _, mark := range []string{BorrowedColumn, UnsteadyColumn} {
 		if last := len(names) - 1; last > 0 && names[last] == mark {
@@ -61,7 +73,7 @@ func (t *Table) printedMetric() int {
 
 // predicted returns the column of predictions if the table is the output of predict.
 func (t *Table) predicted() *column {
-	if i := t.printedMetric(); i >= 0 && t.separator != 0 && fold(t.columns[i+1].name) == "low" {
+	if i := t.printedMetric(); i >= 0 && t.separator != 0 && dataset.Fold(t.columns[i+1].name) == "low" {
 		return t.columns[i]
 	}
 	return nil
@@ -80,7 +92,7 @@ func (r *reader) chooseMetric(rows []int) (*column, error) {
 	var candidates, named []*column
 	levels := make(map[*column]int)
 	for _, c := range r.columns {
-		if isSummaryName(c.name) || isLabelName(c.name) || Index(r.Params, c.name) >= 0 {
+		if isSummaryName(c.name) || isLabelName(c.name) || dataset.Index(r.Params, c.name) >= 0 {
 			continue
 		}
 		if isMetricName(c.name) {
@@ -102,7 +114,7 @@ func (r *reader) chooseMetric(rows []int) (*column, error) {
 	case len(r.columns) == 1:
 		return nil, errOneColumn
 	default:
-		return nil, fmt.Errorf("cannot tell which of the columns %s is the metric; name it with --metric", List(r.Columns()))
+		return nil, fmt.Errorf("cannot tell which of the columns %s is the metric; name it with --metric", dataset.List(r.Columns()))
 	}
 }
 
@@ -117,9 +129,9 @@ func (r *reader) chooseParams(metric *column, rows []int) ([]*column, []string, 
 		}
 		names = namesOf(chosen)
 	}
-	if len(names) > MaxParameters {
+	if len(names) > dataset.MaxParameters {
 		return nil, nil, fmt.Errorf("%d columns (%s) are above the limit of %d parameters; name the parameters with --params",
-			len(names), List(names), MaxParameters)
+			len(names), dataset.List(names), dataset.MaxParameters)
 	}
 	params := make([]*column, len(names))
 	for i, name := range names {
@@ -140,7 +152,7 @@ func (r *reader) chooseParams(metric *column, rows []int) ([]*column, []string, 
 		}
 	}
 	if len(params) == 0 {
-		return nil, nil, fmt.Errorf("none of the columns %s is a parameter; name the parameters with --params", List(r.Columns()))
+		return nil, nil, fmt.Errorf("none of the columns %s is a parameter; name the parameters with --params", dataset.List(r.Columns()))
 	}
 	return params, names, nil
 }
@@ -174,8 +186,8 @@ func (r *reader) inferParams(candidates []*column, rows []int) ([]*column, error
 	for _, c := range candidates {
 		levels := c.levels(rows)
 		switch {
-		case r.Shared != nil && Index(r.Shared, c.name) < 0:
-		case levels == 1 && len(candidates) > MaxParameters:
+		case r.Shared != nil && dataset.Index(r.Shared, c.name) < 0:
+		case levels == 1 && len(candidates) > dataset.MaxParameters:
 		case r.printedMetric() < 0 && !isResource(c.name) && len(rows) >= enoughRows && 2*levels > len(rows):
 			doubtful = append(doubtful, c)
 		default:
@@ -192,7 +204,7 @@ func (r *reader) inferParams(candidates []*column, rows []int) ([]*column, error
 		return params, nil
 	default:
 		return nil, fmt.Errorf("cannot tell whether %s is a parameter, as most rows have a value of their own there; name the parameters, as in --params %s",
-			List(namesOf(doubtful[:1])), cmp.Or(strings.Join(namesOf(params[:min(len(params), MaxParameters)]), ","), "A,B"))
+			dataset.List(namesOf(doubtful[:1])), cmp.Or(strings.Join(namesOf(params[:min(len(params), dataset.MaxParameters)]), ","), "A,B"))
 	}
 }
 
@@ -212,7 +224,7 @@ func (r *reader) checkLeftOut(candidates, params []*column, metric *column, rows
 		if levels <= 1 {
 			continue
 		}
-		unshared := r.Shared != nil && Index(r.Shared, c.name) < 0
+		unshared := r.Shared != nil && dataset.Index(r.Shared, c.name) < 0
 		repeatsLevels := levels < len(rows) && (unshared || 2*levels <= len(rows))
 		separates := repeatsLevels && configs < len(rows) && countConfigs(append(slices.Clip(params), c), rows) > configs
 		// A few samples seldom differ in one parameter alone, so its place counts too.
@@ -220,7 +232,7 @@ func (r *reader) checkLeftOut(candidates, params []*column, metric *column, rows
 		switch {
 		case unshared && (separates || amongParams || isResource(c.name)):
 			return fmt.Errorf("column %q looks like a parameter, but the data that it is compared with has only %s; match it with --rename %[1]s=NEW, keep one level with --where %[1]s=VALUE, or ignore it with --params",
-				c.name, List(r.Shared))
+				c.name, dataset.List(r.Shared))
 		case separates:
 			r.warn(fmt.Sprintf("rows that differ in column %q are averaged as repeats; to keep them apart, add it to --params or pick a level with --where", c.name))
 			return nil
@@ -229,7 +241,7 @@ func (r *reader) checkLeftOut(candidates, params []*column, metric *column, rows
 		}
 	}
 	if len(ignored) > 0 {
-		r.warn(fmt.Sprintf("not taken as parameters: %s; to choose the parameters, use --params", List(ignored)))
+		r.warn(fmt.Sprintf("not taken as parameters: %s; to choose the parameters, use --params", dataset.List(ignored)))
 	}
 	return nil
 }

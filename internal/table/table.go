@@ -1,23 +1,24 @@
-package dataset
+// Package table turns users' tables into datasets, and holds the rules by which
+// the tables that harnessctl writes read back. Of the project it imports only
+// dataset, quantity and textfile.
+package table
 
 import (
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
+	"harness/internal/dataset"
 	"harness/internal/quantity"
 	"harness/internal/textfile"
 )
 
-// Limits on a table. MaxConfigurations also applies.
+// Limits on a table. Those on a space also apply.
 const (
-	MaxFileSize   = 64 * quantity.MiB
-	MaxRows       = 1_000_000
-	MaxColumns    = 2_000
-	MaxParameters = 100
+	MaxFileSize = 64 * quantity.MiB
+	MaxRows     = 1_000_000
+	MaxColumns  = 2_000
 )
 
 // Table is named columns of cells, before it is known which are parameters.
@@ -28,14 +29,14 @@ type Table struct {
 	lines     []int
 	separator rune
 	// samples has each row's sample if the table was made from a dataset.
-	samples []Sample
+	samples []dataset.Sample
 }
 
 type column struct {
 	name  string
 	cells []string
 	// values is set if the table was made from a dataset, whose kinds are known.
-	values []Value
+	values []dataset.Value
 }
 
 // Open reads a file of separated values, or a dataset in JSON.
@@ -71,10 +72,10 @@ func parse(r io.Reader) (*Table, error) {
 
 // Tabulate makes a table of a dataset, so that it can be renamed, filtered and
 // read as a file can.
-func Tabulate(data Dataset) *Table {
+func Tabulate(data dataset.Dataset) *Table {
 	table := &Table{name: data.Name, samples: data.Samples}
 	for _, name := range data.Params {
-		c := &column{name: name, values: make([]Value, len(data.Samples))}
+		c := &column{name: name, values: make([]dataset.Value, len(data.Samples))}
 		for i, sample := range data.Samples {
 			c.values[i] = sample.Config[name]
 			c.cells = append(c.cells, c.values[i].String())
@@ -83,7 +84,7 @@ func Tabulate(data Dataset) *Table {
 	}
 	metric := &column{name: data.Metric}
 	for i, sample := range data.Samples {
-		metric.cells = append(metric.cells, FormatNumber(sample.Mean))
+		metric.cells = append(metric.cells, dataset.FormatNumber(sample.Mean))
 		table.lines = append(table.lines, i+1)
 	}
 	table.columns = append(table.columns, metric)
@@ -97,7 +98,7 @@ func (t *Table) Name() string { return t.name }
 func (t *Table) Columns() []string { return namesOf(t.columns) }
 
 // Has reports whether there is a column of that name, however it is cased.
-func (t *Table) Has(name string) bool { return Index(t.Columns(), name) >= 0 }
+func (t *Table) Has(name string) bool { return dataset.Index(t.Columns(), name) >= 0 }
 
 // Rename gives a column another name.
 func (t *Table) Rename(from, to string) error {
@@ -112,22 +113,8 @@ func (t *Table) Rename(from, to string) error {
 	return nil
 }
 
-// Index finds a name among names: as spelled, or else ignoring case and taking
-// a space for an underscore. It returns -1 if there is none.
-func Index(names []string, name string) int {
-	if i := slices.Index(names, name); i >= 0 {
-		return i
-	}
-	folded := fold(name)
-	return slices.IndexFunc(names, func(other string) bool { return fold(other) == folded })
-}
-
-func fold(name string) string {
-	return strings.Join(strings.Fields(strings.ToLower(name)), "_")
-}
-
 func (t *Table) lookup(name string) *column {
-	if i := Index(t.Columns(), name); i >= 0 {
+	if i := dataset.Index(t.Columns(), name); i >= 0 {
 		return t.columns[i]
 	}
 	return nil
@@ -138,7 +125,7 @@ func (t *Table) find(name string) (*column, error) {
 	found := t.lookup(name)
 	if found == nil {
 		return nil, fmt.Errorf("there is no column %q among %s; if it has another name here, use --rename OLD=%s",
-			name, List(t.Columns()), name)
+			name, dataset.List(t.Columns()), name)
 	}
 	for _, c := range t.columns {
 		if c != found && c.name == found.name {
@@ -163,17 +150,4 @@ func namesOf(columns []*column) []string {
 		names[i] = c.name
 	}
 	return names
-}
-
-// List quotes the first few of some names for a message.
-func List(names []string) string {
-	const shown = 12
-	quoted := make([]string, min(len(names), shown))
-	for i := range quoted {
-		quoted[i] = fmt.Sprintf("%.60q", names[i])
-	}
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-shown)
-	}
-	return strings.Join(quoted, ", ")
 }

@@ -1,4 +1,4 @@
-package dataset
+package table
 
 import (
 	"encoding/json"
@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+
+	"harness/internal/dataset"
 )
 
 // A bracket alone would also match a title such as "[draft]".
@@ -14,11 +16,11 @@ var jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
 func parseJSON(text []byte) (*Table, error) {
 	// The pointers tell a missing mean or level from a zero.
 	var file struct {
-		Dataset
+		dataset.Dataset
 		Samples []struct {
-			Sample
-			Config map[string]*Value `json:"config"`
-			Mean   *float64          `json:"mean"`
+			dataset.Sample
+			Config map[string]*dataset.Value `json:"config"`
+			Mean   *float64                  `json:"mean"`
 		} `json:"samples"`
 	}
 	const form = "the JSON is not a dataset as `export --format json` writes it"
@@ -32,14 +34,14 @@ func parseJSON(text []byte) (*Table, error) {
 	if data.Metric == "" || len(data.Params) == 0 || slices.Contains(data.Params, data.Metric) {
 		return nil, errors.New(form + `; it needs "params" and a separate "metric"`)
 	}
-	if len(data.Params) > MaxParameters || len(file.Samples) > MaxConfigurations {
-		return nil, fmt.Errorf("the dataset is above the limit of %d parameters or %d configurations", MaxParameters, MaxConfigurations)
+	if len(data.Params) > dataset.MaxParameters || len(file.Samples) > dataset.MaxConfigurations {
+		return nil, fmt.Errorf("the dataset is above the limit of %d parameters or %d configurations", dataset.MaxParameters, dataset.MaxConfigurations)
 	}
 	for i, s := range file.Samples {
 		if s.Mean == nil || s.StdErr < 0 || s.Runs < 0 || s.Unsteady < 0 {
 			return nil, fmt.Errorf(`sample %d needs a "mean", and no negative "std_err", "runs" or "unsteady_runs"`, i+1)
 		}
-		sample := Sample{Config: Config{}, Mean: *s.Mean, StdErr: s.StdErr, Runs: s.Runs, Unsteady: s.Unsteady, BorrowedFrom: s.BorrowedFrom}
+		sample := dataset.Sample{Config: dataset.Config{}, Mean: *s.Mean, StdErr: s.StdErr, Runs: s.Runs, Unsteady: s.Unsteady, BorrowedFrom: s.BorrowedFrom}
 		for _, name := range data.Params {
 			if s.Config[name] == nil {
 				return nil, fmt.Errorf("sample %d has no level of %q; add it to its config", i+1, name)

@@ -1,4 +1,4 @@
-package dataset
+package table
 
 import (
 	"encoding/csv"
@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"harness/internal/dataset"
 )
 
 // headRows is how many rows are looked at to find the separator and the header.
@@ -15,7 +17,7 @@ const headRows = 200
 // codeFence starts the lines that surround a table copied from Markdown.
 const codeFence = "```"
 
-type record struct {
+type fileRow struct {
 	line  int
 	cells []string
 }
@@ -46,7 +48,8 @@ func parseSeparated(text string) (*Table, error) {
 func checkSize(text string) error {
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; number > MaxRows+1 {
+		number++
+		if number > MaxRows+1 {
 			return fmt.Errorf("the file is above the limit of %d rows; average its repeats or split it", MaxRows)
 		}
 		if len(line) >= MaxColumns && max(strings.Count(line, ","), strings.Count(line, ";"), strings.Count(line, "\t")) >= MaxColumns {
@@ -73,13 +76,13 @@ func findSeparator(text string) rune {
 }
 
 // split returns up to limit rows that are not blank, with their cells trimmed.
-func split(text string, separator rune, limit int) ([]record, error) {
+func split(text string, separator rune, limit int) ([]fileRow, error) {
 	newReader := func(text string) *csv.Reader {
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
 		return reader
 	}
-	var records []record
+	var records []fileRow
 	for reader := newReader(text); len(records) < limit; {
 		start := reader.InputOffset()
 		cells, err := reader.Read()
@@ -102,7 +105,7 @@ func split(text string, separator rune, limit int) ([]record, error) {
 			cells[i] = strings.TrimSpace(cell)
 		}
 		if filled(cells) > 0 && !strings.HasPrefix(cells[0], codeFence) {
-			records = append(records, record{line, cells})
+			records = append(records, fileRow{line, cells})
 		}
 	}
 	return records, nil
@@ -110,16 +113,17 @@ func split(text string, separator rune, limit int) ([]record, error) {
 
 // findHeader returns the first row that is as full as the body of the table,
 // which passes over titles and notes, or -1 if only numbers are.
-func findHeader(records []record) int {
+func findHeader(records []fileRow) int {
 	cellsByWidth := make(map[int]int)
 	body := 0
 	for _, r := range records {
 		width := filled(r.cells)
-		if cellsByWidth[width] += width; cellsByWidth[width] >= cellsByWidth[body] {
+		cellsByWidth[width] += width
+		if cellsByWidth[width] >= cellsByWidth[body] {
 			body = width
 		}
 	}
-	at := slices.IndexFunc(records, func(r record) bool {
+	at := slices.IndexFunc(records, func(r fileRow) bool {
 		unnamedIndex := r.cells[0] == ""
 		return filled(r.cells) >= body || unnamedIndex && filled(r.cells) == body-1
 	})
@@ -159,9 +163,9 @@ func filled(cells []string) int {
 	return count
 }
 
-func tabulateRecords(header record, body []record, separator rune) (*Table, error) {
+func tabulateRecords(header fileRow, body []fileRow, separator rune) (*Table, error) {
 	// Files joined end to end repeat their header.
-	body = slices.DeleteFunc(body, func(r record) bool { return slices.Equal(r.cells, header.cells) })
+	body = slices.DeleteFunc(body, func(r fileRow) bool { return slices.Equal(r.cells, header.cells) })
 	names := header.cells
 	if hasRowNames(len(names), body) {
 		names = slices.Insert(names, 0, "")
@@ -185,7 +189,7 @@ func tabulateRecords(header record, body []record, separator rune) (*Table, erro
 			}
 		}
 		// pandas writes "Unnamed: 0" for an index that it has read and saved again.
-		if name != "" && !strings.HasPrefix(fold(name), "unnamed:") {
+		if name != "" && !strings.HasPrefix(dataset.Fold(name), "unnamed:") {
 			table.columns = append(table.columns, c)
 		} else if len(body) > 1 && i > 0 && filled(c.cells) == len(body) && separator == ',' && i == len(names)-1 {
 			// An unquoted decimal comma in every row would look just like this.
@@ -197,9 +201,9 @@ func tabulateRecords(header record, body []record, separator rune) (*Table, erro
 
 // hasRowNames recognises R's write.table, which numbers the rows from 1 and
 // leaves that column out of the header.
-func hasRowNames(width int, body []record) bool {
+func hasRowNames(width int, body []fileRow) bool {
 	for i, r := range body {
-		if len(r.cells) != width+1 || r.cells[width] == "" || r.cells[0] != FormatNumber(float64(i+1)) {
+		if len(r.cells) != width+1 || r.cells[width] == "" || r.cells[0] != dataset.FormatNumber(float64(i+1)) {
 			return false
 		}
 	}

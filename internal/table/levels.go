@@ -1,17 +1,18 @@
-package dataset
+package table
 
 import (
 	"fmt"
 	"math"
 	"strings"
 
+	"harness/internal/dataset"
 	"harness/internal/quantity"
 )
 
 // levels reads a parameter's cells in some rows, keyed by their text. All the
 // levels have one kind: a single word among numbers makes categories of them all.
-func (r *reader) levels(c *column, rows []int) (map[string]Value, error) {
-	levels := make(map[string]Value)
+func (r *reader) levels(c *column, rows []int) (map[string]dataset.Value, error) {
+	levels := make(map[string]dataset.Value)
 	var first []int
 	var words, numbers, flags int
 	for _, row := range rows {
@@ -23,16 +24,16 @@ func (r *reader) levels(c *column, rows []int) (map[string]Value, error) {
 				return nil, err
 			}
 			levels[cell], first = level, append(first, row)
-			if len(levels) > MaxConfigurations {
+			if len(levels) > dataset.MaxConfigurations {
 				return nil, errTooManyConfigurations
 			}
 		}
 		switch {
-		case level.kind == Categorical:
+		case level.Kind() == dataset.Categorical:
 			words++
-		case level.kind == Boolean:
+		case level.Kind() == dataset.Boolean:
 			flags++
-		case level.number != 0 && level.number != 1:
+		case level.Float() != 0 && level.Float() != 1:
 			numbers++
 		}
 	}
@@ -42,7 +43,7 @@ func (r *reader) levels(c *column, rows []int) (map[string]Value, error) {
 		return levels, r.categorize(c, first, levels, float64(words+flags) < 0.1*float64(len(rows)))
 	case flags > 0:
 		for cell, level := range levels {
-			levels[cell] = Bool(level.number == 1)
+			levels[cell] = dataset.Bool(level.Float() == 1)
 		}
 	default:
 		r.warnOfVersions(c, first, levels)
@@ -51,31 +52,31 @@ func (r *reader) levels(c *column, rows []int) (map[string]Value, error) {
 	return levels, nil
 }
 
-func (r *reader) level(c *column, row int) (Value, error) {
+func (r *reader) level(c *column, row int) (dataset.Value, error) {
 	if c.values != nil {
 		return c.values[row], nil
 	}
 	cell := c.cells[row]
 	if cell == "" {
-		return Value{}, r.noLevel(c, row)
+		return dataset.Value{}, r.noLevel(c, row)
 	}
-	if on, ok := parseBool(cell); ok {
-		return Bool(on), nil
+	if on, ok := dataset.ParseSwitch(cell); ok {
+		return dataset.Bool(on), nil
 	}
 	number, ok, err := r.number(c, row)
 	if ok {
-		return Number(number), nil
+		return dataset.Number(number), nil
 	}
-	return Category(UnescapeCell(cell)), err
+	return dataset.Category(UnescapeCell(cell)), err
 }
 
 // categorize turns a column's levels into categories, unless its words look
 // like damaged numbers. first has the row in which each level first appears.
-func (r *reader) categorize(c *column, first []int, levels map[string]Value, wordsAreRare bool) error {
+func (r *reader) categorize(c *column, first []int, levels map[string]dataset.Value, wordsAreRare bool) error {
 	var words []int
 	hasNumbers := false
 	for _, row := range first {
-		if levels[c.cells[row]].kind == Numeric {
+		if levels[c.cells[row]].Kind() == dataset.Numeric {
 			hasNumbers = true
 		} else {
 			words = append(words, row)
@@ -92,7 +93,7 @@ func (r *reader) categorize(c *column, first []int, levels map[string]Value, wor
 		r.warn(fmt.Sprintf("column %q has %.60q among numbers, so its levels are taken as categories, which have no order", c.name, c.cells[words[0]]))
 	}
 	for cell := range levels {
-		levels[cell] = Category(UnescapeCell(cell))
+		levels[cell] = dataset.Category(UnescapeCell(cell))
 	}
 	return nil
 }
@@ -107,10 +108,10 @@ func (r *reader) noLevel(c *column, row int) error {
 }
 
 // warnOfVersions notices 1.1 beside 1.10, which are one number but two versions.
-func (r *reader) warnOfVersions(c *column, first []int, levels map[string]Value) {
+func (r *reader) warnOfVersions(c *column, first []int, levels map[string]dataset.Value) {
 	for _, row := range first {
 		cell := c.cells[row]
-		if shorter, found := strings.CutSuffix(cell, "0"); found && strings.Contains(shorter, ".") && levels[cell].number != 0 && levels[shorter] == levels[cell] {
+		if shorter, found := strings.CutSuffix(cell, "0"); found && strings.Contains(shorter, ".") && levels[cell].Float() != 0 && levels[shorter] == levels[cell] {
 			r.warn(fmt.Sprintf("%s and %s in column %q are taken as one level; if they are names, write them like v%[1]s", shorter, cell, c.name))
 			return
 		}
@@ -119,19 +120,19 @@ func (r *reader) warnOfVersions(c *column, first []int, levels map[string]Value)
 
 // checkUnits refuses 64 beside 128MiB where bare numbers count bytes: it was
 // more likely meant as MiB.
-func (r *reader) checkUnits(c *column, first []int, levels map[string]Value) error {
+func (r *reader) checkUnits(c *column, first []int, levels map[string]dataset.Value) error {
 	const sector = 512
 	bare, smallestSize := -1, math.Inf(1)
 	for _, row := range first {
-		n, _ := parseNumeral(c.cells[row])
-		number := levels[c.cells[row]].number
-		if n.unit != "" {
+		n, _ := quantity.ParseNumeral(c.cells[row])
+		number := levels[c.cells[row]].Float()
+		if n.Unit != "" {
 			smallestSize = min(smallestSize, number)
 		} else if number > 0 && number <= sector {
 			bare = row
 		}
 	}
-	if bare >= 0 && sizeUnit(c.name) == 1 && smallestSize >= float64(quantity.MiB) && !math.IsInf(smallestSize, 1) {
+	if bare >= 0 && dataset.SizeUnit(c.name) == 1 && smallestSize >= float64(quantity.MiB) && !math.IsInf(smallestSize, 1) {
 		return fmt.Errorf("line %d: %q in column %q has no unit, though other sizes there do; add one, or if it is MiB, use --rename %[3]s=%[3]s_mib",
 			r.lines[bare], c.cells[bare], c.name)
 	}

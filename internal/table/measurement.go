@@ -1,4 +1,4 @@
-package dataset
+package table
 
 import (
 	"fmt"
@@ -7,10 +7,9 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/stat/distuv"
-)
 
-// MaxMagnitude keeps the sum of squares of any table finite.
-const MaxMagnitude = 1e100
+	"harness/internal/dataset"
+)
 
 // statusColumn returns the column that says which runs were accepted, if any.
 // A column of that name with other words in it is someone else's.
@@ -26,6 +25,14 @@ func (t *Table) statusColumn() *column {
 
 func isAccepted(status string) bool {
 	return slices.Contains([]string{"accepted", "ok", "success"}, strings.ToLower(status))
+}
+
+// borrowed returns a test of whether a row's value was borrowed.
+func (t *Table) borrowed() func(row int) bool {
+	c := t.lookup(BorrowedColumn)
+	return func(row int) bool {
+		return t.samples != nil && t.samples[row].BorrowedFrom != nil || c != nil && !isMissing(c.cells[row])
+	}
 }
 
 // measured returns the rows whose metric counts, and warns of the others.
@@ -68,7 +75,7 @@ func (r *reader) isTotal(row int) bool {
 		return false
 	}
 	labels := r.columns[0].cells
-	word := strings.TrimSuffix(fold(labels[row]), ":")
+	word := strings.TrimSuffix(dataset.Fold(labels[row]), ":")
 	if !slices.Contains([]string{"total", "totals", "grand_total", "sum", "average", "mean"}, word) || slices.Index(labels, labels[row]) < row {
 		return false
 	}
@@ -77,7 +84,7 @@ func (r *reader) isTotal(row int) bool {
 }
 
 // measurements reads each row as a sample, without its configuration.
-func (r *reader) measurements(metric *column, params []*column, rows []int) ([]Sample, error) {
+func (r *reader) measurements(metric *column, params []*column, rows []int) ([]dataset.Sample, error) {
 	var ci95, runs, low, high *column
 	if metric == r.predicted() {
 		low, high = r.lookup("low"), r.lookup("high")
@@ -91,7 +98,7 @@ func (r *reader) measurements(metric *column, params []*column, rows []int) ([]S
 	if c := r.lookup("steady"); r.printedMetric() >= 0 && !slices.Contains(params, c) {
 		steady = c
 	}
-	samples := make([]Sample, len(rows))
+	samples := make([]dataset.Sample, len(rows))
 	for i, row := range rows {
 		if r.samples != nil {
 			samples[i] = r.samples[row]
@@ -118,10 +125,10 @@ func (r *reader) measurements(metric *column, params []*column, rows []int) ([]S
 		if err != nil {
 			return nil, err
 		}
-		samples[i] = Sample{Mean: mean, Runs: int(count), Unsteady: unsteady}
+		samples[i] = dataset.Sample{Mean: mean, Runs: int(count), Unsteady: unsteady}
 		switch {
 		case halfWidth > 0:
-			samples[i].StdErr = halfWidth / critical95(int(count))
+			samples[i].StdErr = halfWidth / dataset.Critical95(int(count))
 		case width90 > 0:
 			samples[i].StdErr = width90 / 2 / distuv.UnitNormal.Quantile(0.95)
 		case count == 0:
@@ -169,38 +176,38 @@ func (r *reader) measurement(c *column, row int) (float64, error) {
 	case !ok:
 		return 0, fmt.Errorf("line %d: %.60q in column %q is not a number; correct or empty the cell, remove the row if it holds units or totals, or check --metric",
 			r.lines[row], cell, c.name)
-	case math.Abs(number) > MaxMagnitude:
-		return 0, fmt.Errorf("line %d: %.60q in column %q is above the limit of %g; correct or empty the cell", r.lines[row], cell, c.name, MaxMagnitude)
+	case math.Abs(number) > dataset.MaxMagnitude:
+		return 0, fmt.Errorf("line %d: %.60q in column %q is above the limit of %g; correct or empty the cell", r.lines[row], cell, c.name, dataset.MaxMagnitude)
 	}
 	return number, nil
 }
 
-// pool makes one sample of a configuration's rows. Where every row counts its
+// combineRepeats makes one sample of a configuration's rows. Where every row counts its
 // runs, the result is what summarising all those runs would give.
-func pool(config Config, rows []Sample) Sample {
+func combineRepeats(config dataset.Config, rows []dataset.Sample) dataset.Sample {
 	if len(rows) == 1 {
 		rows[0].Config = config
 		return rows[0]
 	}
-	pooled := Sample{Config: config}
-	counted := !slices.ContainsFunc(rows, func(s Sample) bool { return s.Runs == 0 })
+	combined := dataset.Sample{Config: config}
+	counted := !slices.ContainsFunc(rows, func(s dataset.Sample) bool { return s.Runs == 0 })
 	var total, squares, ownVariance float64
 	for _, row := range rows {
-		pooled.Unsteady += row.Unsteady
+		combined.Unsteady += row.Unsteady
 		runs := 1.0
 		if counted {
-			runs, pooled.Runs = float64(row.Runs), pooled.Runs+row.Runs
+			runs, combined.Runs = float64(row.Runs), combined.Runs+row.Runs
 		}
 		// West's update (CACM 22:9, 1979), which is exact for equal values.
-		step := row.Mean - pooled.Mean
+		step := row.Mean - combined.Mean
 		total += runs
-		pooled.Mean += step * (runs / total)
-		squares += runs*step*(row.Mean-pooled.Mean) + runs*(runs-1)*row.StdErr*row.StdErr
+		combined.Mean += step * (runs / total)
+		squares += runs*step*(row.Mean-combined.Mean) + runs*(runs-1)*row.StdErr*row.StdErr
 		ownVariance += row.StdErr * row.StdErr
 	}
-	pooled.StdErr = math.Sqrt(max(squares, 0) / (total - 1) / total)
+	combined.StdErr = math.Sqrt(max(squares, 0) / (total - 1) / total)
 	if !counted {
-		pooled.StdErr = max(pooled.StdErr, math.Sqrt(ownVariance)/total)
+		combined.StdErr = max(combined.StdErr, math.Sqrt(ownVariance)/total)
 	}
-	return pooled
+	return combined
 }

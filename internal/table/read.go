@@ -1,4 +1,4 @@
-package dataset
+package table
 
 import (
 	"cmp"
@@ -8,10 +8,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"harness/internal/dataset"
+	"harness/internal/quantity"
 )
 
 var (
-	errTooManyConfigurations = fmt.Errorf("the table is above the limit of %d configurations; narrow it with --where or --params", MaxConfigurations)
+	errTooManyConfigurations = fmt.Errorf("the table is above the limit of %d configurations; narrow it with --where or --params", dataset.MaxConfigurations)
 	errOneColumn             = errors.New("the table has one column; separate the parameters and the metric with commas, semicolons or tabs")
 )
 
@@ -21,7 +24,7 @@ type ReadOptions struct {
 	Params []string
 	// Where keeps the rows that meet a condition on every column named.
 	Where   []Condition
-	Decimal DecimalMark
+	Decimal quantity.DecimalMark
 	// Shared, unless nil, lists the columns of the data that the table will be
 	// compared with. Any other column that acts as a parameter is an error.
 	Shared []string
@@ -34,7 +37,7 @@ type Condition struct {
 
 // Reading is a dataset with an account of the rows that it came from.
 type Reading struct {
-	Dataset Dataset
+	Dataset dataset.Dataset
 	// Rows counts the rows with a metric value, and Mean is over those rows.
 	Rows int
 	Mean float64
@@ -46,10 +49,10 @@ type Reading struct {
 // ReadFile reads a dataset and names it after its file. It gives no warnings,
 // so it refuses a file with a parameter beyond opts.Params, whose levels would
 // be averaged together.
-func ReadFile(path string, opts ReadOptions) (Dataset, error) {
+func ReadFile(path string, opts ReadOptions) (dataset.Dataset, error) {
 	table, err := Open(path)
 	if err != nil {
-		return Dataset{}, err
+		return dataset.Dataset{}, err
 	}
 	if opts.Shared == nil && len(opts.Params) > 0 {
 		opts.Shared = opts.Params
@@ -64,16 +67,16 @@ type reader struct {
 	*Table
 	ReadOptions
 	// marks has the decimal marks that a column may be using.
-	marks      map[*column][]DecimalMark
-	tableMarks func() []DecimalMark
+	marks      map[*column][]quantity.DecimalMark
+	tableMarks func() []quantity.DecimalMark
 	status     func() *column
 	warnings   []string
 }
 
 func newReader(t *Table, opts ReadOptions) *reader {
 	return &reader{
-		Table: t, ReadOptions: opts, marks: make(map[*column][]DecimalMark),
-		tableMarks: sync.OnceValue(func() []DecimalMark { return marksIn(t.columns...) }),
+		Table: t, ReadOptions: opts, marks: make(map[*column][]quantity.DecimalMark),
+		tableMarks: sync.OnceValue(func() []quantity.DecimalMark { return marksIn(t.columns...) }),
 		status:     sync.OnceValue(t.statusColumn),
 	}
 }
@@ -92,7 +95,7 @@ func (t *Table) Read(opts ReadOptions) (Reading, error) {
 }
 
 // Configs reads a table that needs no metric, and returns each row's configuration.
-func (t *Table) Configs(opts ReadOptions) ([]Config, error) {
+func (t *Table) Configs(opts ReadOptions) ([]dataset.Config, error) {
 	configs, err := newReader(t, opts).list()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.name, err)
@@ -100,7 +103,7 @@ func (t *Table) Configs(opts ReadOptions) ([]Config, error) {
 	return configs, nil
 }
 
-func (r *reader) list() ([]Config, error) {
+func (r *reader) list() ([]dataset.Config, error) {
 	rows, err := r.filter()
 	if err != nil {
 		return nil, err
@@ -113,7 +116,7 @@ func (r *reader) list() ([]Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	configs := make([]Config, len(rows))
+	configs := make([]dataset.Config, len(rows))
 	for i := range rows {
 		configs[i] = distinct[index[i]]
 	}
@@ -143,10 +146,10 @@ func (r *reader) read() (Reading, error) {
 		return Reading{}, err
 	}
 	reading := Reading{
-		Dataset: Dataset{Name: r.name, Params: names, Metric: cmp.Or(r.Metric, metric.name), Samples: make([]Sample, len(configs))},
+		Dataset: dataset.Dataset{Name: r.name, Params: names, Metric: cmp.Or(r.Metric, metric.name), Samples: make([]dataset.Sample, len(configs))},
 		Rows:    len(rows), Skipped: len(selected) - len(rows), Warnings: r.warnings,
 	}
-	repeats := make([][]Sample, len(configs))
+	repeats := make([][]dataset.Sample, len(configs))
 	sum := 0.0
 	for i, measurement := range measurements {
 		repeats[index[i]] = append(repeats[index[i]], measurement)
@@ -154,7 +157,7 @@ func (r *reader) read() (Reading, error) {
 	}
 	reading.Mean = sum / float64(max(len(rows), 1))
 	for i, config := range configs {
-		reading.Dataset.Samples[i] = pool(config, repeats[i])
+		reading.Dataset.Samples[i] = combineRepeats(config, repeats[i])
 	}
 	return reading, nil
 }
@@ -187,9 +190,9 @@ func (r *reader) filter() ([]int, error) {
 
 func (r *reader) matching(c *column, wanted []string, rows []int) ([]int, error) {
 	// Text that is there as typed is not also matched loosely: -c is not -C.
-	var loose []Value
+	var loose []dataset.Value
 	for _, text := range wanted {
-		if value := ParseLevel(c.name, text); value.kind != Categorical || !slices.Contains(c.cells, text) {
+		if value := dataset.ParseLevel(c.name, text); value.Kind() != dataset.Categorical || !slices.Contains(c.cells, text) {
 			loose = append(loose, value)
 		}
 	}
@@ -199,13 +202,13 @@ func (r *reader) matching(c *column, wanted []string, rows []int) ([]int, error)
 	for _, row := range rows {
 		cell := c.cells[row]
 		if _, known := matches[cell]; !known {
-			text, value := cell, ParseLevel(c.name, cell)
+			text, value := cell, dataset.ParseLevel(c.name, cell)
 			if c.values == nil {
 				text = UnescapeCell(cell)
 				if number, ok, err := r.number(c, row); err != nil {
 					return nil, err
 				} else if ok {
-					value = Number(number)
+					value = dataset.Number(number)
 				}
 			}
 			matches[cell], seen = slices.Contains(wanted, text) || slices.Contains(loose, value), append(seen, text)
@@ -215,39 +218,40 @@ func (r *reader) matching(c *column, wanted []string, rows []int) ([]int, error)
 		}
 	}
 	if len(kept) == 0 {
-		return nil, fmt.Errorf("no row has %s in column %q; give --where one of %s", List(wanted), c.name, List(seen))
+		return nil, fmt.Errorf("no row has %s in column %q; give --where one of %s", dataset.List(wanted), c.name, dataset.List(seen))
 	}
 	return kept, nil
 }
 
 // configs returns the different configurations in order of first appearance,
 // and each row's position among them.
-func (r *reader) configs(params []*column, names []string, rows []int) ([]Config, []int, error) {
-	levels := make([]map[string]Value, len(params))
+func (r *reader) configs(params []*column, names []string, rows []int) ([]dataset.Config, []int, error) {
+	levels := make([]map[string]dataset.Value, len(params))
 	for i, c := range params {
 		var err error
 		if levels[i], err = r.levels(c, rows); err != nil {
 			return nil, nil, err
 		}
 	}
-	var configs []Config
+	var configs []dataset.Config
 	index := make([]int, len(rows))
 	byText, byKey := make(map[string]int), make(map[string]int)
 	for i, row := range rows {
 		text := rowKey(params, row)
 		at, seen := byText[text]
 		if !seen {
-			config := make(Config, len(params))
+			config := make(dataset.Config, len(params))
 			for p, c := range params {
 				config[names[p]] = levels[p][c.cells[row]]
 			}
 			key := config.Key()
-			if at, seen = byKey[key]; !seen {
+			at, seen = byKey[key]
+			if !seen {
 				at, configs = len(configs), append(configs, config)
 			}
 			byText[text], byKey[key] = at, at
 		}
-		if len(configs) > MaxConfigurations {
+		if len(configs) > dataset.MaxConfigurations {
 			return nil, nil, errTooManyConfigurations
 		}
 		index[i] = at

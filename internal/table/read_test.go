@@ -1,4 +1,4 @@
-package dataset
+package table
 
 import (
 	"fmt"
@@ -9,6 +9,9 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"harness/internal/dataset"
+	"harness/internal/quantity"
 )
 
 func tryRead(text string, opts ReadOptions) (Reading, error) {
@@ -28,7 +31,7 @@ func read(t *testing.T, text string, opts ReadOptions) Reading {
 	return reading
 }
 
-func show(data Dataset) string {
+func show(data dataset.Dataset) string {
 	var samples []string
 	for _, s := range data.Samples {
 		samples = append(samples, fmt.Sprintf("%v: %v", s.Config, s.Mean))
@@ -83,11 +86,11 @@ func TestFormsOfOneTable(t *testing.T) {
 func TestLevels(t *testing.T) {
 	for _, c := range []struct {
 		column, cell string
-		want         Value
+		want         dataset.Value
 	}{
-		{"block_size", "4K", Number(4096)}, {"cache_mb", "1GiB", Number(1024)}, {"memory", "512K", Number(0.5)},
-		{"io", "8MiB/s", Number(8)}, {"disk", "8MB/s", Number(8)}, {"fill", "7%", Number(0.07)}, {"sync", "ON", Bool(true)},
-		{"codec", "none", Category("none")}, {"flag", "'-O2", Category("-O2")}, {"wait", "10ms", Category("10ms")},
+		{"block_size", "4K", dataset.Number(4096)}, {"cache_mb", "1GiB", dataset.Number(1024)}, {"memory", "512K", dataset.Number(0.5)},
+		{"io", "8MiB/s", dataset.Number(8)}, {"disk", "8MB/s", dataset.Number(8)}, {"fill", "7%", dataset.Number(0.07)}, {"sync", "ON", dataset.Bool(true)},
+		{"codec", "none", dataset.Category("none")}, {"flag", "'-O2", dataset.Category("-O2")}, {"wait", "10ms", dataset.Category("10ms")},
 	} {
 		s := read(t, c.column+",seconds\n"+c.cell+",1.5e-10\n", ReadOptions{}).Dataset.Samples[0]
 		if s.Config[c.column] != c.want || s.Mean != 1.5e-10 {
@@ -114,7 +117,7 @@ func TestCountsAndPooling(t *testing.T) {
 	if got.Rows != 3 || got.Mean != 20 || got.Skipped != 1 || got.Dataset.Samples[0].StdErr != 2 || !strings.Contains(got.Warnings[0], "line 5") {
 		t.Errorf("got %+v", got)
 	}
-	a, b, want := Summarize(nil, []float64{1, 2, 6}), Summarize(nil, []float64{7, 9}), Summarize(nil, []float64{1, 2, 6, 7, 9})
+	a, b, want := dataset.Summarize(nil, []float64{1, 2, 6}), dataset.Summarize(nil, []float64{7, 9}), dataset.Summarize(nil, []float64{1, 2, 6, 7, 9})
 	pooled := read(t, fmt.Sprintf("a,y,ci95,runs\n1,3,%v,3\n1,8,%v,2\n", a.CI95(), b.CI95()), ReadOptions{}).Dataset.Samples[0]
 	if pooled.Runs != 5 || pooled.Mean != 5 || math.Abs(pooled.StdErr-want.StdErr) > 1e-12 {
 		t.Errorf("got %+v, want %+v", pooled, want)
@@ -151,7 +154,7 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%.40q: got %v, want %s", c.text, err, c.want)
 		}
 	}
-	for mark, want := range map[DecimalMark]float64{DecimalComma: 1.234, DecimalPoint: 1234} {
+	for mark, want := range map[quantity.DecimalMark]float64{quantity.DecimalComma: 1.234, quantity.DecimalPoint: 1234} {
 		if got := read(t, "a;tpmC\n1;1,234\n", ReadOptions{Decimal: mark}).Mean; got != want {
 			t.Errorf("--decimal %s: got %v", mark, got)
 		}

@@ -1,0 +1,93 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"harness/internal/dataset"
+	"harness/internal/quantity"
+)
+
+func isNumber(cell string) bool {
+	n, ok := quantity.ParseNumeral(cell)
+	if ok {
+		_, ok = dataset.Amount("", n, "")
+	}
+	return ok
+}
+
+func isMissing(cell string) bool {
+	switch strings.ToLower(cell) {
+	case "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", "?":
+		return true
+	default:
+		return false
+	}
+}
+
+// marksIn lists the decimal marks that some cell of the columns can only be read with.
+func marksIn(columns ...*column) []quantity.DecimalMark {
+	var point, comma bool
+	for _, c := range columns {
+		for _, cell := range c.cells {
+			if !point && strings.Contains(cell, ".") || strings.Contains(cell, ",") {
+				n, ok := quantity.ParseNumeral(cell)
+				point, comma = point || ok && n.Comma == "", comma || ok && n.Point == ""
+			}
+		}
+	}
+	var marks []quantity.DecimalMark
+	if point {
+		marks = append(marks, quantity.DecimalPoint)
+	}
+	if comma {
+		marks = append(marks, quantity.DecimalComma)
+	}
+	return marks
+}
+
+// number reads a cell. It reports false for a word, and an error for digits
+// that could be either of two numbers.
+func (r *reader) number(c *column, row int) (float64, bool, error) {
+	cell := c.cells[row]
+	n, ok := quantity.ParseNumeral(cell)
+	if !ok {
+		return 0, false, nil
+	}
+	mark := r.Decimal
+	if mark == "" && n.Ambiguous() {
+		mark = r.decimalMark(c, strings.Contains(cell, "."))
+		if mark == "" {
+			return 0, false, fmt.Errorf("line %d: %q in column %q could be %s or %s; say which with --decimal point or --decimal comma",
+				r.lines[row], cell, c.name, n.Point, n.Comma)
+		}
+	}
+	number, ok := dataset.Amount(c.name, n, mark)
+	return number, ok, nil
+}
+
+// decimalMark goes by the column's other cells, and then by the whole table's.
+// It returns "" if they do not settle it.
+func (r *reader) decimalMark(c *column, hasPoint bool) quantity.DecimalMark {
+	marks, known := r.marks[c]
+	if !known {
+		marks = marksIn(c)
+		if len(marks) == 0 {
+			marks = r.tableMarks()
+			// Outside a file of semicolons, a "0,1" elsewhere is as likely a list.
+			if hasPoint && r.separator != ';' && slices.Equal(marks, []quantity.DecimalMark{quantity.DecimalComma}) {
+				marks = append(marks, quantity.DecimalPoint)
+			}
+		}
+		r.marks[c] = marks
+	}
+	switch {
+	case len(marks) == 1:
+		return marks[0]
+	case len(marks) == 0 && hasPoint:
+		return quantity.DecimalPoint
+	default:
+		return ""
+	}
+}
