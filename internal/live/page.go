@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"harness/internal/dataset"
 	"harness/internal/report"
 )
 
@@ -16,7 +17,8 @@ var files embed.FS
 
 // Page serves one document that holds no data, and fills itself from the event stream.
 func Page() http.HandlerFunc {
-	style, script := report.Style+join("page.css"), join("dom.js", "text.js", "chart.js", "views.js", "report.js", "main.js")
+	style := report.Style + join("page.css")
+	script := join("dom.js") + unitsScript() + join("text.js", "chart.js", "views.js", "report.js", "main.js")
 	document := strings.NewReplacer("{{style}}", style, "{{script}}", script).Replace(join("page.html"))
 	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; frame-src 'self' blob:; "+
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'", report.Source(script), report.Source(style))
@@ -25,6 +27,15 @@ func Page() http.HandlerFunc {
 		w.Header().Set("Content-Security-Policy", policy)
 		fmt.Fprint(w, document)
 	}
+}
+
+// unitsScript gives text.js the unit of each built-in parameter.
+func unitsScript() string {
+	var entries []string
+	for _, builtIn := range dataset.BuiltIns() {
+		entries = append(entries, fmt.Sprintf("[%q, %q]", builtIn.Name, builtIn.Unit))
+	}
+	return "const builtInUnits = new Map([" + strings.Join(entries, ", ") + "]);\n"
 }
 
 func join(names ...string) string {

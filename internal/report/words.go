@@ -12,16 +12,12 @@ import (
 
 // unit is that of a built-in parameter or metric whose name does not say it.
 func unit(name string) string {
-	switch dataset.Resource(name) {
-	case dataset.CPU:
-		return "cores"
-	case dataset.IO, dataset.IORead, dataset.IOWrite:
-		return "MiB/s"
-	case dataset.IOPS:
+	switch stored := dataset.UnitOf(name); {
+	case stored.Physical():
+		return string(stored)
+	case stored == dataset.PerSecond:
 		return "operations/s"
-	case dataset.Memory, dataset.BufferPool, dataset.PageCache:
-		return "MiB"
-	case dataset.Resource(workload.TpmC):
+	case dataset.Resource(name) == dataset.Fold(workload.TpmC):
 		return "New-Orders/min"
 	}
 	return ""

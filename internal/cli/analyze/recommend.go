@@ -94,8 +94,7 @@ func (m menu) atTheEdge(cheapest dataset.Config, prices recommend.Prices) []stri
 			continue
 		}
 		smallest = append(smallest, p.Name)
-		// A run's bottleneck never names a cache.
-		if resource := dataset.Resource(p.Name); dataset.UsesUpHost(p.Name) && resource != dataset.BufferPool && resource != dataset.PageCache {
+		if dataset.RoleOf(p.Name).Limits() {
 			limits = append(limits, p.Name)
 		}
 	}

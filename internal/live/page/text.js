@@ -17,12 +17,12 @@ function roughly(nanoseconds) {
   return `${Math.floor(hours / 24)} d ${hours % 24} h`;
 }
 
-const units = new Map([
-  ["cpu", percent],
-  ...["io", "io_read", "io_write"].map(name => [name, level => `${number(level)} MiB/s`]),
-  ...["buffer_pool", "memory", "page_cache"].map(name => [name, level => `${number(level)} MiB`]),
-]);
+// levelText finds the unit of a domain's parameter, such as db.cpu, without the domain.
+function levelText(name, level) {
+  const unit = builtInUnits.get(name.replace(/^(?!server\.).*\./, ""));
+  if (unit === "cores") return percent(level);
+  return unit?.startsWith("MiB") ? `${number(level)} ${unit}` : level;
+}
 
-const configuration = (config = {}) =>
-  Object.entries(config).map(([name, level]) => `${name}=${units.get(name.replace(/^(?!server\.).*\./, ""))?.(level) ?? level}`).join(", ");
+const configuration = (config = {}) => Object.entries(config).map(([name, level]) => `${name}=${levelText(name, level)}`).join(", ");
 

@@ -65,7 +65,9 @@ func builtIn(space dataset.Space) []member {
 		}
 		return found
 	}
-	cpu, io, caches := varied("cpu"), varied("io"), varied("buffer_pool", "page_cache", "memory")
+	cpu, io := varied(dataset.CPU), varied(dataset.IO)
+	// A limit on memory bounds a cache too, but less directly.
+	caches := varied(slices.Concat(dataset.WithRole(dataset.Cache), dataset.WithRole(dataset.Capacity))...)
 	var members []member
 	add := func(t template.Template, reaches ...reach) {
 		members = append(members, member{Template: t, reaches: reaches})

@@ -183,7 +183,7 @@ func (s *scope) bindClue(c *clue) (Clue, error) {
 	}
 	var caches dataset.Space
 	for _, name := range declared[:min(len(declared), 2)] {
-		isRate := slices.Contains([]string{"cpu", "vcpus", "io", "io_read", "io_write", "iops"}, dataset.Resource(name))
+		isRate := dataset.RoleOf(name) == dataset.Rate
 		if p := s.space[slices.Index(s.space.Names(), name)]; !p.Categorical() && !isRate {
 			caches = append(caches, p)
 		}

@@ -204,7 +204,7 @@ func constant(n *node, units dataset.Parameter) (float64, error) {
 	if level.Kind() == dataset.Categorical {
 		return 0, errorAt(n.pos, "%.60q is not a number; write one like 0.1, 25%% or 64MiB, and * between factors", n.text)
 	}
-	if strings.HasSuffix(n.text, "%") && dataset.UsesUpHost(units.Name) && dataset.Resource(units.Name) != "cpu" {
+	if strings.HasSuffix(n.text, "%") && dataset.UsesUpHost(units.Name) && dataset.UnitOf(units.Name) != dataset.Cores {
 		return 0, errorAt(n.pos, "%s is an amount, and not a share; write one like its levels", units.Name)
 	}
 	largest := 0.0
