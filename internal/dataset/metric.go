@@ -9,6 +9,22 @@ const (
 	Lower  Direction = "lower"
 )
 
+// Score turns a value of the metric into one of which more is better.
+func (d Direction) Score(value float64) float64 {
+	if d == Lower {
+		return -value
+	}
+	return value
+}
+
+// Verb is what a decision does with the metric, which is how a packing states its direction.
+func (d Direction) Verb() string {
+	if d == Lower {
+		return "minimize"
+	}
+	return "maximize"
+}
+
 // Metric is something that every run reports.
 type Metric struct {
 	Name      string    `json:"name"`

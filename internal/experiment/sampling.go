@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"harness/internal/dataset"
-	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
 	"harness/internal/parameter"
@@ -48,10 +47,7 @@ func (p *parser) readSampling(n section.Node) {
 
 // readPacking reads the host that samples are to be chosen for.
 func (p *parser) readPacking(n section.Node) *sampling.Host {
-	host := &sampling.Host{Direction: modeling.Maximize}
-	if p.Direction(p.Metric) == dataset.Lower {
-		host.Direction = modeling.Minimize
-	}
+	host := &sampling.Host{Direction: p.Direction(p.Metric)}
 	n.Read(section.Fields{
 		"tenants": func(n section.Node) { host.Tenants = n.Integer(1, packing.MaxTenants) },
 		"capacity": func(n section.Node) {

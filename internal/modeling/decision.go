@@ -13,26 +13,9 @@ import (
 	"harness/internal/dataset"
 )
 
-// Direction says what a decision does with the metric.
-type Direction string
-
-// A throughput is maximized, and a latency minimized.
-const (
-	Maximize Direction = "maximize"
-	Minimize Direction = "minimize"
-)
-
-// Score turns a value of the metric into one of which more is better.
-func (d Direction) Score(value float64) float64 {
-	if d == Minimize {
-		return -value
-	}
-	return value
-}
-
-// Cautious is the worse end of an interval.
-func (d Direction) Cautious(p Prediction) float64 {
-	if d == Minimize {
+// Cautious is the worse end of the interval.
+func (p Prediction) Cautious(d dataset.Direction) float64 {
+	if d == dataset.Lower {
 		return p.High
 	}
 	return p.Low
@@ -42,11 +25,15 @@ func (d Direction) Cautious(p Prediction) float64 {
 type Basis string
 
 // Only an equal share of a host, which may lie between levels, is interpolated.
+// No option has one of the last two, which are for a configuration without a value.
 const (
 	Measured     Basis = "measured"
 	Borrowed     Basis = "borrowed"
 	Predicted    Basis = "predicted"
 	Interpolated Basis = "interpolated"
+	// Failed is for one that was given up with no accepted run.
+	Failed  Basis = "failed"
+	Unknown Basis = "unknown"
 )
 
 // Option is a configuration that a decision may choose.
@@ -77,7 +64,8 @@ func Options(p Problem, s Surface) []Option {
 			o.Basis = Borrowed
 		}
 		// With no spread of its own to go by, a sample is as doubtful as the model finds it.
-		if unknown := sample.StdErr == 0 && sample.Runs < 2; len(s.Predictions) > 0 && (unknown || o.Basis == Borrowed) {
+		noSpread := sample.StdErr == 0 && sample.Runs < 2
+		if len(s.Predictions) > 0 && (noSpread || o.Basis == Borrowed) {
 			o.Low, o.High = min(o.Low, s.Predictions[i].Low), max(o.High, s.Predictions[i].High)
 		}
 		options[i] = o
@@ -97,12 +85,12 @@ func Interval(s dataset.Sample) Prediction {
 
 // ServiceLevel is the worst value of the metric that will do.
 type ServiceLevel struct {
-	Direction Direction
+	Direction dataset.Direction
 	Value     float64
 }
 
 func (l ServiceLevel) String() string {
-	if l.Direction == Minimize {
+	if l.Direction == dataset.Lower {
 		return "at most " + dataset.FormatNumber(l.Value)
 	}
 	return "at least " + dataset.FormatNumber(l.Value)
@@ -119,7 +107,7 @@ var ErrUnmet = errors.New("no configuration meets the service level")
 // Meeting keeps the options whose whole interval meets the level. If there is
 // none, the error names the nearest.
 func (l ServiceLevel) Meeting(options []Option) ([]Option, error) {
-	meeting := slices.DeleteFunc(slices.Clone(options), func(o Option) bool { return !l.MetBy(l.Direction.Cautious(o.Prediction)) })
+	meeting := slices.DeleteFunc(slices.Clone(options), func(o Option) bool { return !l.MetBy(o.Cautious(l.Direction)) })
 	if len(meeting) > 0 {
 		return meeting, nil
 	}
@@ -131,18 +119,19 @@ func (l ServiceLevel) Meeting(options []Option) ([]Option, error) {
 			return cmp.Compare(l.Direction.Score(by(a.Prediction)), l.Direction.Score(by(b.Prediction)))
 		})
 	}
-	nearest, hopeful := best(l.Direction.Cautious), best(func(p Prediction) float64 { return p.Value })
+	nearest := best(func(p Prediction) float64 { return p.Cautious(l.Direction) })
+	hopeful := best(func(p Prediction) float64 { return p.Value })
 	remedy := "ease the level to that, or add levels to the space"
 	if l.MetBy(hopeful.Value) {
 		remedy = fmt.Sprintf("ease the level to that, or measure %s further, as its %s value of %s would do",
 			hopeful.Config, hopeful.Basis, dataset.FormatNumber(Significant(hopeful.Value, 5)))
 	}
 	return nil, fmt.Errorf("%w of %s: the nearest is %s, with %s at the cautious end of its interval; %s",
-		ErrUnmet, l, nearest.Config, dataset.FormatNumber(l.Direction.understate(l.Direction.Cautious(nearest.Prediction))), remedy)
+		ErrUnmet, l, nearest.Config, dataset.FormatNumber(understate(nearest.Cautious(l.Direction), l.Direction)), remedy)
 }
 
 // understate rounds toward the worse side, so that a level set to the result is met.
-func (d Direction) understate(value float64) float64 {
+func understate(value float64, d dataset.Direction) float64 {
 	const digits = 5
 	rounded := Significant(value, digits)
 	if d.Score(rounded) > d.Score(value) {

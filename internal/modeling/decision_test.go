@@ -35,12 +35,12 @@ func TestASampleOverrulesTheModel(t *testing.T) {
 
 func TestAServiceLevelIsJudgedOnTheCautiousEnd(t *testing.T) {
 	options := []Option{{Config: at(1), Prediction: Prediction{10, 9, 11}, Basis: Measured}, {Config: at(2), Prediction: Prediction{12, 4, 20}, Basis: Predicted}}
-	for _, level := range []ServiceLevel{{Maximize, 9}, {Minimize, 13}} {
+	for _, level := range []ServiceLevel{{dataset.Higher, 9}, {dataset.Lower, 13}} {
 		if got, err := level.Meeting(options); err != nil || len(got) != 1 || got[0].Value != 10 {
 			t.Errorf("%s: got %v, %v", level, got, err)
 		}
 	}
-	_, err := ServiceLevel{Maximize, 11}.Meeting(options)
+	_, err := ServiceLevel{dataset.Higher, 11}.Meeting(options)
 	if !errors.Is(err, ErrUnmet) || !strings.Contains(err.Error(), "nearest is cpu=1, with 9 ") || !strings.Contains(err.Error(), "measure cpu=2") {
 		t.Errorf("got %v", err)
 	}
@@ -49,8 +49,8 @@ func TestAServiceLevelIsJudgedOnTheCautiousEnd(t *testing.T) {
 func TestTheLevelThatAnErrorOffersIsMet(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.Float64Range(-1e9, 1e9).Draw(t, "value")
-		direction := rapid.SampledFrom([]Direction{Maximize, Minimize}).Draw(t, "direction")
-		offered := direction.understate(value)
+		direction := rapid.SampledFrom([]dataset.Direction{dataset.Higher, dataset.Lower}).Draw(t, "direction")
+		offered := understate(value, direction)
 		if !(ServiceLevel{direction, offered}).MetBy(value) || !cmp.Equal(value, offered, cmpopts.EquateApprox(2e-4, 1e-300)) {
 			t.Errorf("offered %v", offered)
 		}

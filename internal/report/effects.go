@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"harness/internal/dataset"
+	"harness/internal/modeling"
 	"harness/internal/modeling/sensitivity"
 	"harness/internal/report/chart"
 )
@@ -80,7 +81,7 @@ func (s *surface) ranking(analysis sensitivity.Analysis) figure {
 		bars.Rows = append(bars.Rows, chart.Row{Name: e.Parameter, Note: chart.Percent(e.Total), Lengths: []float64{100 * e.Alone, 100 * max(0, e.Total-e.Alone)}})
 	}
 	caption := "A factorial analysis of the corners of the space"
-	if s.tally[predicted]+s.tally[borrowed] > 0 {
+	if s.tally[modeling.Predicted]+s.tally[modeling.Borrowed] > 0 {
 		caption += ", measured or not"
 	}
 	if missing := len(analysis.Missing); missing > 0 {
@@ -95,7 +96,7 @@ func (s *surface) profile(axis int, through *cell) (figure, bool) {
 	x, place := levelAxis(param)
 	// No line crosses a configuration whose value is withheld.
 	var lines, bands [][]chart.Point
-	points, broken := map[basis][]chart.Point{}, true
+	points, broken := map[modeling.Basis][]chart.Point{}, true
 	for _, c := range s.where(func(c *cell) bool {
 		return slices.Equal(c.levels[:axis], through.levels[:axis]) && slices.Equal(c.levels[axis+1:], through.levels[axis+1:])
 	}) {
@@ -124,9 +125,9 @@ func (s *surface) profile(axis int, through *cell) (figure, bool) {
 		held = "at " + describe(others, through.config)
 	}
 	series = append(series,
-		chart.Series{Name: string(predicted), Mark: chart.Dots, Colour: chart.Sky, Points: points[predicted]},
-		chart.Series{Name: string(borrowed), Mark: chart.Rings, Colour: chart.Ink, Points: points[borrowed]},
-		chart.Series{Name: string(measured), Mark: chart.Dots, Colour: chart.Ink, Points: points[measured]})
+		chart.Series{Name: string(modeling.Predicted), Mark: chart.Dots, Colour: chart.Sky, Points: points[modeling.Predicted]},
+		chart.Series{Name: string(modeling.Borrowed), Mark: chart.Rings, Colour: chart.Ink, Points: points[modeling.Borrowed]},
+		chart.Series{Name: string(modeling.Measured), Mark: chart.Dots, Colour: chart.Ink, Points: points[modeling.Measured]})
 	return figure{Figure: s.against(param, held, x, series...)}, len(slices.Concat(lines...)) > 1
 }
 

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"harness/internal/modeling"
 	"harness/internal/modeling/evaluate"
 	"harness/internal/modeling/study"
 	"harness/internal/quantity"
@@ -45,7 +46,7 @@ func (s *surface) errors(ctx context.Context) (e errorStudy, err error) {
 	if s.Brief {
 		return e, ctx.Err()
 	}
-	if e.EstimatedError != nil && s.tally[predicted] > 0 {
+	if e.EstimatedError != nil && s.tally[modeling.Predicted] > 0 {
 		if e.estimated, err = s.earlierEstimates(ctx, *e.EstimatedError); err != nil {
 			return e, err
 		}

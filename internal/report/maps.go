@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"harness/internal/dataset"
+	"harness/internal/modeling"
 	"harness/internal/report/chart"
 )
 
@@ -23,10 +24,10 @@ type mapData struct {
 	Extreme string `json:"extreme"`
 	Ranks   []int  `json:"ranks"`
 	// These, and the lists in a view, have an entry for each cell.
-	Levels [][]int  `json:"levels"`
-	Bases  []basis  `json:"bases"`
-	About  []string `json:"about"`
-	Views  []view   `json:"views"`
+	Levels [][]int          `json:"levels"`
+	Bases  []modeling.Basis `json:"bases"`
+	About  []string         `json:"about"`
+	Views  []view           `json:"views"`
 }
 
 type mapAxis struct {
@@ -125,7 +126,7 @@ func (s *surface) opening() (across, up int, opening []int) {
 	}
 	counts, most := map[string]int{}, 0
 	for _, c := range s.cells {
-		if c.basis == measured {
+		if c.basis == modeling.Measured {
 			held := slices.Clone(c.levels)
 			held[across], held[up] = 0, 0
 			slice := fmt.Sprint(held)
@@ -141,20 +142,20 @@ func (s *surface) opening() (across, up int, opening []int) {
 func (s *surface) about(c *cell) string {
 	text := chart.Number(c.value) + ", " + string(c.basis)
 	switch c.basis {
-	case measured:
+	case modeling.Measured:
 		if c.sample.Runs > 0 {
 			text += " in " + count(c.sample.Runs, "run")
 		}
 		if c.sample.StdErr > 0 {
 			text += "; ±" + chart.Number(c.sample.CI95()) + " at 95%"
 		}
-	case borrowed:
+	case modeling.Borrowed:
 		text += " from " + describe(s.axes.Names(), c.sample.BorrowedFrom)
-	case predicted:
+	case modeling.Predicted:
 		text += "; 90% interval " + interval(c.known.Low, c.known.High)
-	case failed:
+	case modeling.Failed:
 		return "unknown, as no run was accepted"
-	case unknown:
+	default:
 		return "not measured"
 	}
 	if c.known.Unsteady > 0 {
@@ -165,11 +166,11 @@ func (s *surface) about(c *cell) string {
 
 // marks is the legend of the signs that the script puts in cells.
 func (s *surface) marks() []chart.Series {
-	legend := []chart.Series{{Name: string(measured), Mark: chart.Dots, Colour: chart.Ink}}
-	if s.tally[borrowed] > 0 {
+	legend := []chart.Series{{Name: string(modeling.Measured), Mark: chart.Dots, Colour: chart.Ink}}
+	if s.tally[modeling.Borrowed] > 0 {
 		legend = append(legend, chart.Series{Name: "borrowed, not measured", Mark: chart.Rings, Colour: chart.Ink})
 	}
-	if s.tally[failed] > 0 {
+	if s.tally[modeling.Failed] > 0 {
 		legend = append(legend, chart.Series{Name: "no accepted run", Mark: chart.Crosses, Colour: chart.Ink})
 	}
 	return legend
@@ -198,7 +199,7 @@ func (s *surface) scaled(p *page, frame chart.Frame, v view, axis chart.Axis, nu
 
 func (s *surface) valueView(p *page, frame chart.Frame) *view {
 	v := view{Title: s.Target.Metric, Fills: chart.Cool(), Caption: "The colour scale is the same in every slice."}
-	if s.tally[predicted] > 0 {
+	if s.tally[modeling.Predicted] > 0 {
 		v.Caption = "Cells without a mark are predicted. " + v.Caption
 	}
 	return s.scaled(p, frame, v, chart.Axis{Label: withUnit(s.Target.Metric)}, func(c *cell) float64 {

@@ -51,10 +51,7 @@ func (s *surface) hostPacking(ctx context.Context, host sampling.Host) (*section
 // examplePacking divides the highest level of each resource among a few tenants, where that is possible.
 func (s *surface) examplePacking(ctx context.Context, options []modeling.Option) (packing.Packing, bool) {
 	const mostOptions = 5000
-	p := packing.Problem{Direction: modeling.Maximize, Seed: s.Recipe.Seed}
-	if s.Direction == dataset.Lower {
-		p.Direction = modeling.Minimize
-	}
+	p := packing.Problem{Direction: s.Direction, Seed: s.Recipe.Seed}
 	for _, axis := range s.axes {
 		if dataset.UsesUpHost(axis.Name) && !axis.Categorical() {
 			p.Capacity = append(p.Capacity, packing.Resource{Name: axis.Name, Amount: axis.Levels[len(axis.Levels)-1].Float()})
@@ -79,7 +76,7 @@ func (s *surface) showPacking(p packing.Packing) *section {
 		resources, host[r.Name] = append(resources, r.Name), dataset.Number(r.Amount)
 	}
 	goal := "greatest"
-	if p.Direction == modeling.Minimize {
+	if p.Direction == dataset.Lower {
 		goal = "least"
 	}
 	out := &section{

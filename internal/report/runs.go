@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"harness/internal/modeling"
 	"harness/internal/report/chart"
 	"harness/internal/results"
 )
@@ -148,7 +149,7 @@ func (s *surface) drift(all []*results.JudgedRun) (figure, bool) {
 	var kept, rejected []chart.Point
 	for _, run := range all {
 		c := s.byKey[run.Config.Key()]
-		if value, ok := run.Metrics[s.Campaign.Metric]; ok && c.basis == measured && len(c.runs) > 1 && c.value != 0 {
+		if value, ok := run.Metrics[s.Campaign.Metric]; ok && c.basis == modeling.Measured && len(c.runs) > 1 && c.value != 0 {
 			p := chart.Point{X: float64(run.Number), Y: 100 * (value - c.value) / math.Abs(c.value)}
 			if accepted(run) {
 				kept = append(kept, p)

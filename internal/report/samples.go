@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"harness/internal/modeling"
 	"harness/internal/report/chart"
 )
 
@@ -17,7 +18,7 @@ func (c *cell) unsteady() string {
 }
 
 func (s *surface) samples() *section {
-	sampled := s.where(func(c *cell) bool { return c.basis != predicted && c.basis != unknown })
+	sampled := s.where(func(c *cell) bool { return c.basis != modeling.Predicted && c.basis != modeling.Unknown })
 	if len(sampled) == 0 {
 		return nil
 	}
@@ -29,18 +30,18 @@ func (s *surface) samples() *section {
 		if c.hasValue() {
 			value = c.spell(c.value)
 		}
-		if c.basis == borrowed {
+		if c.basis == modeling.Borrowed {
 			origin += " from " + describe(s.axes.Names(), c.sample.BorrowedFrom)
 		} else if c.sample.StdErr > 0 {
 			ci = chart.Number(c.sample.CI95())
 		}
-		if c.basis == measured && c.sample.Runs > 0 {
+		if c.basis == modeling.Measured && c.sample.Runs > 0 {
 			runs = whole(c.sample.Runs)
 		}
 		t.add(s.configRow(c, value, ci, runs, c.unsteady(), lookOf(c.bottleneck()).meaning, origin))
 	}
 	out.Tables = append(out.Tables, withoutEmptyColumns(t))
-	if cells := s.where(func(c *cell) bool { return c.basis == predicted }); len(cells) > 0 {
+	if cells := s.where(func(c *cell) bool { return c.basis == modeling.Predicted }); len(cells) > 0 {
 		t := s.configTable("Predictions", len(cells), numbers(s.Target.Metric, "90% low", "90% high")...)
 		for _, c := range cells {
 			t.add(s.configRow(c, c.spell(c.value), c.spell(c.known.Low), c.spell(c.known.High)))

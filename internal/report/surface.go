@@ -13,24 +13,12 @@ import (
 	"harness/internal/results"
 )
 
-// basis is where a configuration's value comes from.
-type basis string
-
-const (
-	measured  = basis(modeling.Measured)
-	borrowed  = basis(modeling.Borrowed)
-	predicted = basis(modeling.Predicted)
-	// A failed configuration was given up with no accepted run, and has no value.
-	failed  basis = "failed"
-	unknown basis = "unknown"
-)
-
 // A cell is all that is known of one configuration.
 type cell struct {
 	config dataset.Config
 	// levels has an index into each of the surface's axes.
 	levels []int
-	basis  basis
+	basis  modeling.Basis
 	value  float64
 	sample dataset.Sample
 	// known is the value with its interval, as predict gives them.
@@ -38,12 +26,12 @@ type cell struct {
 	runs  []*results.JudgedRun
 }
 
-func (c *cell) hasValue() bool { return c.basis != failed && c.basis != unknown }
-func (c *cell) modeled() bool  { return c.basis == measured || c.basis == predicted }
+func (c *cell) hasValue() bool { return c.basis != modeling.Failed && c.basis != modeling.Unknown }
+func (c *cell) modeled() bool  { return c.basis == modeling.Measured || c.basis == modeling.Predicted }
 
 // spell writes a value of the cell with as many figures as its uncertainty calls for.
 func (c *cell) spell(value float64) string {
-	if c.basis == predicted {
+	if c.basis == modeling.Predicted {
 		return chart.Within(value, (c.known.High-c.known.Low)/2)
 	}
 	return chart.Within(value, c.sample.CI95())
@@ -57,7 +45,7 @@ type surface struct {
 	// cells is in the order of the levels.
 	cells []*cell
 	byKey map[string]*cell
-	tally map[basis]int
+	tally map[modeling.Basis]int
 	study *study.Study
 	// fitted is empty but for its recipe while there is no sample.
 	fitted  study.Surface
@@ -65,7 +53,7 @@ type surface struct {
 }
 
 func newSurface(in Input) (_ *surface, err error) {
-	s := &surface{Input: in, byKey: map[string]*cell{}, tally: map[basis]int{}, fitted: study.Surface{Recipe: in.Recipe}}
+	s := &surface{Input: in, byKey: map[string]*cell{}, tally: map[modeling.Basis]int{}, fitted: study.Surface{Recipe: in.Recipe}}
 	if s.study, err = study.New(in.Data, in.Recipe); err != nil {
 		return nil, err
 	}
@@ -75,12 +63,12 @@ func newSurface(in Input) (_ *surface, err error) {
 	s.layOut(s.study.Space())
 	for _, config := range s.study.Failed() {
 		if c := s.byKey[config.Key()]; c != nil {
-			c.basis = failed
+			c.basis = modeling.Failed
 		}
 	}
 	for _, o := range s.fitted.Options {
 		if c := s.byKey[o.Config.Key()]; finite(o.Value) {
-			c.basis, c.value, c.known = basis(o.Basis), o.Value, o
+			c.basis, c.value, c.known = o.Basis, o.Value, o
 		}
 	}
 	for _, sample := range slices.Concat(s.study.Samples(), s.study.Borrowed()) {
@@ -114,7 +102,7 @@ func (s *surface) layOut(space []dataset.Config) {
 		s.axes = all[:min(1, len(all))]
 	}
 	for _, config := range space {
-		c := &cell{config: config, basis: unknown}
+		c := &cell{config: config, basis: modeling.Unknown}
 		for _, axis := range s.axes {
 			level, _ := slices.BinarySearchFunc(axis.Levels, config[axis.Name], dataset.Value.Compare)
 			c.levels = append(c.levels, level)
@@ -165,7 +153,7 @@ func (s *surface) extreme() string {
 
 // finding says so when a conclusion rests on predictions.
 func (s *surface) finding(sentence string) string {
-	if s.tally[predicted] > 0 {
+	if s.tally[modeling.Predicted] > 0 {
 		return sentence + ", by the model."
 	}
 	return sentence + "."

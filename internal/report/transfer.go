@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"harness/internal/dataset"
+	"harness/internal/modeling"
 	"harness/internal/report/chart"
 )
 
@@ -18,7 +19,7 @@ const (
 
 // transfer draws the map from each legacy dataset.
 func (s *surface) transfer() *section {
-	if len(s.Legacy) == 0 || s.tally[measured] == 0 {
+	if len(s.Legacy) == 0 || s.tally[modeling.Measured] == 0 {
 		return nil
 	}
 	out := &section{ID: "legacy", Title: "Legacy to target", Lead: "Each point is a configuration: what the legacy data has for it, against what it gives here."}
@@ -27,7 +28,7 @@ func (s *surface) transfer() *section {
 		closest = slices.Index(weights, slices.Max(weights))
 	}
 	for i, legacy := range s.Legacy {
-		points := map[basis][]chart.Point{}
+		points := map[modeling.Basis][]chart.Point{}
 		for _, sample := range legacy.Samples {
 			if c := s.byKey[sample.Config.Key()]; c != nil && c.hasValue() {
 				p := chart.Point{X: sample.Mean, Y: c.value, Low: c.value, High: c.value}
@@ -52,7 +53,7 @@ func (s *surface) transfer() *section {
 	return out
 }
 
-func (s *surface) mapFigure(index int, points map[basis][]chart.Point) figure {
+func (s *surface) mapFigure(index int, points map[modeling.Basis][]chart.Point) figure {
 	legacy := s.Legacy[index]
 	xs, ys := coordinates(points)
 	log := chart.Spans(xs, 20) && chart.Spans(ys, 1)
@@ -73,7 +74,7 @@ func (s *surface) mapFigure(index int, points map[basis][]chart.Point) figure {
 }
 
 // ratioFigure shows what a map across decades hides: by how much the two differ, and where.
-func (s *surface) ratioFigure(legacy dataset.Dataset, points map[basis][]chart.Point) (f figure, median float64, ok bool) {
+func (s *surface) ratioFigure(legacy dataset.Dataset, points map[modeling.Basis][]chart.Point) (f figure, median float64, ok bool) {
 	ratios := ratiosOf(points)
 	xs, ys := coordinates(ratios)
 	if len(xs) < 2 {
@@ -91,8 +92,8 @@ func (s *surface) ratioFigure(legacy dataset.Dataset, points map[basis][]chart.P
 	}.Draw(), caption}, median, true
 }
 
-func ratiosOf(points map[basis][]chart.Point) map[basis][]chart.Point {
-	ratios := map[basis][]chart.Point{}
+func ratiosOf(points map[modeling.Basis][]chart.Point) map[modeling.Basis][]chart.Point {
+	ratios := map[modeling.Basis][]chart.Point{}
 	for b, each := range points {
 		for _, p := range each {
 			if p.X > 0 {
@@ -104,7 +105,7 @@ func ratiosOf(points map[basis][]chart.Point) map[basis][]chart.Point {
 }
 
 // mapBand follows the ratios where it can, because level steps along a diagonal overstate the intervals.
-func mapBand(points map[basis][]chart.Point, log bool) []chart.Point {
+func mapBand(points map[modeling.Basis][]chart.Point, log bool) []chart.Point {
 	if xs, _ := coordinates(points); slices.Min(xs) <= 0 {
 		return envelope(points, log)
 	}
@@ -115,7 +116,7 @@ func mapBand(points map[basis][]chart.Point, log bool) []chart.Point {
 	return band
 }
 
-func coordinates(points map[basis][]chart.Point) (xs, ys []float64) {
+func coordinates(points map[modeling.Basis][]chart.Point) (xs, ys []float64) {
 	for _, each := range points {
 		for _, p := range each {
 			xs, ys = append(xs, p.X), append(ys, p.Y)
@@ -124,23 +125,23 @@ func coordinates(points map[basis][]chart.Point) (xs, ys []float64) {
 	return xs, ys
 }
 
-func cloud(points map[basis][]chart.Point, band, same []chart.Point) []chart.Series {
+func cloud(points map[modeling.Basis][]chart.Point, band, same []chart.Point) []chart.Series {
 	mark := chart.Dots
-	if len(points[measured]) > 100 {
+	if len(points[modeling.Measured]) > 100 {
 		mark = chart.Specks
 	}
 	return []chart.Series{
 		{Name: "90% band", Mark: chart.Band, Colour: chart.Mist, Points: band},
 		{Name: "no change", Mark: chart.Dashes, Colour: chart.Soft, Points: same},
-		{Name: string(predicted), Mark: chart.Specks, Colour: chart.Blue, Points: thin(points[predicted], mostSpecks)},
-		{Name: string(borrowed), Mark: chart.Rings, Colour: chart.Ink, Points: thin(points[borrowed], mostSpecks)},
-		{Name: string(measured), Mark: mark, Colour: chart.Ink, Points: thin(points[measured], 2*mostSpecks)},
+		{Name: string(modeling.Predicted), Mark: chart.Specks, Colour: chart.Blue, Points: thin(points[modeling.Predicted], mostSpecks)},
+		{Name: string(modeling.Borrowed), Mark: chart.Rings, Colour: chart.Ink, Points: thin(points[modeling.Borrowed], mostSpecks)},
+		{Name: string(modeling.Measured), Mark: mark, Colour: chart.Ink, Points: thin(points[modeling.Measured], 2*mostSpecks)},
 	}
 }
 
 // envelope is a band that holds every point's interval, in steps of X.
-func envelope(all map[basis][]chart.Point, log bool) []chart.Point {
-	points := slices.Concat(all[measured], all[predicted])
+func envelope(all map[modeling.Basis][]chart.Point, log bool) []chart.Point {
+	points := slices.Concat(all[modeling.Measured], all[modeling.Predicted])
 	if len(points) < 2 {
 		return nil
 	}

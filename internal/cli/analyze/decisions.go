@@ -105,10 +105,10 @@ func addLevelFlags(cmd *cobra.Command, atLeast, atMost string) *levelFlags {
 func (f *levelFlags) all() []modeling.ServiceLevel {
 	var levels []modeling.ServiceLevel
 	for _, value := range f.atLeast {
-		levels = append(levels, modeling.ServiceLevel{Direction: modeling.Maximize, Value: value})
+		levels = append(levels, modeling.ServiceLevel{Direction: dataset.Higher, Value: value})
 	}
 	for _, value := range f.atMost {
-		levels = append(levels, modeling.ServiceLevel{Direction: modeling.Minimize, Value: value})
+		levels = append(levels, modeling.ServiceLevel{Direction: dataset.Lower, Value: value})
 	}
 	return levels
 }

@@ -13,7 +13,6 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/library"
-	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
 )
@@ -129,7 +128,7 @@ func TestRecommendSaysWhenItsAnswerIsTheEdgeOfTheSpace(t *testing.T) {
 func TestFlagsAdaptACampaignsRecipe(t *testing.T) {
 	stored := cores(100, 250, 400)
 	stored.TargetError = 0.5
-	stored.Packing = &sampling.Host{Tenants: 2, Capacity: []packing.Resource{{Name: "cpu", Amount: 4}}, Direction: modeling.Maximize}
+	stored.Packing = &sampling.Host{Tenants: 2, Capacity: []packing.Resource{{Name: "cpu", Amount: 4}}, Direction: dataset.Higher}
 	for _, c := range []struct {
 		args []string
 		want string
@@ -166,10 +165,10 @@ func decide(t *testing.T, stored library.Stored, args ...string) string {
 }
 
 func TestDirectionOf(t *testing.T) {
-	for want, metrics := range map[modeling.Direction][]string{
-		modeling.Maximize: {"tpmC", "Throughput (ops)", "requests_per_second", "ops/sec", "read_iops"},
-		modeling.Minimize: {"seconds", "cpu_seconds", "latency_p95_ms", "Run time", "pool_miss_ratio", "peak_memory_mib"},
-		"":                {"score", "items", "status", "time_at_peak_tps", "ops/ms", "errors/s"},
+	for want, metrics := range map[dataset.Direction][]string{
+		dataset.Higher: {"tpmC", "Throughput (ops)", "requests_per_second", "ops/sec", "read_iops"},
+		dataset.Lower:  {"seconds", "cpu_seconds", "latency_p95_ms", "Run time", "pool_miss_ratio", "peak_memory_mib"},
+		"":             {"score", "items", "status", "time_at_peak_tps", "ops/ms", "errors/s"},
 	} {
 		for _, metric := range metrics {
 			if got := directionOf(metric); got != want {

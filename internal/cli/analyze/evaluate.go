@@ -114,7 +114,7 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 // idealPacking packs the host knowing the whole target.
 func idealPacking(cmd *cobra.Command, host *hostFlags, in inputs, levels []modeling.ServiceLevel, seed uint64) (*packing.Packing, error) {
 	target := in.target
-	var ofLevels modeling.Direction
+	var ofLevels dataset.Direction
 	if len(levels) > 0 {
 		ofLevels = levels[0].Direction
 	}

@@ -1,27 +1,21 @@
 package analyze
 
 import (
+	"cmp"
 	"regexp"
 
 	"harness/internal/dataset"
-	"harness/internal/modeling"
 )
 
 // goal is a metric, and what to do with it as far as that is known.
 type goal struct {
 	metric    string
-	direction modeling.Direction
+	direction dataset.Direction
 }
 
 // goal goes by the campaign's word, and otherwise by the metric's name.
 func (in *inputs) goal() goal {
-	switch in.stored.Direction {
-	case dataset.Higher:
-		return goal{in.target.Metric, modeling.Maximize}
-	case dataset.Lower:
-		return goal{in.target.Metric, modeling.Minimize}
-	}
-	return goal{in.target.Metric, directionOf(in.target.Metric)}
+	return goal{in.target.Metric, cmp.Or(in.stored.Direction, directionOf(in.target.Metric))}
 }
 
 var (
@@ -30,13 +24,13 @@ var (
 )
 
 // directionOf is "" for a name that says nothing, or both.
-func directionOf(metric string) modeling.Direction {
+func directionOf(metric string) dataset.Direction {
 	switch rate, cost := rateWords.MatchString(metric), costWords.MatchString(metric); {
 	case rate == cost:
 		return ""
 	case rate:
-		return modeling.Maximize
+		return dataset.Higher
 	default:
-		return modeling.Minimize
+		return dataset.Lower
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
-	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
@@ -41,12 +40,12 @@ func (f *hostFlags) given() bool {
 }
 
 // flagged is the direction that the flags give, if any.
-func (f *hostFlags) flagged() modeling.Direction {
+func (f *hostFlags) flagged() dataset.Direction {
 	switch {
 	case f.minimize:
-		return modeling.Minimize
+		return dataset.Lower
 	case f.maximize:
-		return modeling.Maximize
+		return dataset.Higher
 	}
 	return ""
 }
@@ -121,7 +120,7 @@ func (f *hostFlags) solve(cmd *cobra.Command, menus []menu, p packing.Problem) (
 }
 
 // direction goes by the flags, then by the floors, and then by the goal.
-func (f *hostFlags) direction(menus []menu, ofFloors modeling.Direction) (_ modeling.Direction, warnings []string, _ error) {
+func (f *hostFlags) direction(menus []menu, ofFloors dataset.Direction) (_ dataset.Direction, warnings []string, _ error) {
 	metric := menus[0].metric
 	for _, m := range menus[1:] {
 		if !sameMetric(metric, m.metric) {
@@ -135,11 +134,11 @@ func (f *hostFlags) direction(menus []menu, ofFloors modeling.Direction) (_ mode
 	case flagged != "":
 		return flagged, nil, nil
 	case ofFloors != "" && named != "" && ofFloors != named:
-		return "", nil, fmt.Errorf("%q sounds like a metric to %s, and the floors say otherwise; swap at-least and at-most, or confirm with --%s", metric, named, ofFloors)
+		return "", nil, fmt.Errorf("%q sounds like a metric to %s, and the floors say otherwise; swap at-least and at-most, or confirm with --%s", metric, named.Verb(), ofFloors.Verb())
 	case ofFloors != "":
 		return ofFloors, nil, nil
 	case named != "":
 		return named, nil, nil
 	}
-	return modeling.Maximize, []string{fmt.Sprintf("taking more of %q to be better; give --minimize if less is, or --maximize to confirm", metric)}, nil
+	return dataset.Higher, []string{fmt.Sprintf("taking more of %q to be better; give --minimize if less is, or --maximize to confirm", metric)}, nil
 }

@@ -53,7 +53,7 @@ func describeTotal(a packing.Allocation) string {
 
 func packingHeadline(metric string, packed packing.Packing) string {
 	beyond := "more"
-	if packed.Direction == modeling.Minimize {
+	if packed.Direction == dataset.Lower {
 		beyond = "less"
 	}
 	rivals := "no allocation of these levels"
@@ -161,11 +161,11 @@ func writePackingJSON(w io.Writer, metric string, packed packing.Packing) error 
 		equal = new(newAllocationJSON(*packed.Equal, packed.Capacity))
 	}
 	return output.WriteJSON(w, struct {
-		Metric    string             `json:"metric"`
-		Direction modeling.Direction `json:"direction"`
-		Solver    packing.Solver     `json:"solver"`
-		Bound     float64            `json:"bound"`
+		Metric    string         `json:"metric"`
+		Direction string         `json:"direction"`
+		Solver    packing.Solver `json:"solver"`
+		Bound     float64        `json:"bound"`
 		allocationJSON
 		Equal *allocationJSON `json:"equal"`
-	}{metric, packed.Direction, packed.Solver, packed.Bound, newAllocationJSON(packed.Allocation, packed.Capacity), equal})
+	}{metric, packed.Direction.Verb(), packed.Solver, packed.Bound, newAllocationJSON(packed.Allocation, packed.Capacity), equal})
 }

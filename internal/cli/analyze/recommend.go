@@ -60,7 +60,7 @@ and model.`,
 			return err
 		}
 		if named := m.direction; named != "" && named != level.Direction {
-			output.Warn(cmd, fmt.Sprintf("%q sounds like a metric to %s, and the service level is %s; check that --at-least and --at-most are not swapped", m.metric, named, level))
+			output.Warn(cmd, fmt.Sprintf("%q sounds like a metric to %s, and the service level is %s; check that --at-least and --at-most are not swapped", m.metric, named.Verb(), level))
 		}
 		prices, err := priced.prices(cmd, m.space())
 		if err != nil {

@@ -16,7 +16,6 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/library"
-	"harness/internal/modeling"
 	"harness/internal/report"
 	"harness/internal/results"
 )
@@ -105,12 +104,7 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 		out.Scattered = true
 		out.Warnings = append(out.Warnings, "the samples are too scattered for the grid of their levels to be predicted, so only they are shown; give --legacy data of the space")
 	}
-	switch cmp.Or(r.host.flagged(), in.goal().direction) {
-	case modeling.Minimize:
-		out.Direction = dataset.Lower
-	case modeling.Maximize:
-		out.Direction = dataset.Higher
-	}
+	out.Direction = cmp.Or(r.host.flagged(), in.goal().direction)
 	if cmd.Flags().Changed("tenants") || cmd.Flags().Changed("capacity") || r.host.given() && out.Recipe.Packing != nil {
 		var warnings []string
 		if out.Host, warnings, err = r.host.of(in); err != nil {

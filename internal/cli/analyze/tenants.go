@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
 )
@@ -66,9 +67,9 @@ func (t *tenantSpec) set(key, value string) (err error) {
 		if t.floor != nil {
 			return errors.New("give either at-least or at-most")
 		}
-		t.floor = &modeling.ServiceLevel{Direction: modeling.Maximize}
+		t.floor = &modeling.ServiceLevel{Direction: dataset.Higher}
 		if key == "at-most" {
-			t.floor.Direction = modeling.Minimize
+			t.floor.Direction = dataset.Lower
 		}
 		t.floor.Value, err = parsePlainNumber(value)
 	default:

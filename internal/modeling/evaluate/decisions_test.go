@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/recommend"
@@ -27,13 +28,13 @@ func decided(t *testing.T, s Study, beliefs ...float64) errorsOfRun {
 
 func TestPackingLossIsJudgedOnTheTruth(t *testing.T) {
 	for _, c := range []struct {
-		direction      modeling.Direction
+		direction      dataset.Direction
 		truth, beliefs []float64
 		loss           float64
 	}{
-		{modeling.Maximize, []float64{10, 20, 40, 41}, []float64{10, 99, 40, 41}, 20}, // 20+20 against 10+40.
-		{modeling.Maximize, []float64{10, 20, 40, 41}, []float64{1, 2, 4, 41}, 0},
-		{modeling.Minimize, []float64{30, 25, 10, 9}, []float64{30, 1, 10, 9}, 25}, // 25+25 against 30+10.
+		{dataset.Higher, []float64{10, 20, 40, 41}, []float64{10, 99, 40, 41}, 20}, // 20+20 against 10+40.
+		{dataset.Higher, []float64{10, 20, 40, 41}, []float64{1, 2, 4, 41}, 0},
+		{dataset.Lower, []float64{30, 25, 10, 9}, []float64{30, 1, 10, 9}, 25}, // 25+25 against 30+10.
 	} {
 		target := table(c.truth...)
 		options := modeling.Options(modeling.Problem{Space: target.Configs(), Samples: target.Samples}, modeling.Surface{})
@@ -53,7 +54,7 @@ func TestRecommendationsAreJudgedOnTheTruth(t *testing.T) {
 	service := Service{Prices: recommend.Prices{{Name: "a", PerUnit: 1}}, Count: 5}
 	// These get a=2, where a=1 would do; a=3, which falls short; the sample, rightly; and nothing.
 	for _, value := range []float64{10, 35, 40, 99} {
-		service.Levels = append(service.Levels, modeling.ServiceLevel{Direction: modeling.Maximize, Value: value})
+		service.Levels = append(service.Levels, modeling.ServiceLevel{Direction: dataset.Higher, Value: value})
 	}
 	got := pool([]tally{decided(t, Study{Target: table(10, 20, 30, 40), Service: &service}, 5, 20, 36, 40).advice})
 	if diff := cmp.Diff(Advice{Answered: 75, Met: 50, FirstMet: 50, ExtraCost: 50}, got, cmpopts.EquateApprox(1e-12, 0)); diff != "" {

@@ -40,8 +40,8 @@ type Tenant struct {
 	Floor *float64
 }
 
-func (t Tenant) accepts(o modeling.Option, d modeling.Direction) bool {
-	return t.Floor == nil || modeling.ServiceLevel{Direction: d, Value: *t.Floor}.MetBy(d.Cautious(o.Prediction))
+func (t Tenant) accepts(o modeling.Option, d dataset.Direction) bool {
+	return t.Floor == nil || modeling.ServiceLevel{Direction: d, Value: *t.Floor}.MetBy(o.Cautious(d))
 }
 
 // Alike returns tenants that are named by number and count equally.
@@ -57,7 +57,7 @@ func Alike(count int, options []modeling.Option) []Tenant {
 type Problem struct {
 	Tenants   []Tenant
 	Capacity  []Resource
-	Direction modeling.Direction
+	Direction dataset.Direction
 	Seed      uint64
 }
 
@@ -114,7 +114,7 @@ type Packing struct {
 	// Equal splits each resource evenly. It is nil where a tenant has no option that small.
 	Equal     *Allocation
 	Capacity  []Resource
-	Direction modeling.Direction
+	Direction dataset.Direction
 	// Floored says that some tenant has a floor, which Solver and Bound take as given.
 	Floored  bool
 	Warnings []string

@@ -49,7 +49,7 @@ func drawProblem(t *rapid.T) Problem {
 	tenths := func(most int, label string) float64 { return float64(rapid.IntRange(1, most).Draw(t, label)) / 10 }
 	p := Problem{
 		Capacity:  []Resource{{"cpu", tenths(25, "cpu")}, {"io", tenths(25, "io")}},
-		Direction: rapid.SampledFrom([]modeling.Direction{modeling.Maximize, modeling.Minimize}).Draw(t, "direction"),
+		Direction: rapid.SampledFrom([]dataset.Direction{dataset.Higher, dataset.Lower}).Draw(t, "direction"),
 	}
 	for i := range rapid.IntRange(1, 5).Draw(t, "tenants") {
 		if i > 0 && rapid.Bool().Draw(t, "alike") {
@@ -72,7 +72,7 @@ func drawProblem(t *rapid.T) Problem {
 }
 
 func allowed(p Problem, tenant Tenant, o modeling.Option) bool {
-	return tenant.Floor == nil || p.Direction == modeling.Maximize && o.Low >= *tenant.Floor || p.Direction == modeling.Minimize && o.High <= *tenant.Floor
+	return tenant.Floor == nil || p.Direction == dataset.Higher && o.Low >= *tenant.Floor || p.Direction == dataset.Lower && o.High <= *tenant.Floor
 }
 
 // bruteForce returns the best score of the tenants, or -Inf if they do not fit.
@@ -140,7 +140,7 @@ func TestAgreesWithBruteForce(t *testing.T) {
 }
 
 func TestAnnealingComesNearAndSaysSo(t *testing.T) {
-	p := Problem{Tenants: Alike(6, published(t, 1)), Capacity: host(1.7, 60, 1500), Direction: modeling.Maximize}
+	p := Problem{Tenants: Alike(6, published(t, 1)), Capacity: host(1.7, 60, 1500), Direction: dataset.Higher}
 	exact := mustSolve(t, p)
 	got, err := solve(t.Context(), p, effort{restarts: 2})
 	if err != nil || exact.Solver != Exact || got.Solver != Annealing || got.Total < 0.99*exact.Total || got.Bound < exact.Total {
@@ -154,7 +154,7 @@ func TestOneHugeValueDoesNotBlurTheRest(t *testing.T) {
 	for i, o := range options {
 		options[i].Value = 1 / o.Value
 	}
-	p := Problem{Tenants: Alike(6, options), Capacity: host(2, 96, 2048), Direction: modeling.Minimize}
+	p := Problem{Tenants: Alike(6, options), Capacity: host(2, 96, 2048), Direction: dataset.Lower}
 	want := mustSolve(t, p)
 	options[0].Value = 999999999
 	if got := mustSolve(t, p); got.Solver == Exact && got.Total > want.Total*(1+1e-9) {
@@ -164,7 +164,7 @@ func TestOneHugeValueDoesNotBlurTheRest(t *testing.T) {
 
 func TestRowOrderChangesNoPacking(t *testing.T) {
 	options := published(t, 2)
-	p := Problem{Tenants: Alike(4, options), Capacity: host(1, 48, 1024), Direction: modeling.Maximize}
+	p := Problem{Tenants: Alike(4, options), Capacity: host(1, 48, 1024), Direction: dataset.Higher}
 	want := mustSolve(t, p)
 	slices.Reverse(options)
 	if got := mustSolve(t, p); fmt.Sprint(got.Allocation) != fmt.Sprint(want.Allocation) {
@@ -231,7 +231,7 @@ func BenchmarkSolve(b *testing.B) {
 				n := float64(count)
 				var packed Packing
 				for b.Loop() {
-					packed = mustSolve(b, Problem{Tenants: tenants, Capacity: host(n/4, 12*n, 256*n), Direction: modeling.Maximize})
+					packed = mustSolve(b, Problem{Tenants: tenants, Capacity: host(n/4, 12*n, 256*n), Direction: dataset.Higher})
 				}
 				b.ReportMetric(100*(packed.Bound/packed.WeightedTotal-1), "gap-%")
 			})

@@ -65,7 +65,7 @@ func Cheapest(options []modeling.Option, level modeling.ServiceLevel, prices Pri
 	for i, o := range meeting {
 		ranked[i] = Choice{o, prices.Cost(o.Config)}
 	}
-	safety := func(c Choice) float64 { return level.Direction.Score(level.Direction.Cautious(c.Prediction)) }
+	safety := func(c Choice) float64 { return level.Direction.Score(c.Cautious(level.Direction)) }
 	slices.SortFunc(ranked, func(a, b Choice) int {
 		if order := cmp.Or(cmp.Compare(a.Cost, b.Cost), cmp.Compare(safety(b), safety(a))); order != 0 {
 			return order

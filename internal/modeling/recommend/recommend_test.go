@@ -19,7 +19,7 @@ func config(cpu, io int) dataset.Config {
 func TestCheapestIsTheFrontierInOrderOfCost(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var options, meeting []modeling.Option
-		level := modeling.ServiceLevel{Direction: modeling.Maximize, Value: rapid.Float64Range(0, 12).Draw(t, "level")}
+		level := modeling.ServiceLevel{Direction: dataset.Higher, Value: rapid.Float64Range(0, 12).Draw(t, "level")}
 		for i := range 16 {
 			low := rapid.Float64Range(0, 10).Draw(t, "low")
 			options = append(options, modeling.Option{Config: config(1+i/4, 1+i%4), Prediction: modeling.Prediction{Value: low + 5, Low: low, High: low + 9}})

@@ -9,10 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
-	"harness/internal/modeling/packing"
 )
 
 const (
@@ -27,23 +25,6 @@ const (
 	// outcomes is how many quantiles stand for a sample's unknown value.
 	outcomes = 32
 )
-
-// Host is a packing of tenants that are alike, for which samples are wanted.
-type Host struct {
-	Tenants   int                `json:"tenants"`
-	Capacity  []packing.Resource `json:"capacity"`
-	Direction modeling.Direction `json:"direction"`
-}
-
-// Check says why no allocation of a space's configurations fits the host, if none does.
-func (h Host) Check(space []dataset.Config) error {
-	options := make([]modeling.Option, len(space))
-	for i, config := range space {
-		options[i].Config = config
-	}
-	_, err := packing.Sketch(packing.Problem{Tenants: packing.Alike(h.Tenants, options), Capacity: h.Capacity, Direction: h.Direction})
-	return err
-}
 
 // mostDecisive returns the candidate whose sample is expected to improve the
 // host's packing most: its knowledge gradient, over the allocations that may be
@@ -138,17 +119,4 @@ func factorize(model *auto.Model, members []int) [][]float64 {
 		}
 	}
 	return factor
-}
-
-// pack returns a member for each tenant.
-func (h Host) pack(p modeling.Problem, members []int, predictions []modeling.Prediction) ([]int, error) {
-	options := make([]modeling.Option, len(members))
-	for i, member := range members {
-		options[i] = modeling.Option{Config: p.Space[member], Prediction: predictions[i]}
-	}
-	chosen, err := packing.Sketch(packing.Problem{Tenants: packing.Alike(h.Tenants, options), Capacity: h.Capacity, Direction: h.Direction, Seed: p.Seed})
-	for tenant, option := range chosen {
-		chosen[tenant] = members[option]
-	}
-	return chosen, err
 }

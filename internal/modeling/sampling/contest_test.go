@@ -21,7 +21,7 @@ func TestAHostDrawsTheSampleToWhatItCanHold(t *testing.T) {
 	if got := next(t, p, Request{}).Config["x"].Float(); got < 115 {
 		t.Fatalf("for the whole space it chose x=%v", got)
 	}
-	for _, direction := range []modeling.Direction{modeling.Maximize, modeling.Minimize} {
+	for _, direction := range []dataset.Direction{dataset.Higher, dataset.Lower} {
 		host := &Host{Tenants: 2, Capacity: []packing.Resource{{Name: "x", Amount: 208}}, Direction: direction}
 		if got := next(t, p, Request{Host: host}).Config["x"].Float(); got > 108 {
 			t.Errorf("to %s it chose x=%v", direction, got)
