@@ -73,7 +73,7 @@ type Sampling struct {
 	Strategy record.Strategy
 	Sampler  sampling.Sampler
 	// Packing, if set, is the host that samples are chosen for.
-	Packing *sampling.Host
+	Packing *sampling.PackingGoal
 	// Legacy names stored datasets or files, and Templates stored texts or files.
 	Legacy, Templates []string
 	Goal              record.Goal

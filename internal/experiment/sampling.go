@@ -46,8 +46,8 @@ func (p *parser) readSampling(n section.Node) {
 }
 
 // readPacking reads the host that samples are to be chosen for.
-func (p *parser) readPacking(n section.Node) *sampling.Host {
-	host := &sampling.Host{Direction: p.Direction(p.Metric)}
+func (p *parser) readPacking(n section.Node) *sampling.PackingGoal {
+	host := &sampling.PackingGoal{Direction: p.Direction(p.Metric)}
 	n.Read(section.Fields{
 		"tenants": func(n section.Node) { host.Tenants = n.Integer(1, packing.MaxTenants) },
 		"capacity": func(n section.Node) {

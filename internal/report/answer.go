@@ -82,16 +82,16 @@ func (s *surface) summary() string {
 	if len(s.Pooled) > 0 {
 		subject += ", each a mean over the measured levels of " + list(s.Pooled)
 	}
-	switch s.tally[modeling.Measured] {
+	switch s.cellCount[modeling.Measured] {
 	case 0:
 		return subject + ". There is no sample yet."
 	case len(s.cells):
 		return subject + ", all measured."
 	}
-	parts := []string{whole(s.tally[modeling.Measured]) + " measured"}
+	parts := []string{whole(s.cellCount[modeling.Measured]) + " measured"}
 	for _, b := range []modeling.Basis{modeling.Borrowed, modeling.Failed, modeling.Predicted} {
-		if s.tally[b] > 0 {
-			parts = append(parts, whole(s.tally[b])+" "+string(b))
+		if s.cellCount[b] > 0 {
+			parts = append(parts, whole(s.cellCount[b])+" "+string(b))
 		}
 	}
 	return subject + ": " + list(parts) + "."
@@ -115,7 +115,7 @@ func (s *surface) errorTiles(e errorStudy) []tile {
 		Note: fmt.Sprintf("the median 95%% interval; they run from ±%s to ±%s", chart.Percent(widths[0]), chart.Percent(widths[len(widths)-1])),
 	}
 	// With nothing predicted, the estimate is only a smaller figure for the same noise. A campaign that reports one keeps it.
-	if s.tally[modeling.Predicted] == 0 && s.Recipe.TargetError == 0 && (s.Campaign == nil || s.Campaign.Status.Model == nil) {
+	if s.cellCount[modeling.Predicted] == 0 && s.Recipe.TargetError == 0 && (s.Campaign == nil || s.Campaign.Status.Model == nil) {
 		return []tile{noise}
 	}
 	return []tile{noise, modeled}
@@ -128,7 +128,7 @@ func (s *surface) errorTile(e errorStudy) (t tile, share float64) {
 		share = float64(*e.EstimatedError)
 	}
 	switch {
-	case e.EstimatedError != nil && s.tally[modeling.Predicted] == 0:
+	case e.EstimatedError != nil && s.cellCount[modeling.Predicted] == 0:
 		t.Value, t.Note = chart.Percent(share), "the noise of the measurements, as nothing is predicted"
 		if !slices.ContainsFunc(s.study.Samples(), func(sample dataset.Sample) bool { return sample.StdErr > 0 }) {
 			t.Note = "the model's guess at the noise, as no sample has a spread of its own"
@@ -187,12 +187,12 @@ func (c *cell) reach(toward float64) float64 {
 }
 
 func (s *surface) samplesTile() tile {
-	t := tile{Label: "Samples", Value: whole(s.tally[modeling.Measured]) + " of " + whole(len(s.cells))}
-	if t.Note = "every configuration"; s.tally[modeling.Measured] < len(s.cells) {
-		t.Note = chart.Percent(float64(s.tally[modeling.Measured])/float64(len(s.cells))) + " of the full grid"
+	t := tile{Label: "Samples", Value: whole(s.cellCount[modeling.Measured]) + " of " + whole(len(s.cells))}
+	if t.Note = "every configuration"; s.cellCount[modeling.Measured] < len(s.cells) {
+		t.Note = chart.Percent(float64(s.cellCount[modeling.Measured])/float64(len(s.cells))) + " of the full grid"
 	}
-	if s.tally[modeling.Borrowed] > 0 {
-		t.Note += "; " + whole(s.tally[modeling.Borrowed]) + " more borrowed"
+	if s.cellCount[modeling.Borrowed] > 0 {
+		t.Note += "; " + whole(s.cellCount[modeling.Borrowed]) + " more borrowed"
 	}
 	return t
 }

@@ -214,7 +214,7 @@ func checkBorrowedValues(r reader) {
 
 func checkRegionsAndPacking(r reader) {
 	in := troubled(r)
-	host := sampling.Host{Tenants: 3, Capacity: []packing.Resource{{Name: "cpu", Amount: 1}}, Direction: dataset.Higher}
+	host := sampling.PackingGoal{Tenants: 3, Capacity: []packing.Resource{{Name: "cpu", Amount: 1}}, Direction: dataset.Higher}
 	in.Recipe = study.Recipe{Technique: study.Ensemble, Members: []string{"B-LIN", "B-CNST"}, Divisions: 2, Packing: &host}
 	// With no estimate to make and no legacy data, the report is quick.
 	in.Scattered, in.Legacy = true, nil

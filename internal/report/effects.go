@@ -81,7 +81,7 @@ func (s *surface) ranking(analysis sensitivity.Analysis) figure {
 		bars.Rows = append(bars.Rows, chart.Row{Name: e.Parameter, Note: chart.Percent(e.Total), Lengths: []float64{100 * e.Alone, 100 * max(0, e.Total-e.Alone)}})
 	}
 	caption := "A factorial analysis of the corners of the space"
-	if s.tally[modeling.Predicted]+s.tally[modeling.Borrowed] > 0 {
+	if s.cellCount[modeling.Predicted]+s.cellCount[modeling.Borrowed] > 0 {
 		caption += ", measured or not"
 	}
 	if missing := len(analysis.Missing); missing > 0 {

@@ -14,7 +14,7 @@ type Input struct {
 	study.Data
 	Recipe study.Recipe
 	// Host is the one to pack. Where it is nil, the report takes the recipe's, or else makes an example of its own.
-	Host *sampling.Host
+	Host *sampling.PackingGoal
 	// Direction may be empty.
 	Direction dataset.Direction
 	// Scattered says that the space was left out for being nearly all guesses. An estimated error would be of the samples' noise alone.

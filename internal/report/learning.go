@@ -46,7 +46,7 @@ func (s *surface) errors(ctx context.Context) (e errorStudy, err error) {
 	if s.Brief {
 		return e, ctx.Err()
 	}
-	if e.EstimatedError != nil && s.tally[modeling.Predicted] > 0 {
+	if e.EstimatedError != nil && s.cellCount[modeling.Predicted] > 0 {
 		if e.estimated, err = s.earlierEstimates(ctx, *e.EstimatedError); err != nil {
 			return e, err
 		}

@@ -167,10 +167,10 @@ func (s *surface) about(c *cell) string {
 // marks is the legend of the signs that the script puts in cells.
 func (s *surface) marks() []chart.Series {
 	legend := []chart.Series{{Name: string(modeling.Measured), Mark: chart.Dots, Colour: chart.Ink}}
-	if s.tally[modeling.Borrowed] > 0 {
+	if s.cellCount[modeling.Borrowed] > 0 {
 		legend = append(legend, chart.Series{Name: "borrowed, not measured", Mark: chart.Rings, Colour: chart.Ink})
 	}
-	if s.tally[modeling.Failed] > 0 {
+	if s.cellCount[modeling.Failed] > 0 {
 		legend = append(legend, chart.Series{Name: "no accepted run", Mark: chart.Crosses, Colour: chart.Ink})
 	}
 	return legend
@@ -199,7 +199,7 @@ func (s *surface) scaled(p *page, frame chart.Frame, v view, axis chart.Axis, nu
 
 func (s *surface) valueView(p *page, frame chart.Frame) *view {
 	v := view{Title: s.Target.Metric, Fills: chart.Cool(), Caption: "The colour scale is the same in every slice."}
-	if s.tally[modeling.Predicted] > 0 {
+	if s.cellCount[modeling.Predicted] > 0 {
 		v.Caption = "Cells without a mark are predicted. " + v.Caption
 	}
 	return s.scaled(p, frame, v, chart.Axis{Label: withUnit(s.Target.Metric)}, func(c *cell) float64 {

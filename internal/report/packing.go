@@ -33,7 +33,7 @@ func (s *surface) packing(ctx context.Context) (*section, error) {
 }
 
 // hostPacking divides a host as pack does. A campaign's own host that no longer fits must not cost it the whole report.
-func (s *surface) hostPacking(ctx context.Context, host sampling.Host) (*section, error) {
+func (s *surface) hostPacking(ctx context.Context, host sampling.PackingGoal) (*section, error) {
 	if s.Brief {
 		return nil, ctx.Err()
 	}

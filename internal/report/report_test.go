@@ -134,7 +134,7 @@ func TestFiguresThatRestOnUnsteadyRunsAreMarked(t *testing.T) {
 func TestAHostThatCannotBePacked(t *testing.T) {
 	t.Parallel()
 	in := grid(0.01, 1000, 1100, 2000)
-	host := &sampling.Host{Tenants: 3, Capacity: []packing.Resource{{Name: "cpu", Amount: 2}}, Direction: dataset.Higher}
+	host := &sampling.PackingGoal{Tenants: 3, Capacity: []packing.Resource{{Name: "cpu", Amount: 2}}, Direction: dataset.Higher}
 	in.Brief, in.Recipe = false, study.Recipe{Technique: study.Ensemble, Packing: host}
 	if !strings.Contains(render(t, in), "host cannot be packed") {
 		t.Error("the report does not say that the campaign's host cannot be packed")

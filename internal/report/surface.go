@@ -43,17 +43,17 @@ type surface struct {
 	// axes is the parameters that vary, or the first if none does.
 	axes dataset.Space
 	// cells is in the order of the levels.
-	cells []*cell
-	byKey map[string]*cell
-	tally map[modeling.Basis]int
-	study *study.Study
+	cells     []*cell
+	byKey     map[string]*cell
+	cellCount map[modeling.Basis]int
+	study     *study.Study
 	// fitted is empty but for its recipe while there is no sample.
 	fitted  study.Surface
 	regions []ensemble.Region
 }
 
 func newSurface(in Input) (_ *surface, err error) {
-	s := &surface{Input: in, byKey: map[string]*cell{}, tally: map[modeling.Basis]int{}, fitted: study.Surface{Recipe: in.Recipe}}
+	s := &surface{Input: in, byKey: map[string]*cell{}, cellCount: map[modeling.Basis]int{}, fitted: study.Surface{Recipe: in.Recipe}}
 	if s.study, err = study.New(in.Data, in.Recipe); err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func newSurface(in Input) (_ *surface, err error) {
 		s.attach(in.Campaign.Runs)
 	}
 	for _, c := range s.cells {
-		s.tally[c.basis]++
+		s.cellCount[c.basis]++
 	}
 	return s, nil
 }
@@ -153,7 +153,7 @@ func (s *surface) extreme() string {
 
 // finding says so when a conclusion rests on predictions.
 func (s *surface) finding(sentence string) string {
-	if s.tally[modeling.Predicted] > 0 {
+	if s.cellCount[modeling.Predicted] > 0 {
 		return sentence + ", by the model."
 	}
 	return sentence + "."

@@ -19,7 +19,7 @@ const (
 
 // transfer draws the map from each legacy dataset.
 func (s *surface) transfer() *section {
-	if len(s.Legacy) == 0 || s.tally[modeling.Measured] == 0 {
+	if len(s.Legacy) == 0 || s.cellCount[modeling.Measured] == 0 {
 		return nil
 	}
 	out := &section{ID: "legacy", Title: "Legacy to target", Lead: "Each point is a configuration: what the legacy data has for it, against what it gives here."}

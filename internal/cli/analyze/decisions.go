@@ -22,8 +22,8 @@ func Decisions(daemon Daemon) []*cobra.Command {
 // enoughAlone is how many samples make recommendations hold nine times in ten with no legacy data.
 const enoughAlone = 10
 
-// menu is what a decision chooses from, for one workload.
-type menu struct {
+// candidateSet is what a decision chooses from, for one workload.
+type candidateSet struct {
 	goal
 	params  []string
 	options []modeling.Option
@@ -34,61 +34,61 @@ type menu struct {
 	unguided bool
 }
 
-// loadMenu reads a workload's data, and models it unless all of it is measured.
-func loadMenu(cmd *cobra.Command, data *dataFlags, models *modelFlags, req request) (menu, error) {
+// loadCandidates reads a workload's data, and models it unless all of it is measured.
+func loadCandidates(cmd *cobra.Command, data *dataFlags, models *modelFlags, req request) (candidateSet, error) {
 	in, err := data.load(cmd, req)
 	if err != nil {
-		return menu{}, err
+		return candidateSet{}, err
 	}
 	if in.target.Metric == predictedColumn {
-		return menu{}, fmt.Errorf("%s holds predictions, which would pass for measurements; give the samples and the legacy data that they came from", in.target.Name)
+		return candidateSet{}, fmt.Errorf("%s holds predictions, which would pass for measurements; give the samples and the legacy data that they came from", in.target.Name)
 	}
 	recipe, err := models.one(in)
 	if err != nil {
-		return menu{}, err
+		return candidateSet{}, err
 	}
 	s, wanted, err := in.study(recipe, "--candidates")
 	if err != nil {
-		return menu{}, err
+		return candidateSet{}, err
 	}
 	surface, err := s.Values()
 	if err != nil {
-		return menu{}, err
+		return candidateSet{}, err
 	}
 	output.Warn(cmd, surface.Warnings...)
 	in.reportWeights(cmd, surface.LegacyWeights)
-	m := menu{
+	set := candidateSet{
 		goal: in.goal(), params: in.params, options: surface.Options, recipe: recipe, noLimitReached: in.stored.NoLimitReached,
 		unguided: (len(in.legacy) == 0 || recipe.Technique == study.Direct) && len(s.Samples()) < enoughAlone,
 	}
 	if req.list != "" {
 		listed := dataset.Keys(wanted)
-		m.options = slices.DeleteFunc(m.options, func(o modeling.Option) bool { return !listed[o.Config.Key()] })
+		set.options = slices.DeleteFunc(set.options, func(o modeling.Option) bool { return !listed[o.Config.Key()] })
 	}
-	return m, nil
+	return set, nil
 }
 
 // respell gives parameters the spelling that they have among names, so that tenants share them.
-func (m menu) respell(names []string) {
-	for i, own := range m.params {
+func (set candidateSet) respell(names []string) {
+	for i, own := range set.params {
 		if at := dataset.Index(names, own); at >= 0 && names[at] != own {
-			for o, option := range m.options {
+			for o, option := range set.options {
 				config := maps.Clone(option.Config)
 				config[names[at]] = config[own]
 				delete(config, own)
-				m.options[o].Config = config
+				set.options[o].Config = config
 			}
-			m.params[i] = names[at]
+			set.params[i] = names[at]
 		}
 	}
 }
 
-func (m menu) space() dataset.Space {
-	configs := make([]dataset.Config, len(m.options))
-	for i, o := range m.options {
+func (set candidateSet) space() dataset.Space {
+	configs := make([]dataset.Config, len(set.options))
+	for i, o := range set.options {
 		configs[i] = o.Config
 	}
-	return dataset.SpaceOf(m.params, configs)
+	return dataset.SpaceOf(set.params, configs)
 }
 
 // levelFlags are --at-least and --at-most.
@@ -125,8 +125,8 @@ func (f *levelFlags) one() (*modeling.ServiceLevel, error) {
 }
 
 // warnOfWeakPromises tells when a service level was judged on a value with no interval, or on a guess from few samples.
-func (m menu) warnOfWeakPromises(cmd *cobra.Command, chosen []modeling.Option) {
-	if m.unguided && slices.ContainsFunc(chosen, func(o modeling.Option) bool { return o.Basis == modeling.Predicted }) {
+func (set candidateSet) warnOfWeakPromises(cmd *cobra.Command, chosen []modeling.Option) {
+	if set.unguided && slices.ContainsFunc(chosen, func(o modeling.Option) bool { return o.Basis == modeling.Predicted }) {
 		output.Warn(cmd, fmt.Sprintf("with no legacy data and fewer than %d samples, a predicted row may well miss the service level; measure it, or more of the space", enoughAlone))
 	}
 	if i := slices.IndexFunc(chosen, func(o modeling.Option) bool { return o.Low == o.High }); i >= 0 {

@@ -128,7 +128,7 @@ func TestRecommendSaysWhenItsAnswerIsTheEdgeOfTheSpace(t *testing.T) {
 func TestFlagsAdaptACampaignsRecipe(t *testing.T) {
 	stored := cores(100, 250, 400)
 	stored.TargetError = 0.5
-	stored.Packing = &sampling.Host{Tenants: 2, Capacity: []packing.Resource{{Name: "cpu", Amount: 4}}, Direction: dataset.Higher}
+	stored.Packing = &sampling.PackingGoal{Tenants: 2, Capacity: []packing.Resource{{Name: "cpu", Amount: 4}}, Direction: dataset.Higher}
 	for _, c := range []struct {
 		args []string
 		want string

@@ -130,8 +130,8 @@ func idealPacking(cmd *cobra.Command, host *hostFlags, in inputs, levels []model
 	if err != nil {
 		return nil, err
 	}
-	m := menu{goal: in.goal(), params: target.Params, options: truth.Options, recipe: whole.Recipe()}
-	ideal, err := host.solve(cmd, []menu{m}, packing.Problem{Tenants: packing.Alike(tenants, m.options), Direction: ofLevels})
+	set := candidateSet{goal: in.goal(), params: target.Params, options: truth.Options, recipe: whole.Recipe()}
+	ideal, err := host.solve(cmd, []candidateSet{set}, packing.Problem{Tenants: packing.Alike(tenants, set.options), Direction: ofLevels})
 	if err != nil {
 		return nil, err
 	}
@@ -149,9 +149,9 @@ func chooser(sampler sampling.Sampler, ideal *packing.Packing) evaluate.Chooser 
 	if sampler == randomSampler {
 		return nil
 	}
-	var host *sampling.Host
+	var host *sampling.PackingGoal
 	if sampler == packingSampler {
-		sampler, host = sampling.Variance, &sampling.Host{Tenants: len(ideal.Shares), Capacity: ideal.Capacity, Direction: ideal.Direction}
+		sampler, host = sampling.Variance, &sampling.PackingGoal{Tenants: len(ideal.Shares), Capacity: ideal.Capacity, Direction: ideal.Direction}
 	}
 	return study.Chooser(sampler, host)
 }

@@ -55,51 +55,51 @@ and model, and the tenants and capacity of its sampling.packing.`,
 			return err
 		}
 		var problem packing.Problem
-		var menus []menu
+		var sets []candidateSet
 		var keys []string
-		// menuOf has an index into menus for each tenant.
-		var menuOf []int
+		// setOf has an index into sets for each tenant.
+		var setOf []int
 		data.several = true
 		for _, spec := range specs {
 			if !slices.Contains(keys, spec.dataKey()) {
 				data.legacyNames, req.target = spec.legacy, spec.samples
-				m, err := loadMenu(cmd, data, models, req)
+				set, err := loadCandidates(cmd, data, models, req)
 				if err != nil {
 					return err
 				}
-				for _, earlier := range menus {
-					m.respell(earlier.params)
+				for _, earlier := range sets {
+					set.respell(earlier.params)
 				}
-				menus, keys = append(menus, m), append(keys, spec.dataKey())
+				sets, keys = append(sets, set), append(keys, spec.dataKey())
 			}
 			own := slices.Index(keys, spec.dataKey())
 			if alike {
-				if spec.count, err = host.count(menus[own].recipe.Packing); err != nil {
+				if spec.count, err = host.count(sets[own].recipe.Packing); err != nil {
 					return err
 				}
 			}
-			if err := spec.addTo(&problem, menus[own].options); err != nil {
+			if err := spec.addTo(&problem, sets[own].options); err != nil {
 				return err
 			}
-			menuOf = append(menuOf, slices.Repeat([]int{own}, spec.count)...)
+			setOf = append(setOf, slices.Repeat([]int{own}, spec.count)...)
 		}
 		if err := data.checkUsed(data.opened...); err != nil {
 			return err
 		}
-		packed, err := host.solve(cmd, menus, problem)
+		packed, err := host.solve(cmd, sets, problem)
 		if err != nil {
 			return err
 		}
-		floored := make([][]modeling.Option, len(menus))
+		floored := make([][]modeling.Option, len(sets))
 		for i, share := range packed.Shares {
 			if problem.Tenants[i].Floor != nil {
-				floored[menuOf[i]] = append(floored[menuOf[i]], share.Option)
+				floored[setOf[i]] = append(floored[setOf[i]], share.Option)
 			}
 		}
-		for i, m := range menus {
-			m.warnOfWeakPromises(cmd, floored[i])
+		for i, set := range sets {
+			set.warnOfWeakPromises(cmd, floored[i])
 		}
-		return writePacking(cmd, *format, menus, packed)
+		return writePacking(cmd, *format, sets, packed)
 	}
 	return cmd
 }

@@ -51,7 +51,7 @@ func (f *hostFlags) flagged() dataset.Direction {
 }
 
 // count is --tenants, or else that of the campaign's packing, which may be nil.
-func (f *hostFlags) count(stored *sampling.Host) (int, error) {
+func (f *hostFlags) count(stored *sampling.PackingGoal) (int, error) {
 	switch {
 	case stored != nil && !f.cmd.Flags().Changed("tenants"):
 		return stored.Tenants, nil
@@ -62,8 +62,8 @@ func (f *hostFlags) count(stored *sampling.Host) (int, error) {
 }
 
 // of is the host that the flags describe, with what they leave out taken from the campaign's packing.
-func (f *hostFlags) of(in inputs) (_ *sampling.Host, warnings []string, err error) {
-	var host sampling.Host
+func (f *hostFlags) of(in inputs) (_ *sampling.PackingGoal, warnings []string, err error) {
+	var host sampling.PackingGoal
 	if host.Tenants, err = f.count(in.recipe.Packing); err != nil {
 		return nil, nil, err
 	}
@@ -71,12 +71,12 @@ func (f *hostFlags) of(in inputs) (_ *sampling.Host, warnings []string, err erro
 	if host.Capacity, err = f.resources(space, in.recipe.Packing); err != nil {
 		return nil, nil, err
 	}
-	host.Direction, warnings, err = f.direction([]menu{{goal: in.goal()}}, "")
+	host.Direction, warnings, err = f.direction([]candidateSet{{goal: in.goal()}}, "")
 	return &host, warnings, err
 }
 
 // resources is --capacity, or else that of the campaign's packing, which may be nil.
-func (f *hostFlags) resources(space dataset.Space, stored *sampling.Host) ([]packing.Resource, error) {
+func (f *hostFlags) resources(space dataset.Space, stored *sampling.PackingGoal) ([]packing.Resource, error) {
 	switch {
 	case len(f.capacity) > 0:
 	case stored != nil:
@@ -100,34 +100,34 @@ func (f *hostFlags) resources(space dataset.Space, stored *sampling.Host) ([]pac
 }
 
 // solve gives a problem its capacity, its seed and, unless floors imply one, its direction.
-func (f *hostFlags) solve(cmd *cobra.Command, menus []menu, p packing.Problem) (_ packing.Packing, err error) {
-	if p.Capacity, err = f.resources(menus[0].space(), menus[0].recipe.Packing); err != nil {
+func (f *hostFlags) solve(cmd *cobra.Command, sets []candidateSet, p packing.Problem) (_ packing.Packing, err error) {
+	if p.Capacity, err = f.resources(sets[0].space(), sets[0].recipe.Packing); err != nil {
 		return packing.Packing{}, err
 	}
 	var warnings []string
-	if p.Direction, warnings, err = f.direction(menus, p.Direction); err != nil {
+	if p.Direction, warnings, err = f.direction(sets, p.Direction); err != nil {
 		return packing.Packing{}, err
 	}
 	output.Warn(cmd, warnings...)
 	var spaces []dataset.Space
-	for _, m := range menus {
-		spaces = append(spaces, m.space())
+	for _, set := range sets {
+		spaces = append(spaces, set.space())
 	}
-	p.Seed = menus[0].recipe.Seed
+	p.Seed = sets[0].recipe.Seed
 	packed, err := study.Pack(cmd.Context(), p, spaces...)
 	output.Warn(cmd, packed.Warnings...)
 	return packed, err
 }
 
 // direction goes by the flags, then by the floors, and then by the goal.
-func (f *hostFlags) direction(menus []menu, ofFloors dataset.Direction) (_ dataset.Direction, warnings []string, _ error) {
-	metric := menus[0].metric
-	for _, m := range menus[1:] {
-		if !sameMetric(metric, m.metric) {
-			return "", nil, fmt.Errorf("the tenants' metrics %q and %q cannot be added up; choose one with --metric, or if they are the same, --rename one", metric, m.metric)
+func (f *hostFlags) direction(sets []candidateSet, ofFloors dataset.Direction) (_ dataset.Direction, warnings []string, _ error) {
+	metric := sets[0].metric
+	for _, set := range sets[1:] {
+		if !sameMetric(metric, set.metric) {
+			return "", nil, fmt.Errorf("the tenants' metrics %q and %q cannot be added up; choose one with --metric, or if they are the same, --rename one", metric, set.metric)
 		}
 	}
-	named, flagged := menus[0].direction, f.flagged()
+	named, flagged := sets[0].direction, f.flagged()
 	switch {
 	case flagged != "" && cmp.Or(ofFloors, flagged) != flagged:
 		return "", nil, errors.New("the floors and the total pull opposite ways; use at-least with --maximize, or at-most with --minimize")

@@ -15,24 +15,24 @@ import (
 	"harness/internal/modeling/packing"
 )
 
-func writePacking(cmd *cobra.Command, format output.Format, menus []menu, packed packing.Packing) error {
+func writePacking(cmd *cobra.Command, format output.Format, sets []candidateSet, packed packing.Packing) error {
 	w := cmd.OutOrStdout()
 	if format == output.JSON {
-		return writePackingJSON(w, menus[0].metric, packed)
+		return writePackingJSON(w, sets[0].metric, packed)
 	}
 	var params []string
-	for _, m := range menus {
-		for _, name := range m.params {
+	for _, set := range sets {
+		for _, name := range set.params {
 			if !slices.Contains(params, name) {
 				params = append(params, name)
 			}
 		}
 	}
 	if format == output.CSV {
-		fmt.Fprintln(cmd.ErrOrStderr(), packingHeadline(menus[0].metric, packed))
+		fmt.Fprintln(cmd.ErrOrStderr(), packingHeadline(sets[0].metric, packed))
 		return writeShares(w, format, params, packed, packed.Allocation)
 	}
-	fmt.Fprintf(w, "%s\n\n", packingHeadline(menus[0].metric, packed))
+	fmt.Fprintf(w, "%s\n\n", packingHeadline(sets[0].metric, packed))
 	if err := writeShares(w, format, params, packed, packed.Allocation); err != nil || packed.Equal == nil {
 		return err
 	}

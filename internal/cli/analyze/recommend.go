@@ -55,18 +55,18 @@ and model.`,
 		if *top < 1 {
 			return fmt.Errorf("--top is %d; give 1 or more", *top)
 		}
-		m, err := loadMenu(cmd, data, models, req)
+		set, err := loadCandidates(cmd, data, models, req)
 		if err != nil {
 			return err
 		}
-		if named := m.direction; named != "" && named != level.Direction {
-			output.Warn(cmd, fmt.Sprintf("%q sounds like a metric to %s, and the service level is %s; check that --at-least and --at-most are not swapped", m.metric, named.Verb(), level))
+		if named := set.direction; named != "" && named != level.Direction {
+			output.Warn(cmd, fmt.Sprintf("%q sounds like a metric to %s, and the service level is %s; check that --at-least and --at-most are not swapped", set.metric, named.Verb(), level))
 		}
-		prices, err := priced.prices(cmd, m.space())
+		prices, err := priced.prices(cmd, set.space())
 		if err != nil {
 			return err
 		}
-		choices, err := recommend.Cheapest(m.options, *level, prices, *top)
+		choices, err := recommend.Cheapest(set.options, *level, prices, *top)
 		if err != nil {
 			return err
 		}
@@ -74,18 +74,18 @@ and model.`,
 		for _, choice := range choices {
 			chosen = append(chosen, choice.Option)
 		}
-		m.warnOfWeakPromises(cmd, chosen)
-		output.Warn(cmd, m.atTheEdge(choices[0].Config, prices)...)
-		return writeChoices(cmd.OutOrStdout(), *format, m.params, choices)
+		set.warnOfWeakPromises(cmd, chosen)
+		output.Warn(cmd, set.atTheEdge(choices[0].Config, prices)...)
+		return writeChoices(cmd.OutOrStdout(), *format, set.params, choices)
 	}
 	return cmd
 }
 
 // atTheEdge warns when the cheapest choice shows where the space ends, and not what the workload needs.
-func (m menu) atTheEdge(cheapest dataset.Config, prices recommend.Prices) []string {
+func (set candidateSet) atTheEdge(cheapest dataset.Config, prices recommend.Prices) []string {
 	var smallest, limits []string
 	priced := 0
-	for _, p := range m.space() {
+	for _, p := range set.space() {
 		if len(p.Levels) < 2 || !slices.ContainsFunc(prices, func(price recommend.Price) bool { return price.Name == p.Name && price.PerUnit > 0 }) {
 			continue
 		}
@@ -99,7 +99,7 @@ func (m menu) atTheEdge(cheapest dataset.Config, prices recommend.Prices) []stri
 		}
 	}
 	switch {
-	case m.noLimitReached && len(limits) > 0:
+	case set.noLimitReached && len(limits) > 0:
 		return []string{fmt.Sprintf("no run ever reached a limit, so the first row only has the smallest level of %s on offer, and less may do; measure lower levels", dataset.List(limits))}
 	case priced > 0 && len(smallest) == priced:
 		return []string{fmt.Sprintf("the first row has the smallest level of %s on offer, so less may do; measure lower levels", dataset.List(smallest))}

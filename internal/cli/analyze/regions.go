@@ -130,7 +130,8 @@ func summarizeVerdicts(w io.Writer, regions []ensemble.Region, name string, tole
 	counts, wins := map[ensemble.Verdict]int{}, 0
 	for _, r := range regions {
 		_, verdict := r.Judge(name, tolerance)
-		if counts[verdict]++; r.Winner == name {
+		counts[verdict]++
+		if r.Winner == name {
 			wins++
 		}
 	}

@@ -80,7 +80,8 @@ func (f *modelFlags) follow(r record.Recipe) error {
 	if r.MapForm != "" {
 		err = errors.Join(err, choose(&f.mapForm, mapping.Composition, mapping.Difference, mapping.Ratio).Set(r.MapForm))
 	}
-	if f.mapParams, f.ensemble.divisions = r.MapParams, cmp.Or(f.ensemble.divisions, r.Divisions); f.ensemble.members == nil {
+	f.mapParams, f.ensemble.divisions = r.MapParams, cmp.Or(f.ensemble.divisions, r.Divisions)
+	if f.ensemble.members == nil {
 		f.ensemble.members = r.Members
 	}
 	return err

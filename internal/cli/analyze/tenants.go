@@ -83,7 +83,8 @@ func (t tenantSpecs) complete(samples string, legacy []string, floor *modeling.S
 	count, inherited := 0, false
 	for i := range t {
 		spec := &t[i]
-		if spec.samples, spec.floor = cmp.Or(spec.samples, samples), cmp.Or(spec.floor, floor); spec.samples == "" {
+		spec.samples, spec.floor = cmp.Or(spec.samples, samples), cmp.Or(spec.floor, floor)
+		if spec.samples == "" {
 			return errors.New("a tenant has no data; give --samples DATA, or samples=DATA in each --tenant")
 		}
 		// Another workload's legacy data would mislead, so --legacy goes with --samples.

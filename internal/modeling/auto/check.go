@@ -61,10 +61,10 @@ func (m *Model) Forecasts(count int) ([]Miss, error) {
 // chosen knowing all of them, so it flatters a model with few samples.
 func (m *Model) CrossValidate() []Miss {
 	observed := m.mixture.observed
-	pooled := pool(len(observed), m.mixture.processes, func(p *process) []belief { return p.leaveOneOut(observed) })
+	blended := blend(len(observed), m.mixture.processes, func(p *process) []belief { return p.leaveOneOut(observed) })
 	misses := make([]Miss, len(observed))
 	for i, o := range observed {
-		misses[i] = m.miss(pooled[i], o)
+		misses[i] = m.miss(blended[i], o)
 	}
 	return misses
 }

@@ -42,8 +42,8 @@ type hypothesis struct {
 	nugget, tilt float64
 }
 
-// site is a point as one hypothesis sees it.
-type site struct {
+// placedPoint is a point as one hypothesis sees it.
+type placedPoint struct {
 	point int
 	mean  float64
 	// value is the guide's, in spreads.
@@ -58,8 +58,8 @@ type site struct {
 }
 
 // place overwrites s, reusing its memory.
-func (h *hypothesis) place(s *site, point int) {
-	*s = site{point: point, nugget: h.nugget, gain: 1, regime: s.regime[:0], positions: s.positions[:0], features: s.features[:0]}
+func (h *hypothesis) place(s *placedPoint, point int) {
+	*s = placedPoint{point: point, nugget: h.nugget, gain: 1, regime: s.regime[:0], positions: s.positions[:0], features: s.features[:0]}
 	for k, level := range h.levels[point] {
 		position := h.axes[k].positions[level]
 		s.positions = append(s.positions, position)
@@ -98,21 +98,21 @@ func (h *hypothesis) place(s *site, point int) {
 	}
 }
 
-func (h *hypothesis) placeAll(points []int) []site {
-	sites := make([]site, len(points))
+func (h *hypothesis) placeAll(points []int) []placedPoint {
+	placed := make([]placedPoint, len(points))
 	axes := len(h.axes)
 	width := 5*axes + len(h.guides)
 	memory := make([]float64, len(points)*width)
 	for i, point := range points {
 		own := memory[i*width : (i+1)*width : (i+1)*width]
-		sites[i] = site{positions: own[:axes:axes], regime: own[axes : 2*axes : 2*axes], features: own[2*axes:]}
-		h.place(&sites[i], point)
+		placed[i] = placedPoint{positions: own[:axes:axes], regime: own[axes : 2*axes : 2*axes], features: own[2*axes:]}
+		h.place(&placed[i], point)
 	}
-	return sites
+	return placed
 }
 
-// kernel is the prior covariance of the true values at two sites.
-func (h *hypothesis) kernel(a, b *site) float64 {
+// kernel is the prior covariance of the true values at two points.
+func (h *hypothesis) kernel(a, b *placedPoint) float64 {
 	var distance, additive float64
 	for k, relevance := range h.relevance {
 		// Categories are whole numbers apart, so the cap makes them equidistant.

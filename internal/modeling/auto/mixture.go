@@ -77,7 +77,7 @@ func choose[T int | observation](items []T, limit int, random *rand.Rand) []T {
 
 // nugget is the variance that no neighbour explains at a point.
 func (m *mixture) nugget(point int) float64 {
-	var s site
+	var s placedPoint
 	sum := 0.0
 	for _, p := range m.processes {
 		p.place(&s, point)
@@ -87,22 +87,22 @@ func (m *mixture) nugget(point int) float64 {
 }
 
 func (m *mixture) beliefs(points []int) []belief {
-	return pool(len(points), m.processes, func(p *process) []belief { return p.beliefs(points) })
+	return blend(len(points), m.processes, func(p *process) []belief { return p.beliefs(points) })
 }
 
-// pool matches the first two moments of the processes' beliefs.
-func pool(size int, processes []*process, ask func(*process) []belief) []belief {
-	pooled := make([]belief, size)
+// blend matches the first two moments of the processes' beliefs.
+func blend(size int, processes []*process, ask func(*process) []belief) []belief {
+	blended := make([]belief, size)
 	for count, p := range processes {
 		for i, b := range ask(p) {
 			// Welford's update.
-			gap := b.mean - pooled[i].mean
-			pooled[i].mean += gap / float64(count+1)
-			pooled[i].variance += b.variance + gap*(b.mean-pooled[i].mean)
+			gap := b.mean - blended[i].mean
+			blended[i].mean += gap / float64(count+1)
+			blended[i].variance += b.variance + gap*(b.mean-blended[i].mean)
 		}
 	}
-	for i := range pooled {
-		pooled[i].variance /= float64(len(processes))
+	for i := range blended {
+		blended[i].variance /= float64(len(processes))
 	}
-	return pooled
+	return blended
 }

@@ -17,7 +17,7 @@ const jitter = 1e-12
 // Gaussian Processes for Machine Learning, algorithm 2.1).
 type process struct {
 	hypothesis
-	sites []site
+	placed []placedPoint
 	// factor is the lower Cholesky factor of the observations' covariance.
 	factor blas64.Triangular
 	// level is the observations' mean distance from the prior mean, and
@@ -33,15 +33,15 @@ func (p *process) condition(observed []observation) float64 {
 	if n == 0 {
 		return 0
 	}
-	if len(p.sites) != n {
-		p.sites, p.whitened, p.factor.Data = make([]site, n), make([]float64, n), make([]float64, n*n)
+	if len(p.placed) != n {
+		p.placed, p.whitened, p.factor.Data = make([]placedPoint, n), make([]float64, n), make([]float64, n*n)
 	}
 	for i, o := range observed {
-		p.place(&p.sites[i], o.point)
-		p.whitened[i] = o.value - p.sites[i].mean
+		p.place(&p.placed[i], o.point)
+		p.whitened[i] = o.value - p.placed[i].mean
 		row := p.factor.Data[i*n:]
 		for j := range i + 1 {
-			row[j] = p.kernel(&p.sites[i], &p.sites[j])
+			row[j] = p.kernel(&p.placed[i], &p.placed[j])
 		}
 		row[i] += jitter*row[i] + o.noise
 	}
@@ -70,20 +70,20 @@ type belief struct{ mean, variance float64 }
 
 // view is a process's belief about some points, with what their covariances need.
 type view struct {
-	sites   []site
+	placed  []placedPoint
 	beliefs []belief
-	// explained holds each site's covariance with the observations, solved by the factor.
+	// explained holds each point's covariance with the observations, solved by the factor.
 	explained [][]float64
 }
 
 func (p *process) view(points []int) view {
-	v := view{sites: p.placeAll(points), beliefs: make([]belief, len(points)), explained: make([][]float64, len(points))}
-	n := len(p.sites)
+	v := view{placed: p.placeAll(points), beliefs: make([]belief, len(points)), explained: make([][]float64, len(points))}
+	n := len(p.placed)
 	memory := make([]float64, len(points)*n)
-	for i := range v.sites {
-		s, explained := &v.sites[i], memory[i*n:(i+1)*n]
-		for j := range p.sites {
-			explained[j] = p.kernel(s, &p.sites[j])
+	for i := range v.placed {
+		s, explained := &v.placed[i], memory[i*n:(i+1)*n]
+		for j := range p.placed {
+			explained[j] = p.kernel(s, &p.placed[j])
 		}
 		p.solve(explained)
 		v.explained[i] = explained
@@ -95,9 +95,9 @@ func (p *process) view(points []int) view {
 	return v
 }
 
-// covariance is between site i of a and site j of b, given the observations.
+// covariance is between point i of a and point j of b, given the observations.
 func (p *process) covariance(a *view, i int, b *view, j int) float64 {
-	return p.kernel(&a.sites[i], &b.sites[j]) - floats.Dot(a.explained[i], b.explained[j])
+	return p.kernel(&a.placed[i], &b.placed[j]) - floats.Dot(a.explained[i], b.explained[j])
 }
 
 // chunk bounds the memory of a view.

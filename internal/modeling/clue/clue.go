@@ -29,7 +29,8 @@ type Plan struct {
 func Apply(clues []template.Clue, space []dataset.Config) (*Plan, error) {
 	p := &Plan{prunes: withAction(clues, template.Prune)}
 	p.Kept = slices.DeleteFunc(slices.Clone(space), p.Prunes)
-	if p.Pruned = len(space) - len(p.Kept); len(p.Kept) == 0 && len(space) > 0 {
+	p.Pruned = len(space) - len(p.Kept)
+	if len(p.Kept) == 0 && len(space) > 0 {
 		return nil, nothingLeft(p.prunes, space)
 	}
 	p.classify(withAction(clues, template.CacheEquivalence))
@@ -80,7 +81,7 @@ func (p *Plan) classify(clues []template.Clue) {
 	for _, c := range clues {
 		first := map[string]int{}
 		for i, config := range p.Kept {
-			key, ok := essence(c, config)
+			key, ok := equivalenceKey(c, config)
 			if j, seen := first[key]; ok && seen {
 				parent[root(i)] = root(j)
 			} else if ok {
@@ -97,9 +98,9 @@ func (p *Plan) classify(clues []template.Clue) {
 	}
 }
 
-// essence is a configuration's key without the cache that the other makes
+// equivalenceKey is a configuration's key without the cache that the other makes
 // irrelevant, if there is one. Of two equal caches, the first counts.
-func essence(c template.Clue, config dataset.Config) (string, bool) {
+func equivalenceKey(c template.Clue, config dataset.Config) (string, bool) {
 	larger, smaller := c.Params[0], c.Params[1]
 	if config[smaller].Float() > config[larger].Float() {
 		larger, smaller = smaller, larger

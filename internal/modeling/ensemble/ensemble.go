@@ -52,10 +52,10 @@ type fit struct {
 	problem modeling.Problem
 	grid    *grid
 	scale   scale
-	// sites has an entry for each configuration of the space.
-	sites   []site
-	points  []point
-	entries []entry
+	// locations has an entry for each configuration of the space.
+	locations []location
+	points    []point
+	entries   []entry
 	// forecasts has, by entry and then by point, the prediction made without that point, or NaN.
 	forecasts [][]float64
 	standings
@@ -65,7 +65,7 @@ type fit struct {
 
 // point is a sample in its place.
 type point struct {
-	site
+	location
 	value float64
 }
 
@@ -115,16 +115,17 @@ func (f *fit) surface(measured []dataset.Sample) (modeling.Surface, error) {
 	for _, sample := range measured {
 		own[sample.Config.Key()] = sample
 	}
-	s := modeling.Surface{Predictions: make([]modeling.Prediction, len(f.sites))}
+	s := modeling.Surface{Predictions: make([]modeling.Prediction, len(f.locations))}
 	// A template's margin comes from held-out samples, and does not hold for the doubtful members.
 	var byProcess, doubtful []int
-	unanswered, sampled := 0, f.grid.groundOf(f.points)
-	for i, at := range f.sites {
+	unanswered, sampled := 0, f.grid.coverageOf(f.points)
+	for i, at := range f.locations {
 		winner, value := f.answer(at)
-		margin := f.tallies[at.region].margin
+		margin := f.rankings[at.region].margin
 		switch sample, found := own[at.config.Key()]; {
 		case found:
-			if value = sample.Mean; sample.StdErr > 0 {
+			value = sample.Mean
+			if sample.StdErr > 0 {
 				margin = (modeling.Interval(sample).High - value) / math.Hypot(value, f.scale.unit)
 			}
 		case winner.isProcess():
@@ -150,8 +151,8 @@ func (f *fit) surface(measured []dataset.Sample) (modeling.Surface, error) {
 
 // answer falls back down a region's ranking to the first entry that has a
 // possible value. The Gaussian process always has one, but is not asked here.
-func (f *fit) answer(at site) (entry, float64) {
-	for _, i := range f.tallies[at.region].order {
+func (f *fit) answer(at location) (entry, float64) {
+	for _, i := range f.rankings[at.region].order {
 		e := f.entries[i]
 		if e.isProcess() {
 			return e, 0

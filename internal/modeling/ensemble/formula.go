@@ -87,7 +87,8 @@ func guess(count int, near regress.Point, random *rand.Rand) []float64 {
 		if len(near.X) > 0 && random.IntN(3) > 0 {
 			size *= math.Pow(cmp.Or(near.X[random.IntN(len(near.X))], 1), float64(2*random.IntN(2)-1))
 		}
-		if coefficients[i] = size; random.IntN(8) == 0 {
+		coefficients[i] = size
+		if random.IntN(8) == 0 {
 			coefficients[i] = -size
 		}
 	}

@@ -45,8 +45,8 @@ type grid struct {
 	regions int
 }
 
-// site is a configuration in its region.
-type site struct {
+// location is a configuration in its region.
+type location struct {
 	config dataset.Config
 	region int
 }
@@ -98,8 +98,8 @@ func divide(space dataset.Space, divisions, limit int, named []string) *grid {
 	return g
 }
 
-func (g *grid) locate(config dataset.Config) site {
-	at := site{config: config}
+func (g *grid) locate(config dataset.Config) location {
+	at := location{config: config}
 	for _, a := range g.axes {
 		if a.parts > 1 {
 			at.region = at.region*a.parts + a.part(a.level(config))

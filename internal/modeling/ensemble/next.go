@@ -83,12 +83,12 @@ func bound(misses []float64) float64 {
 // target. It is empty if that would leave nothing to choose from.
 func (f *fit) settled(misses []float64, r sampling.Request) map[int]float64 {
 	// A packing may draw on any region.
-	if r.Host != nil {
+	if r.Packing != nil {
 		return nil
 	}
-	settled, sites := map[int]float64{}, f.sitesByRegion()
-	for region, t := range f.tallies {
-		if t.count() >= settlingSamples && !f.entries[t.order[0]].isProcess() && f.grid.groundOf(f.points[t.first:t.end]).beyond(sites[region]) == 0 {
+	settled, locations := map[int]float64{}, f.locationsByRegion()
+	for region, t := range f.rankings {
+		if t.count() >= settlingSamples && !f.entries[t.order[0]].isProcess() && f.grid.coverageOf(f.points[t.first:t.end]).beyond(locations[region]) == 0 {
 			if limit := bound(misses[t.first:t.end]); limit < float64(r.TargetError)/2 {
 				settled[region] = limit
 			}
@@ -123,18 +123,21 @@ func (f *fit) unsampled(configs, pending []dataset.Config) []dataset.Config {
 func (f *fit) estimate(misses []float64, settled map[int]float64, ofProcess float64) float64 {
 	process := slices.IndexFunc(f.entries, entry.isProcess)
 	var heldOut, ofSettled, restShare, restMisses, processMisses float64
-	for region, sites := range f.sitesByRegion() {
-		t, share := f.tallies[region], float64(len(sites))/float64(len(f.sites))
+	for region, locations := range f.locationsByRegion() {
+		t, share := f.rankings[region], float64(len(locations))/float64(len(f.locations))
 		heldOut += share * t.pooled(misses)
 		if limit, found := settled[region]; found {
 			ofSettled += share * limit
-		} else if restShare += share; process >= 0 {
+			continue
+		}
+		restShare += share
+		if process >= 0 {
 			restMisses, processMisses = restMisses+floats.Sum(misses[t.first:t.end]), processMisses+floats.Sum(f.misses[process][t.first:t.end])
 		}
 	}
 	heldOut += bound(misses) - stat.Mean(misses, nil)
 	// Where no sample speaks, the error is taken to be the process's, if that is more.
-	heldOut += float64(f.grid.groundOf(f.points).beyond(f.sites)) / float64(len(f.sites)) * max(0, ofProcess-heldOut)
+	heldOut += float64(f.grid.coverageOf(f.points).beyond(f.locations)) / float64(len(f.locations)) * max(0, ofProcess-heldOut)
 	if process < 0 {
 		return heldOut
 	}

@@ -30,14 +30,14 @@ const exact = 1e-4
 type standings struct {
 	// misses has an error for each entry and point. Where an entry has no forecast, it has the leader's.
 	misses [][]float64
-	// tallies has one for each region.
-	tallies []tally
+	// rankings has one for each region.
+	rankings []regionRanking
 	// tests has the ensemble's forecast of each point, by a ranking that did not count that point.
 	tests []float64
 }
 
-// tally is a region's part of the standings.
-type tally struct {
+// regionRanking is a region's part of the standings.
+type regionRanking struct {
 	// The region's points are those from first up to end.
 	first, end int
 	// order lists the entries, best first.
@@ -46,7 +46,7 @@ type tally struct {
 	margin float64
 }
 
-func (t tally) count() int { return t.end - t.first }
+func (t regionRanking) count() int { return t.end - t.first }
 
 // rank is lines 18 to 20 of Algorithm 1.
 func (f *fit) rank() {
@@ -57,15 +57,15 @@ func (f *fit) rank() {
 	}
 	overall := f.overall(len(f.points), func(j int) float64 { return totals[j] })
 	f.misses = f.missesWith(overall[0])
-	f.tallies, f.tests = make([]tally, f.grid.regions), make([]float64, len(f.points))
+	f.rankings, f.tests = make([]regionRanking, f.grid.regions), make([]float64, len(f.points))
 	for i, p := range f.points {
-		if t := &f.tallies[p.region]; t.end == 0 {
+		if t := &f.rankings[p.region]; t.end == 0 {
 			t.first = i
 		}
-		f.tallies[p.region].end = i + 1
+		f.rankings[p.region].end = i + 1
 	}
-	for region := range f.tallies {
-		t := &f.tallies[region]
+	for region := range f.rankings {
+		t := &f.rankings[region]
 		sums := make([]float64, len(f.entries))
 		for j := range sums {
 			sums[j] = floats.Sum(f.misses[j][t.first:t.end])
@@ -100,7 +100,8 @@ func (f *fit) missesWith(standIn int) [][]float64 {
 func (f *fit) overall(count int, misses func(entry int) float64) []int {
 	order, costs := make([]int, len(f.entries)), make([]float64, len(f.entries))
 	for j, e := range f.entries {
-		if order[j], costs[j] = j, e.cost(misses(j), count); e.isProcess() {
+		order[j], costs[j] = j, e.cost(misses(j), count)
+		if e.isProcess() {
 			costs[j] -= processBonus
 		} else if e.own {
 			costs[j] -= processBonus / 2
@@ -129,13 +130,14 @@ func (e entry) cost(misses float64, count int) float64 {
 }
 
 // order ranks the entries on count points of a region. Those with no forecast there keep their overall order, at the end.
-func (f *fit) order(overall []int, t tally, count int, misses func(entry int) float64) []int {
+func (f *fit) order(overall []int, t regionRanking, count int, misses func(entry int) float64) []int {
 	if count == 0 {
 		return overall
 	}
 	costs := make([]float64, len(f.entries))
 	for j, e := range f.entries {
-		switch costs[j] = e.cost(misses(j), count); {
+		costs[j] = e.cost(misses(j), count)
+		switch {
 		case j == overall[0]:
 			costs[j] -= leadBonus / float64(count*count)
 		case !slices.ContainsFunc(f.forecasts[j][t.first:t.end], finite):
@@ -157,7 +159,7 @@ func (f *fit) firstForecast(order []int, point int) float64 {
 
 // pooled is the mean of some figure over a region's points. The fewer they are,
 // the nearer it is to the mean over all points.
-func (t tally) pooled(figures []float64) float64 {
+func (t regionRanking) pooled(figures []float64) float64 {
 	const say = 4
 	weight := say / float64(t.count()+1)
 	return (floats.Sum(figures[t.first:t.end]) + weight*floats.Sum(figures)/float64(len(figures))) / (float64(t.count()) + weight)
@@ -169,8 +171,8 @@ func (f *fit) setMargins() {
 		gap := f.scale.forward(f.tests[i]) - f.scale.forward(p.value)
 		squares[i] = gap * gap
 	}
-	for region, t := range f.tallies {
-		f.tallies[region].margin = student(0.95, min(t.count()+4, len(f.points)-1)) * math.Sqrt(t.pooled(squares))
+	for region, t := range f.rankings {
+		f.rankings[region].margin = student(0.95, min(t.count()+4, len(f.points)-1)) * math.Sqrt(t.pooled(squares))
 	}
 }
 

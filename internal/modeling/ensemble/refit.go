@@ -32,8 +32,8 @@ func (e Ensemble) Refit(p modeling.Problem) (modeling.Surface, error) {
 		}
 	}
 	margin := student(0.95, len(fresh)) * math.Sqrt(squares/float64(len(fresh)))
-	for region := range f.tallies {
-		f.tallies[region].margin = max(f.tallies[region].margin, margin)
+	for region := range f.rankings {
+		f.rankings[region].margin = max(f.rankings[region].margin, margin)
 	}
 	s, err := f.surface(fresh)
 	if off := quantity.Fraction(change); off > farApart {

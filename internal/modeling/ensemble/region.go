@@ -54,15 +54,15 @@ func (r Region) Contains(config dataset.Config) bool {
 // regions leaves out those that hold none of the space.
 func (f *fit) regions() []Region {
 	var regions []Region
-	for region, sites := range f.sitesByRegion() {
-		if len(sites) == 0 {
+	for region, locations := range f.locationsByRegion() {
+		if len(locations) == 0 {
 			continue
 		}
-		t := f.tallies[region]
-		r := Region{Levels: f.grid.levels(region), Configurations: len(sites), Samples: t.count()}
+		t := f.rankings[region]
+		r := Region{Levels: f.grid.levels(region), Configurations: len(locations), Samples: t.count()}
 		for _, j := range t.order {
 			e := f.entries[j]
-			covered := slices.DeleteFunc(slices.Clone(sites), func(at site) bool { return !e.covers(at.config) })
+			covered := slices.DeleteFunc(slices.Clone(locations), func(at location) bool { return !e.covers(at.config) })
 			if len(covered) == 0 || e.lastResort && r.Winner != "" || slices.ContainsFunc(r.Ranking, func(s Score) bool { return s.Template == e.Name }) {
 				continue
 			}
@@ -77,15 +77,15 @@ func (f *fit) regions() []Region {
 	return regions
 }
 
-func (f *fit) sitesByRegion() [][]site {
-	sites := make([][]site, f.grid.regions)
-	for _, at := range f.sites {
-		sites[at.region] = append(sites[at.region], at)
+func (f *fit) locationsByRegion() [][]location {
+	locations := make([][]location, f.grid.regions)
+	for _, at := range f.locations {
+		locations[at.region] = append(locations[at.region], at)
 	}
-	return sites
+	return locations
 }
 
-func (f *fit) score(j int, t tally, terms string) Score {
+func (f *fit) score(j int, t regionRanking, terms string) Score {
 	s := Score{Template: f.entries[j].Name, Fitted: terms}
 	sum := 0.0
 	for i := t.first; i < t.end; i++ {
@@ -99,15 +99,16 @@ func (f *fit) score(j int, t tally, terms string) Score {
 	return s
 }
 
-// terms shows an entry's coefficients at some sites, and reports whether it has any there.
-func (f *fit) terms(e entry, sites []site) (string, bool) {
+// terms shows an entry's coefficients at some locations, and reports whether it has any there.
+func (f *fit) terms(e entry, locations []location) (string, bool) {
 	if e.isProcess() {
 		return "", true
 	}
 	var first *curve
-	for _, at := range sites {
+	for _, at := range locations {
 		c := f.trained.curve(e, at)
-		if first = cmp.Or(first, c); c != nil && c != first {
+		first = cmp.Or(first, c)
+		if c != nil && c != first {
 			return "by level of " + strings.Join(e.Sensitive, ", "), true
 		}
 	}

@@ -22,7 +22,8 @@ func newScale(samples []dataset.Sample) scale {
 	var sizes []float64
 	var s scale
 	for _, sample := range samples {
-		if s.negative = s.negative || sample.Mean < 0; sample.Mean != 0 {
+		s.negative = s.negative || sample.Mean < 0
+		if sample.Mean != 0 {
 			sizes = append(sizes, math.Abs(sample.Mean))
 		}
 	}

@@ -41,7 +41,7 @@ func (f *fit) train(points []point) *training {
 func (m *member) covers(config dataset.Config) bool { return m.Context == nil || m.Context(config) }
 
 // predict is NaN outside an entry's context, and where it has too few points.
-func (t *training) predict(e entry, at site) float64 {
+func (t *training) predict(e entry, at location) float64 {
 	if c := t.curve(e, at); c != nil {
 		return c.at(e.relation.features.of(at.config))
 	}
@@ -49,7 +49,7 @@ func (t *training) predict(e entry, at site) float64 {
 }
 
 // curve widens the entry's reach until there are points enough.
-func (t *training) curve(e entry, at site) *curve {
+func (t *training) curve(e entry, at location) *curve {
 	if !e.covers(at.config) {
 		return nil
 	}
@@ -120,12 +120,12 @@ func (t *training) groupKey(e entry, config dataset.Config) string {
 // out in that order spreads each region over the folds, whatever a file's order.
 func (f *fit) place() {
 	for _, config := range f.problem.Space {
-		f.sites = append(f.sites, f.grid.locate(config))
+		f.locations = append(f.locations, f.grid.locate(config))
 	}
 	type placed struct {
 		dataset.Sample
-		site site
-		draw uint64
+		location location
+		draw     uint64
 	}
 	samples := make([]placed, len(f.problem.Samples))
 	for i, sample := range f.problem.Samples {
@@ -134,10 +134,10 @@ func (f *fit) place() {
 		samples[i] = placed{sample, f.grid.locate(sample.Config), rand.NewPCG(f.problem.Seed, hash.Sum64()).Uint64()}
 	}
 	slices.SortFunc(samples, func(a, b placed) int {
-		return cmp.Or(cmp.Compare(a.site.region, b.site.region), cmp.Compare(a.draw, b.draw))
+		return cmp.Or(cmp.Compare(a.location.region, b.location.region), cmp.Compare(a.draw, b.draw))
 	})
 	for i, s := range samples {
-		f.problem.Samples[i], f.points = s.Sample, append(f.points, point{s.site, s.Mean})
+		f.problem.Samples[i], f.points = s.Sample, append(f.points, point{s.location, s.Mean})
 	}
 }
 
@@ -173,7 +173,7 @@ func (f *fit) validate(fold int) error {
 	for j, e := range f.entries {
 		if !e.isProcess() {
 			for _, i := range held {
-				f.forecasts[j][i] = trained.predict(e, f.points[i].site)
+				f.forecasts[j][i] = trained.predict(e, f.points[i].location)
 			}
 			continue
 		}

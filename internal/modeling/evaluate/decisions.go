@@ -51,8 +51,8 @@ type Advice struct {
 	ExtraCost float64
 }
 
-// tally collects the figures that an Advice has the means of.
-type tally struct{ answered, met, firstMet, extraCost mean }
+// adviceSums collects the figures that an Advice has the means of.
+type adviceSums struct{ answered, met, firstMet, extraCost mean }
 
 type mean struct{ sum, count float64 }
 
@@ -67,9 +67,9 @@ func outcome(success bool) mean {
 
 func (m mean) percent() float64 { return 100 * m.sum / m.count }
 
-func pool(tallies []tally) Advice {
-	var all tally
-	for _, t := range tallies {
+func meanAdvice(sums []adviceSums) Advice {
+	var all adviceSums
+	for _, t := range sums {
 		all.answered.add(t.answered)
 		all.met.add(t.met)
 		all.firstMet.add(t.firstMet)
@@ -78,12 +78,12 @@ func pool(tallies []tally) Advice {
 	return Advice{all.answered.percent(), all.met.percent(), all.firstMet.percent(), all.extraCost.percent()}
 }
 
-func (t truth) recommendations(service *Service, options []modeling.Option) (tally, error) {
-	var result tally
+func (t truth) recommendations(service *Service, options []modeling.Option) (adviceSums, error) {
+	var result adviceSums
 	for _, level := range service.Levels {
 		choices, err := recommend.Cheapest(options, level, service.Prices, service.Count)
 		if err != nil && !errors.Is(err, modeling.ErrUnmet) {
-			return tally{}, err
+			return adviceSums{}, err
 		}
 		result.answered.add(outcome(len(choices) > 0))
 		for i, choice := range choices {

@@ -56,7 +56,7 @@ func TestRecommendationsAreJudgedOnTheTruth(t *testing.T) {
 	for _, value := range []float64{10, 35, 40, 99} {
 		service.Levels = append(service.Levels, modeling.ServiceLevel{Direction: dataset.Higher, Value: value})
 	}
-	got := pool([]tally{decided(t, Study{Target: table(10, 20, 30, 40), Service: &service}, 5, 20, 36, 40).advice})
+	got := meanAdvice([]adviceSums{decided(t, Study{Target: table(10, 20, 30, 40), Service: &service}, 5, 20, 36, 40).advice})
 	if diff := cmp.Diff(Advice{Answered: 75, Met: 50, FirstMet: 50, ExtraCost: 50}, got, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
 		t.Error(diff)
 	}

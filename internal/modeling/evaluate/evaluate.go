@@ -65,7 +65,7 @@ type Score struct {
 // errorsOfRun is the figures of a Score for one run.
 type errorsOfRun struct {
 	rmse, mape, coverage, packingLoss float64
-	advice                            tally
+	advice                            adviceSums
 }
 
 // Run returns the scores by budget and then by model. In a run, every model
@@ -93,17 +93,17 @@ func (s Study) Run(ctx context.Context) ([][]Score, error) {
 	scores := make([][]Score, len(s.Budgets))
 	for cell := range runs[0] {
 		var rmse, mape, coverage, loss []float64
-		var tallies []tally
+		var sums []adviceSums
 		for _, run := range runs {
 			rmse, mape, coverage = append(rmse, run[cell].rmse), append(mape, run[cell].mape), append(coverage, run[cell].coverage)
-			loss, tallies = append(loss, run[cell].packingLoss), append(tallies, run[cell].advice)
+			loss, sums = append(loss, run[cell].packingLoss), append(sums, run[cell].advice)
 		}
 		score := Score{RMSE: summarize(rmse), MAPE: summarize(mape), Coverage: summarize(coverage)}
 		if s.Ideal != nil {
 			score.PackingLoss = summarize(loss)
 		}
 		if s.Service != nil {
-			score.Advice = pool(tallies)
+			score.Advice = meanAdvice(sums)
 		}
 		budget := cell / len(s.Models)
 		scores[budget] = append(scores[budget], score)
@@ -178,14 +178,14 @@ func (s Study) draw(ctx context.Context, problem modeling.Problem, order []int) 
 		return order, nil
 	}
 	budget := slices.Max(s.Budgets)
-	pool := order[:min(len(order), max(len(order)/2, 2*budget))]
+	choosable := order[:min(len(order), max(len(order)/2, 2*budget))]
 	for taken := range budget {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		known := taken - taken%max(s.Batch, 1)
 		problem.Samples = s.samples(order[:known])
-		candidates := dataset.Dataset{Samples: s.samples(pool[taken:])}.Configs()
+		candidates := dataset.Dataset{Samples: s.samples(choosable[taken:])}.Configs()
 		choice, err := s.Choose(problem, candidates, dataset.Dataset{Samples: s.samples(order[known:taken])}.Configs())
 		if err != nil {
 			return nil, err

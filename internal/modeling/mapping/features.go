@@ -29,7 +29,8 @@ func newEncoder(p modeling.Problem, params []string) (encoder, error) {
 	features := 0
 	for _, param := range space {
 		if param.Categorical() {
-			if features += len(param.Levels); features > maxFeatures {
+			features += len(param.Levels)
+			if features > maxFeatures {
 				return nil, fmt.Errorf("%q brings the categories above this technique's limit of %d; leave it out of --params", param.Name, maxFeatures)
 			}
 		}
@@ -85,7 +86,8 @@ func legacyValues(p modeling.Problem, datasets []dataset.Dataset, configs []data
 			if column[i], found = lookup.At(x); found {
 				continue
 			}
-			if missing++; interpolate == nil {
+			missing++
+			if interpolate == nil {
 				if interpolate, err = regress.Fit(regress.GaussianProcess, regress.Thin(points, interpolationPoints)); err != nil {
 					return nil, nil, fmt.Errorf("interpolating legacy dataset %s: %w", legacy.Name, err)
 				}

@@ -70,7 +70,7 @@ func (k *knapsack) search(ctx context.Context, known selection, steps int) (sele
 
 // fill extends each state by each item of the next slot, whose kind has left
 // slots to fill. After the last slot, each state is better than the one before.
-func (s *searcher) fill(states []state, menu []item, left int) ([]state, bool) {
+func (s *searcher) fill(states []state, items []item, left int) ([]state, bool) {
 	var next []state
 	var links []link
 	last := len(s.links)+1 == len(s.slots)
@@ -78,8 +78,8 @@ func (s *searcher) fill(states []state, menu []item, left int) ([]state, bool) {
 	index := map[usage]int{}
 	for parent, from := range states {
 		room := limit.plus(from.use, -1)
-		for i := range menu {
-			it := &menu[i]
+		for i := range items {
+			it := &items[i]
 			// Tenants that are alike may be taken in order of regret, so those left have at least this much each.
 			if s.bound-from.regret-float64(left)*it.regret <= s.goal {
 				break

@@ -137,7 +137,8 @@ func solve(ctx context.Context, p Problem, e effort) (Packing, error) {
 	}
 	packed := Packing{Allocation: k.allocate(p, best), Solver: Exact, Capacity: p.Capacity, Direction: p.Direction}
 	packed.Floored = slices.ContainsFunc(p.Tenants, func(t Tenant) bool { return t.Floor != nil })
-	if packed.Bound = packed.WeightedTotal; !proven {
+	packed.Bound = packed.WeightedTotal
+	if !proven {
 		packed.Solver, packed.Bound = Annealing, p.Direction.Score(max(k.headroom(0, &k.capacity), best.score()))
 	}
 	packed.Equal, packed.Warnings = equal(p, k.kinds, packed.Allocation)
@@ -173,7 +174,8 @@ func (k *knapsack) optimize(ctx context.Context, p Problem, e effort) (best sele
 		best = nearest
 	}
 	best = better(best, k.anneal(ctx, nearest, quickMoves, random))
-	if best, proven = k.search(ctx, best, e.steps/quickShare); !proven && e.restarts > 0 {
+	best, proven = k.search(ctx, best, e.steps/quickShare)
+	if !proven && e.restarts > 0 {
 		for range e.restarts {
 			best = better(best, k.anneal(ctx, nearest, thoroughMoves, random))
 		}

@@ -54,7 +54,8 @@ func varianceLeft(model *auto.Model, candidates, pending []int) []float64 {
 	now, then := model.Joint(candidates[:1], candidates), foresee(model, candidates[:1], candidates, pending)
 	shares := make([]float64, len(candidates))
 	for i, variance := range now.ColumnVariance {
-		if shares[i] = 1; variance > 0 {
+		shares[i] = 1
+		if variance > 0 {
 			shares[i] = then.ColumnVariance[i] / variance
 		}
 	}

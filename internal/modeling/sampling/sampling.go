@@ -40,8 +40,8 @@ type Request struct {
 	TargetError quantity.Fraction
 	// Sampler is Variance when empty.
 	Sampler Sampler
-	// Host, if set, has Variance choose for that packing and not for the whole space.
-	Host *Host
+	// Packing, if set, has Variance choose for that packing and not for the whole space.
+	Packing *PackingGoal
 }
 
 // Advice is what to do next.
@@ -90,7 +90,7 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		advice.Stop, err = plateau(model, len(p.Samples))
 	default:
 		var member int
-		member, err = chooseByVariance(model, p, r.Host, members)
+		member, err = chooseByVariance(model, p, r.Packing, members)
 		advice.Config = p.Space[member]
 	}
 	if err := errors.Join(err, group.Wait()); err != nil {
@@ -125,7 +125,7 @@ func validate(p modeling.Problem, r Request) error {
 	switch {
 	case !slices.Contains([]Sampler{"", Variance, Bins}, r.Sampler):
 		return fmt.Errorf("there is no sampler %q: use %s or %s", r.Sampler, Variance, Bins)
-	case r.Sampler == Bins && r.Host != nil:
+	case r.Sampler == Bins && r.Packing != nil:
 		return fmt.Errorf("the %s sampler cannot choose for a packing: use %s", Bins, Variance)
 	case !(r.TargetError >= 0):
 		return fmt.Errorf("the target error %v is negative or not a number: give one such as 10%%", r.TargetError)

@@ -156,7 +156,7 @@ func TestRefusals(t *testing.T) {
 	for _, r := range []Request{
 		{Sampler: "best"},
 		{TargetError: -1},
-		{Sampler: Bins, Host: &Host{}},
+		{Sampler: Bins, Packing: &PackingGoal{}},
 		{Candidates: []dataset.Config{{"cpu": dataset.Number(99)}}},
 		{Pending: []dataset.Config{{"cpu": dataset.Number(99)}}},
 	} {

@@ -21,9 +21,9 @@ const (
 )
 
 // chooseByVariance serves the host's packing while a sample may change that, and otherwise the whole space.
-func chooseByVariance(model *auto.Model, p modeling.Problem, host *Host, members unknowns) (int, error) {
-	if host != nil && len(p.Samples) >= surveySamples {
-		if member, decisive, err := mostDecisive(model, p, *host, members); decisive || err != nil {
+func chooseByVariance(model *auto.Model, p modeling.Problem, goal *PackingGoal, members unknowns) (int, error) {
+	if goal != nil && len(p.Samples) >= surveySamples {
+		if member, decisive, err := mostDecisive(model, p, *goal, members); decisive || err != nil {
 			return member, err
 		}
 	}

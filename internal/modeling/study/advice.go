@@ -38,7 +38,7 @@ func (s *Study) Advise(candidates []dataset.Config) (Advice, error) {
 	taken := slices.Concat(dataset.Dataset{Samples: s.samples}.Configs(), s.failed, s.data.Pending)
 	request := sampling.Request{
 		Candidates: s.plan.Open(candidates, taken), Pending: s.plan.Open(s.data.Pending, dataset.Dataset{Samples: finished}.Configs()),
-		TargetError: s.recipe.TargetError, Sampler: s.recipe.Sampler, Host: s.recipe.Packing,
+		TargetError: s.recipe.TargetError, Sampler: s.recipe.Sampler, Packing: s.recipe.Packing,
 	}
 	if s.recipe.Technique == Ensemble {
 		return s.ensemble.Next(s.problem(space, finished), request)
@@ -72,10 +72,10 @@ func Shuffled(configs []dataset.Config, seed uint64) []dataset.Config {
 	return configs
 }
 
-// Chooser has the default model choose a cross-validation's samples. The host may be nil.
-func Chooser(sampler sampling.Sampler, host *sampling.Host) evaluate.Chooser {
+// Chooser has the default model choose a cross-validation's samples. The goal may be nil.
+func Chooser(sampler sampling.Sampler, goal *sampling.PackingGoal) evaluate.Chooser {
 	return func(p modeling.Problem, candidates, pending []dataset.Config) (dataset.Config, error) {
-		advice, err := sampling.Next(p, sampling.Request{Candidates: candidates, Pending: pending, Sampler: sampler, Host: host})
+		advice, err := sampling.Next(p, sampling.Request{Candidates: candidates, Pending: pending, Sampler: sampler, Packing: goal})
 		return advice.Config, err
 	}
 }

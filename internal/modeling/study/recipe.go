@@ -43,9 +43,9 @@ type Recipe struct {
 	Members   []string `json:"members,omitempty"`
 	Divisions int      `json:"divisions,omitempty"`
 	// Sampler, Packing and TargetError say what samples are chosen for. Each may be empty.
-	Sampler     sampling.Sampler  `json:"sampler,omitempty"`
-	Packing     *sampling.Host    `json:"packing,omitempty"`
-	TargetError quantity.Fraction `json:"target_error,omitempty"`
+	Sampler     sampling.Sampler      `json:"sampler,omitempty"`
+	Packing     *sampling.PackingGoal `json:"packing,omitempty"`
+	TargetError quantity.Fraction     `json:"target_error,omitempty"`
 }
 
 // Name is the technique, with its method if it has one.

@@ -29,8 +29,8 @@ const (
 // mostDecisive returns the candidate whose sample is expected to improve the
 // host's packing most: its knowledge gradient, over the allocations that may be
 // the best. It is false if no one sample would change the packing.
-func mostDecisive(model *auto.Model, p modeling.Problem, host Host, members unknowns) (int, bool, error) {
-	contenders, err := findContenders(model, p, host)
+func mostDecisive(model *auto.Model, p modeling.Problem, goal PackingGoal, members unknowns) (int, bool, error) {
+	contenders, err := findContenders(model, p, goal)
 	if err != nil {
 		return 0, false, err
 	}
@@ -50,8 +50,8 @@ func mostDecisive(model *auto.Model, p modeling.Problem, host Host, members unkn
 		for _, member := range contender {
 			row, _ := slices.BinarySearch(shares, member)
 			value := predictions[row].Value
-			totals[a] += host.Direction.Score(value)
-			floats.AddScaled(slopes.RawRowView(a), host.Direction.Score(math.Abs(value)), joint.Covariance.RawRowView(row))
+			totals[a] += goal.Direction.Score(value)
+			floats.AddScaled(slopes.RawRowView(a), goal.Direction.Score(math.Abs(value)), joint.Covariance.RawRowView(row))
 		}
 	}
 	gains, now := make([]float64, len(candidates)), floats.Max(totals)
@@ -70,10 +70,10 @@ func mostDecisive(model *auto.Model, p modeling.Problem, host Host, members unkn
 
 // findContenders packs the predicted surface, and others that the model finds
 // plausible. Each allocation is a member for each tenant.
-func findContenders(model *auto.Model, p modeling.Problem, host Host) ([][]int, error) {
+func findContenders(model *auto.Model, p modeling.Problem, goal PackingGoal) ([][]int, error) {
 	sampled, unsampled := model.Members()
 	all := slices.Concat(unsampled, sampled)
-	likeliest, err := host.pack(p, all, model.Predict(all))
+	likeliest, err := goal.pack(p, all, model.Predict(all))
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func findContenders(model *auto.Model, p modeling.Problem, host Host) ([][]int, 
 		for i, prediction := range predictions {
 			imagined[i].Value = prediction.Value + math.Abs(prediction.Value)*math.Expm1(min(errors[i], wildest))
 		}
-		contender, err := host.pack(p, members, imagined)
+		contender, err := goal.pack(p, members, imagined)
 		if err != nil {
 			return nil, err
 		}

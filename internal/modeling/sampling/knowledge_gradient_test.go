@@ -22,14 +22,14 @@ func TestAHostDrawsTheSampleToWhatItCanHold(t *testing.T) {
 		t.Fatalf("for the whole space it chose x=%v", got)
 	}
 	for _, direction := range []dataset.Direction{dataset.Higher, dataset.Lower} {
-		host := &Host{Tenants: 2, Capacity: []packing.Resource{{Name: "x", Amount: 208}}, Direction: direction}
-		if got := next(t, p, Request{Host: host}).Config["x"].Float(); got > 108 {
+		goal := &PackingGoal{Tenants: 2, Capacity: []packing.Resource{{Name: "x", Amount: 208}}, Direction: direction}
+		if got := next(t, p, Request{Packing: goal}).Config["x"].Float(); got > 108 {
 			t.Errorf("to %s it chose x=%v", direction, got)
 		}
 	}
 	// With one possible packing there is nothing to decide.
-	settled := &Host{Tenants: 2, Capacity: []packing.Resource{{Name: "x", Amount: 200}}}
-	if got, want := next(t, p, Request{Host: settled}).Config, next(t, p, Request{}).Config; got.Key() != want.Key() {
+	settled := &PackingGoal{Tenants: 2, Capacity: []packing.Resource{{Name: "x", Amount: 200}}}
+	if got, want := next(t, p, Request{Packing: settled}).Config, next(t, p, Request{}).Config; got.Key() != want.Key() {
 		t.Errorf("for a settled packing it chose %s, and for the whole space %s", got, want)
 	}
 }

@@ -6,16 +6,16 @@ import (
 	"harness/internal/dataset"
 )
 
-// ground is the part of a space that some samples speak for. Held-out errors say
+// coverage is the part of a space that some samples speak for. Held-out errors say
 // nothing of a parameter that the samples never varied, or varied over a small part of its levels.
-type ground struct {
+type coverage struct {
 	axes []axis
 	// covered has an entry for each level of each axis.
 	covered [][]bool
 }
 
-// groundOf covers the sampled categories, and the sampled range of a number with half of it again at each end.
-func (g *grid) groundOf(points []point) ground {
+// coverageOf covers the sampled categories, and the sampled range of a number with half of it again at each end.
+func (g *grid) coverageOf(points []point) coverage {
 	covered := make([][]bool, len(g.axes))
 	for k, a := range g.axes {
 		covered[k] = make([]bool, len(a.Levels))
@@ -24,25 +24,26 @@ func (g *grid) groundOf(points []point) ground {
 			level := a.level(p.config)
 			covered[k][level], first, last = true, min(first, level), max(last, level)
 		}
-		if reach := (last - first + 1) / 2; !a.Categorical() {
+		reach := (last - first + 1) / 2
+		if !a.Categorical() {
 			for level := max(first-reach, 0); level <= min(last+reach, len(a.Levels)-1) && last >= 0; level++ {
 				covered[k][level] = true
 			}
 		}
 	}
-	return ground{g.axes, covered}
+	return coverage{g.axes, covered}
 }
 
-func (g ground) covers(config dataset.Config) bool {
-	for k, a := range g.axes {
-		if !g.covered[k][a.level(config)] {
+func (c coverage) covers(config dataset.Config) bool {
+	for k, a := range c.axes {
+		if !c.covered[k][a.level(config)] {
 			return false
 		}
 	}
 	return true
 }
 
-// beyond counts the sites that it does not cover.
-func (g ground) beyond(sites []site) int {
-	return len(slices.DeleteFunc(slices.Clone(sites), func(at site) bool { return g.covers(at.config) }))
+// beyond counts the locations that it does not cover.
+func (c coverage) beyond(locations []location) int {
+	return len(slices.DeleteFunc(slices.Clone(locations), func(at location) bool { return c.covers(at.config) }))
 }
