@@ -1,4 +1,5 @@
-// Package flagset holds the rule that both programs have for their flags. It imports nothing of the project.
+// Package flagset holds the kinds of flag that pflag lacks, and the rule that both
+// programs have for their flags. It imports nothing of the project.
 package flagset
 
 import (

@@ -11,41 +11,6 @@ import (
 	"harness/internal/dataset"
 )
 
-// settings is a flag of NAME=VALUE pairs, separated by commas.
-type settings []pair
-
-func (s *settings) String() string { return "" }
-func (s *settings) Repeatable()    {}
-func (s *settings) Type() string   { return "pairs" }
-
-func (s *settings) Set(text string) error {
-	for setting := range strings.SplitSeq(text, ",") {
-		name, value, _ := strings.Cut(setting, "=")
-		next := pair{strings.TrimSpace(name), strings.TrimSpace(value)}
-		if next.column == "" || next.value == "" {
-			return fmt.Errorf("%q is not NAME=VALUE; put commas only between such pairs, and none in a number", setting)
-		}
-		*s = append(*s, next)
-	}
-	return nil
-}
-
-// ofParams respells each name as the parameter that it means.
-func (s settings) ofParams(flag string, params []string) (settings, error) {
-	var named settings
-	for _, p := range s {
-		i := dataset.Index(params, p.column)
-		if i < 0 {
-			return nil, fmt.Errorf("%s names %q, which is not a parameter; use %s", flag, p.column, dataset.List(params))
-		}
-		if slices.ContainsFunc(named, func(other pair) bool { return other.column == params[i] }) {
-			return nil, fmt.Errorf("%s names %s twice; give it once", flag, params[i])
-		}
-		named = append(named, pair{params[i], p.value})
-	}
-	return named, nil
-}
-
 // parseAmount reads text as a table's cell under that parameter is read, so 25% and 1GiB work.
 func parseAmount(space dataset.Space, param, text string) (float64, error) {
 	numeric := dataset.Space{{Name: param, Levels: []dataset.Value{dataset.Number(0)}}}
@@ -83,11 +48,4 @@ func parsePlainNumber(text string) (float64, error) {
 		return 0, errors.New("write a plain number, such as 1500 or 0.25, with no unit")
 	}
 	return number, nil
-}
-
-// leftOut lists the resources that the settings do not name.
-func (s settings) leftOut(space dataset.Space) []string {
-	return slices.DeleteFunc(space.Resources().Names(), func(name string) bool {
-		return slices.ContainsFunc(s, func(p pair) bool { return dataset.Index([]string{name}, p.column) == 0 })
-	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/flagset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/evaluate"
 	"harness/internal/modeling/packing"
@@ -49,7 +50,7 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 	cmd.Flags().StringVar(&req.target, "target", "", "`DATA` that holds the true values")
 	cmd.Flags().IntSliceVar(&comparison.Budgets, "budgets", []int{5, 10}, "the numbers `N,M` of samples to try")
 	cmd.Flags().IntVar(&comparison.Runs, "runs", 30, "the number `N` of draws for each budget")
-	cmd.Flags().Var(choose(&sampler, randomSampler, sampling.Variance, sampling.Bins, packingSampler), "sampler",
+	cmd.Flags().Var(flagset.OneOf(&sampler, randomSampler, sampling.Variance, sampling.Bins, packingSampler), "sampler",
 		"`NAME`: random; variance or bins, to choose samples as next does; or packing, as next does with --tenants and --capacity")
 	cmd.Flags().IntVar(&comparison.Batch, "batch", 1, "have the sampler choose `N` at a time before it sees their values, as for N workers")
 	host := addHostFlags(cmd)
@@ -68,7 +69,7 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 			return errors.New("--batch changes nothing for random samples; add --sampler variance or bins")
 		case sampler == packingSampler && !host.given():
 			return errors.New("--sampler packing needs a host to pack; add --tenants and --capacity")
-		case len(priced.settings) > 0 && len(levels.all()) == 0:
+		case len(priced.given) > 0 && len(levels.all()) == 0:
 			return errors.New("--prices applies only to recommendations; add --at-least or --at-most")
 		}
 		in, err := data.load(cmd, req)

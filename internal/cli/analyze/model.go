@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/dataset"
+	"harness/internal/flagset"
 	"harness/internal/modeling/mapping"
 	"harness/internal/modeling/regress"
 	"harness/internal/modeling/study"
@@ -16,8 +17,8 @@ import (
 
 // modelFlags are the flags that choose models. Only evaluate takes several.
 type modelFlags struct {
-	techniques choices[study.Technique]
-	methods    choices[regress.Method]
+	techniques flagset.Choices[study.Technique]
+	methods    flagset.Choices[regress.Method]
 	mapParams  []string
 	mapForm    mapping.Form
 	ensemble   *ensembleFlags
@@ -85,18 +86,18 @@ func (f *seedFlag) or(stored uint64) uint64 {
 // addCommonModelFlags leaves out the flags that choose a technique, which a saved model's recipe can still set.
 func addCommonModelFlags(cmd *cobra.Command) *modelFlags {
 	f := &modelFlags{seed: addSeed(cmd), ensemble: addEnsembleFlags(cmd)}
-	f.techniques.allowed = []study.Technique{study.Auto, study.Mapping, study.Direct, study.Multitask, study.Ensemble, study.Chorus}
-	f.methods.allowed = []regress.Method{regress.Linear, regress.Polynomial, regress.SVR, regress.GaussianProcess}
+	f.techniques.Allowed = []study.Technique{study.Auto, study.Mapping, study.Direct, study.Multitask, study.Ensemble, study.Chorus}
+	f.methods.Allowed = []regress.Method{regress.Linear, regress.Polynomial, regress.SVR, regress.GaussianProcess}
 	return f
 }
 
 func addModelFlags(cmd *cobra.Command, defaultTechnique, defaultMethod string) *modelFlags {
 	f := addCommonModelFlags(cmd)
 	flags := cmd.Flags()
-	flags.Var(&f.techniques, "technique", "`NAME`: "+f.techniques.list()+" (default: "+defaultTechnique+")")
-	flags.Var(&f.methods, "method", "the regressor's `NAME`, for mapping and direct: "+f.methods.list()+" (default: "+defaultMethod+")")
+	flags.Var(&f.techniques, "technique", "`NAME`: "+flagset.List(f.techniques.Allowed)+" (default: "+defaultTechnique+")")
+	flags.Var(&f.methods, "method", "the regressor's `NAME`, for mapping and direct: "+flagset.List(f.methods.Allowed)+" (default: "+defaultMethod+")")
 	flags.StringSliceVar(&f.mapParams, "map-params", nil, "the parameters `A,B` that a map uses beside the legacy values (default: none)")
-	flags.Var(choose(&f.mapForm, mapping.Composition, mapping.Difference, mapping.Ratio), "map-form", "what a map learns, by `NAME`: composition, difference or ratio (default: composition)")
+	flags.Var(flagset.OneOf(&f.mapForm, mapping.Composition, mapping.Difference, mapping.Ratio), "map-form", "what a map learns, by `NAME`: composition, difference or ratio (default: composition)")
 	return f
 }
 
@@ -105,22 +106,22 @@ func (f *modelFlags) shapesMap() bool { return f.mapParams != nil || f.mapForm !
 // one returns the recipe of a command that fits one. Without --technique, the
 // flags of the toolkit imply the technique that they belong to.
 func (f *modelFlags) one(in inputs) (study.Recipe, error) {
-	if len(f.techniques.chosen) > 1 || len(f.methods.chosen) > 1 {
+	if len(f.techniques.Chosen) > 1 || len(f.methods.Chosen) > 1 {
 		return study.Recipe{}, errors.New("give one --technique and one --method; evaluate compares several")
 	}
 	implied := f.ensemble.technique(in)
 	switch {
-	case f.shapesMap() || len(f.methods.chosen) > 0 && len(in.legacy) > 0:
+	case f.shapesMap() || len(f.methods.Chosen) > 0 && len(in.legacy) > 0:
 		implied = study.Mapping
-	case len(f.methods.chosen) > 0:
+	case len(f.methods.Chosen) > 0:
 		implied = study.Direct
 	}
-	techniques, method := f.techniques.or(implied), regress.GaussianProcess
+	techniques, method := f.techniques.Or(implied), regress.GaussianProcess
 	if techniques[0] == study.Mapping {
 		// A Gaussian process levels off beyond the legacy values that were sampled.
 		method = regress.Linear
 	}
-	recipes, err := f.build(in, techniques, f.methods.or(method))
+	recipes, err := f.build(in, techniques, f.methods.Or(method))
 	if err != nil {
 		return study.Recipe{}, err
 	}
@@ -136,12 +137,12 @@ func (f *modelFlags) all(in inputs) ([]study.Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	possible := slices.DeleteFunc(slices.Clone(f.techniques.allowed), func(t study.Technique) bool {
+	possible := slices.DeleteFunc(slices.Clone(f.techniques.Allowed), func(t study.Technique) bool {
 		return t == study.Mapping && len(in.legacy) == 0 || t == study.Multitask && len(in.legacy) != 1 ||
 			t == study.Chorus && (len(in.legacy) != 1 || len(in.legacy[0].Samples) > mostRefitted) ||
 			t == study.Ensemble && f.ensemble.technique(in) != study.Ensemble && len(guided.Templates) == 0
 	})
-	return f.build(in, f.techniques.or(possible...), f.methods.or(f.methods.allowed...))
+	return f.build(in, f.techniques.Or(possible...), f.methods.Or(f.methods.Allowed...))
 }
 
 func (f *modelFlags) build(in inputs, techniques []study.Technique, methods []regress.Method) ([]study.Recipe, error) {
@@ -149,7 +150,7 @@ func (f *modelFlags) build(in inputs, techniques []study.Technique, methods []re
 	if f.shapesMap() && !maps {
 		return nil, errors.New("--map-params and --map-form apply only to --technique mapping, with --legacy; use that, or leave them out")
 	}
-	if len(f.methods.chosen) > 0 && !maps && !slices.Contains(techniques, study.Direct) {
+	if len(f.methods.Chosen) > 0 && !maps && !slices.Contains(techniques, study.Direct) {
 		return nil, errors.New("--method applies only to --technique mapping or direct; use one of them, or leave it out")
 	}
 	if !slices.Contains(techniques, study.Ensemble) && !slices.Contains(techniques, study.Chorus) {
@@ -172,8 +173,8 @@ func (f *modelFlags) build(in inputs, techniques []study.Technique, methods []re
 
 // extrapolation is a map too, but has defaults of its own.
 func (f *modelFlags) extrapolation(in inputs) (study.Recipe, error) {
-	methods := f.methods.or(regress.GaussianProcess)
-	if !slices.Equal(f.techniques.or(study.Mapping), []study.Technique{study.Mapping}) || len(methods) > 1 {
+	methods := f.methods.Or(regress.GaussianProcess)
+	if !slices.Equal(f.techniques.Or(study.Mapping), []study.Technique{study.Mapping}) || len(methods) > 1 {
 		return study.Recipe{}, errors.New("--extrapolate works with --technique mapping and one --method; leave the others out")
 	}
 	return f.recipe(in, study.Extrapolation, methods[0]), f.ensemble.refuse(in)

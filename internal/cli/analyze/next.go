@@ -10,6 +10,7 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/flagset"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
 	"harness/internal/quantity"
@@ -38,11 +39,11 @@ technique, seed, templates, sampler, packing and target error.`,
 	cmd.Flags().StringVar(&req.target, "samples", "", "`DATA` measured on the target so far")
 	cmd.Flags().StringVar(&req.list, "candidates", "", "a `FILE` of the configurations to choose from (default: the whole space)")
 	cmd.Flags().Var((*targetError)(&target), "target-error", "the error at which to stop, such as 10% (default: a campaign's)")
-	cmd.Flags().Var(choose(&sampler, sampling.Variance, sampling.Bins), "sampler", "`NAME`: variance, or bins for the bin-weighted sampler and its plateau stop (default: a campaign's, or else variance)")
+	cmd.Flags().Var(flagset.OneOf(&sampler, sampling.Variance, sampling.Bins), "sampler", "`NAME`: variance, or bins for the bin-weighted sampler and its plateau stop (default: a campaign's, or else variance)")
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
 	var chosen study.Technique
-	cmd.Flags().Var(choose(&chosen, study.Auto, study.Ensemble), "technique", "`NAME`: auto or ensemble (default: ensemble with --templates, or else a campaign's, or else auto)")
+	cmd.Flags().Var(flagset.OneOf(&chosen, study.Auto, study.Ensemble), "technique", "`NAME`: auto or ensemble (default: ensemble with --templates, or else a campaign's, or else auto)")
 	shape := addEnsembleFlags(cmd)
 	host := addHostFlags(cmd)
 	seed := addSeed(cmd)

@@ -19,7 +19,7 @@ import (
 type hostFlags struct {
 	cmd                *cobra.Command
 	tenants            int
-	capacity           settings
+	capacity           pairs
 	minimize, maximize bool
 }
 
@@ -27,7 +27,7 @@ func addHostFlags(cmd *cobra.Command) *hostFlags {
 	f := &hostFlags{cmd: cmd}
 	flags := cmd.Flags()
 	flags.IntVar(&f.tenants, "tenants", 0, "the number `N` of tenants to pack into the host")
-	flags.Var(&f.capacity, "capacity", "the host's `AMOUNTS`, such as cpu=100%,io=48,buffer_pool=1GiB")
+	flags.Var(f.capacity.listFlag(), "capacity", "the host's `AMOUNTS`, such as cpu=100%,io=48,buffer_pool=1GiB")
 	flags.BoolVar(&f.minimize, "minimize", false, "pack for the least total, as of a latency (default: by the metric's name)")
 	flags.BoolVar(&f.maximize, "maximize", false, "pack for the greatest total, as of a throughput")
 	cmd.MarkFlagsMutuallyExclusive("minimize", "maximize")
@@ -90,11 +90,11 @@ func (f *hostFlags) resources(space dataset.Space, stored *sampling.PackingGoal)
 	}
 	var resources []packing.Resource
 	for _, setting := range capacity {
-		amount, err := parseAmount(space, setting.column, setting.value)
+		amount, err := parseAmount(space, setting.name, setting.value)
 		if err != nil {
-			return nil, fmt.Errorf("--capacity has %s=%s, %w", setting.column, setting.value, err)
+			return nil, fmt.Errorf("--capacity has %s=%s, %w", setting.name, setting.value, err)
 		}
-		resources = append(resources, packing.Resource{Name: setting.column, Amount: amount})
+		resources = append(resources, packing.Resource{Name: setting.name, Amount: amount})
 	}
 	return resources, nil
 }

@@ -108,16 +108,16 @@ func (set candidateSet) atTheEdge(cheapest dataset.Config, prices recommend.Pric
 }
 
 // priceFlag is --prices.
-type priceFlag struct{ settings }
+type priceFlag struct{ given pairs }
 
 func addPriceFlag(cmd *cobra.Command) *priceFlag {
 	f := &priceFlag{}
-	cmd.Flags().Var(&f.settings, "prices", "`PRICES` of a unit of each resource, such as cpu=30,io=0.1,buffer_pool=4/GiB (default: all count alike)")
+	cmd.Flags().Var(f.given.listFlag(), "prices", "`PRICES` of a unit of each resource, such as cpu=30,io=0.1,buffer_pool=4/GiB (default: all count alike)")
 	return f
 }
 
 func (f *priceFlag) prices(cmd *cobra.Command, space dataset.Space) (recommend.Prices, error) {
-	if len(f.settings) == 0 {
+	if len(f.given) == 0 {
 		resources := space.Resources()
 		if len(resources) == 0 {
 			return nil, errors.New("no amount varies between the configurations, so none is cheaper than another; compare them with predict, or give --prices")
@@ -125,19 +125,19 @@ func (f *priceFlag) prices(cmd *cobra.Command, space dataset.Space) (recommend.P
 		fmt.Fprintf(cmd.ErrOrStderr(), "cost: the mean share of the highest %s; give --prices for your own\n", strings.Join(resources.Names(), ", "))
 		return recommend.Even(resources), nil
 	}
-	named, err := f.ofParams("--prices", space.Names())
+	named, err := f.given.ofParams("--prices", space.Names())
 	if err != nil {
 		return nil, err
 	}
 	var prices recommend.Prices
 	for _, setting := range named {
-		perUnit, err := parsePrice(space, setting.column, setting.value)
+		perUnit, err := parsePrice(space, setting.name, setting.value)
 		if err != nil {
-			return nil, fmt.Errorf("--prices has %s=%s, %w", setting.column, setting.value, err)
+			return nil, fmt.Errorf("--prices has %s=%s, %w", setting.name, setting.value, err)
 		}
-		prices = append(prices, recommend.Price{Name: setting.column, PerUnit: perUnit})
+		prices = append(prices, recommend.Price{Name: setting.name, PerUnit: perUnit})
 	}
-	if free := named.leftOut(space); len(free) > 0 {
+	if free := slices.DeleteFunc(space.Resources().Names(), named.has); len(free) > 0 {
 		output.Warn(cmd, fmt.Sprintf("taking %s to be free; give each a price, or 0 to confirm", dataset.List(free)))
 	}
 	return prices, nil

@@ -51,7 +51,7 @@ DATA is a file or a stored dataset's name.`,
 		}
 		// An ensemble is fitted to the data of a saved model of any technique, but one that was refitted is refitted.
 		technique := study.Ensemble
-		if slices.Contains(models.techniques.chosen, study.Chorus) {
+		if slices.Contains(models.techniques.Chosen, study.Chorus) {
 			technique = study.Chorus
 			output.Warn(cmd, "a refit counts the old samples with the new, so its verdicts may be about the old; give --samples alone to test the new")
 		}

@@ -134,7 +134,7 @@ func (r reporter) pooled(stored library.Stored, params []string) (names []string
 		name := r.data.all.renamed(p.Name)
 		held := 0
 		for _, condition := range r.data.all.where {
-			held += dataset.Index([]string{name}, condition.column) + 1
+			held += dataset.Index([]string{name}, condition.name) + 1
 		}
 		if len(p.Levels) > 1 && held != 1 && dataset.Index(params, name) < 0 {
 			names = append(names, name)
@@ -146,7 +146,7 @@ func (r reporter) pooled(stored library.Stored, params []string) (names []string
 func (r reporter) selection() string {
 	var conditions []string
 	for _, p := range r.data.all.where {
-		conditions = append(conditions, p.column+"="+p.value)
+		conditions = append(conditions, p.String())
 	}
 	return strings.Join(conditions, ", ")
 }

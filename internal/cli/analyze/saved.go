@@ -18,6 +18,7 @@ import (
 
 	"harness/internal/cli/outfile"
 	"harness/internal/cli/output"
+	"harness/internal/flagset"
 	"harness/internal/library"
 	"harness/internal/modeling/mapping"
 	"harness/internal/modeling/study"
@@ -55,10 +56,10 @@ func (s *modelSource) into(cmd *cobra.Command, req *request, flags *modelFlags) 
 	recipe := saved.Recipe
 	// A refit takes old values at their word, which another environment's must not be.
 	transferred := req.target != "" && len(saved.Legacy) > 0 && recipe.Technique != string(study.Chorus)
-	if transferred && slices.Contains(flags.techniques.chosen, study.Chorus) {
+	if transferred && slices.Contains(flags.techniques.Chosen, study.Chorus) {
 		saved.Legacy = nil
 	}
-	if len(flags.techniques.chosen)+len(flags.methods.chosen) > 0 || flags.shapesMap() {
+	if len(flags.techniques.Chosen)+len(flags.methods.Chosen) > 0 || flags.shapesMap() {
 		return nil
 	}
 	if transferred {
@@ -78,7 +79,7 @@ func (f *modelFlags) follow(r record.Recipe) error {
 		err = errors.Join(err, f.methods.Set(r.Method))
 	}
 	if r.MapForm != "" {
-		err = errors.Join(err, choose(&f.mapForm, mapping.Composition, mapping.Difference, mapping.Ratio).Set(r.MapForm))
+		err = errors.Join(err, flagset.OneOf(&f.mapForm, mapping.Composition, mapping.Difference, mapping.Ratio).Set(r.MapForm))
 	}
 	f.mapParams, f.ensemble.divisions = r.MapParams, cmp.Or(f.ensemble.divisions, r.Divisions)
 	if f.ensemble.members == nil {

@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"harness/internal/dataset"
+	"harness/internal/flagset"
 	"harness/internal/library"
 	"harness/internal/quantity"
 	"harness/internal/table"
@@ -41,7 +41,7 @@ type sideFlags struct {
 // renamed is a column's name once --rename has applied.
 func (f sideFlags) renamed(name string) string {
 	for _, p := range f.rename {
-		if dataset.Index([]string{name}, p.column) == 0 {
+		if dataset.Index([]string{name}, p.name) == 0 {
 			name = p.value
 		}
 	}
@@ -53,9 +53,9 @@ func addDataFlags(cmd *cobra.Command, daemon Daemon) *dataFlags {
 	flags := cmd.Flags()
 	flags.StringVar(&f.all.metric, "metric", "", "the `COLUMN` that was measured (default: inferred)")
 	flags.StringSliceVar(&f.params, "params", nil, "the columns `A,B` that are parameters (default: inferred)")
-	flags.Var(&f.all.where, "where", "keep the rows with `COLUMN=VALUE`; repeat for more columns or values")
-	flags.Var(&f.all.rename, "rename", "rename a column, as `OLD=NEW`, before the other flags apply")
-	flags.Var(choose(&f.decimal, quantity.DecimalPoint, quantity.DecimalComma), "decimal", "the decimal `MARK`, point or comma, where 1,234 could be read either way")
+	flags.Var(f.all.where.flag(), "where", "keep the rows with `COLUMN=VALUE`; repeat for more columns or values")
+	flags.Var(f.all.rename.flag(), "rename", "rename a column, as `OLD=NEW`, before the other flags apply")
+	flags.Var(flagset.OneOf(&f.decimal, quantity.DecimalPoint, quantity.DecimalComma), "decimal", "the decimal `MARK`, point or comma, where 1,234 could be read either way")
 	return f
 }
 
@@ -64,8 +64,8 @@ func (f *dataFlags) addLegacy(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.legacyNames, "legacy", nil, "`DATA` of an environment already known; repeat for several")
 	flags.StringVar(&f.legacy.metric, "legacy-metric", "", "the metric's `COLUMN` in the legacy data, if it differs")
-	flags.Var(&f.legacy.where, "legacy-where", "keep the legacy rows with `COLUMN=VALUE`, in place of --where on that column")
-	flags.Var(&f.legacy.rename, "legacy-rename", "rename a column of the legacy data, as `OLD=NEW`")
+	flags.Var(f.legacy.where.flag(), "legacy-where", "keep the legacy rows with `COLUMN=VALUE`, in place of --where on that column")
+	flags.Var(f.legacy.rename.flag(), "legacy-rename", "rename a column of the legacy data, as `OLD=NEW`")
 	flags.StringArrayVar(&f.templateNames, "templates", nil, "a `FILE` of templates and clues, or a stored one's name; repeat for several")
 }
 
@@ -106,7 +106,7 @@ func (f *dataFlags) open(ctx context.Context, name string, side sideFlags) (*sou
 	}
 	metric := side.metric
 	if i := slices.IndexFunc(side.rename, func(p pair) bool { return p.value == metric }); i >= 0 {
-		metric = side.rename[i].column
+		metric = side.rename[i].name
 	}
 	stored, err := f.daemon.Fetch(ctx, name, metric)
 	if err != nil {
@@ -141,16 +141,16 @@ func (f *dataFlags) prepare(t *table.Table, side sideFlags) (*source, error) {
 		s.opts.Params = append(s.opts.Params, strings.TrimSpace(name))
 	}
 	for _, p := range side.rename {
-		if t.Has(p.column) {
-			if err := t.Rename(p.column, p.value); err != nil {
+		if t.Has(p.name) {
+			if err := t.Rename(p.name, p.value); err != nil {
 				return nil, err
 			}
 			s.used = append(s.used, p)
 		}
 	}
 	for _, p := range side.where {
-		if t.Has(p.column) {
-			s.opts.Where = append(s.opts.Where, table.Condition{Column: p.column, Value: p.value})
+		if t.Has(p.name) {
+			s.opts.Where = append(s.opts.Where, table.Condition{Column: p.name, Value: p.value})
 			s.used = append(s.used, p)
 		}
 	}
@@ -162,36 +162,8 @@ func (f *dataFlags) checkUsed(sources ...*source) error {
 	for _, p := range slices.Concat(f.all.rename, f.legacy.rename, f.all.where, f.legacy.where) {
 		if !slices.ContainsFunc(sources, func(s *source) bool { return slices.Contains(s.used, p) }) {
 			return fmt.Errorf("%q names no column of the data that it applies to; %s has %s",
-				p.column+"="+p.value, sources[0].table.Name(), dataset.List(sources[0].table.Columns()))
+				p, sources[0].table.Name(), dataset.List(sources[0].table.Columns()))
 		}
 	}
 	return nil
-}
-
-// pair is COLUMN=VALUE or OLD=NEW.
-type pair struct{ column, value string }
-
-type pairs []pair
-
-func (p *pairs) String() string { return "" }
-func (p *pairs) Repeatable()    {}
-func (p *pairs) Type() string   { return "pair" }
-
-func (p *pairs) Set(text string) error {
-	column, value, _ := strings.Cut(text, "=")
-	next := pair{strings.TrimSpace(column), strings.TrimSpace(value)}
-	if next.column == "" || next.value == "" {
-		return errors.New("write a column, an equals sign and a value, such as cpu=25%")
-	}
-	*p = append(*p, next)
-	return nil
-}
-
-func (p *pairs) overriddenBy(others pairs) pairs {
-	var columns []string
-	for _, other := range others {
-		columns = append(columns, other.column)
-	}
-	kept := slices.DeleteFunc(slices.Clone(*p), func(own pair) bool { return dataset.Index(columns, own.column) >= 0 })
-	return append(kept, others...)
 }

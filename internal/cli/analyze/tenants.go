@@ -30,17 +30,17 @@ func (t *tenantSpecs) Repeatable()    {}
 func (t *tenantSpecs) Type() string   { return "tenant" }
 
 func (t *tenantSpecs) Set(text string) error {
-	var keys settings
-	if err := keys.Set(text); err != nil {
+	var keys pairs
+	if err := keys.listFlag().Set(text); err != nil {
 		return err
 	}
 	spec := tenantSpec{count: 1, weight: 1}
 	for i, p := range keys {
-		if p.column != "legacy" && slices.ContainsFunc(keys[:i], func(other pair) bool { return other.column == p.column }) {
-			return fmt.Errorf("%s is given twice; use a --tenant for each", p.column)
+		if p.name != "legacy" && slices.ContainsFunc(keys[:i], func(other pair) bool { return other.name == p.name }) {
+			return fmt.Errorf("%s is given twice; use a --tenant for each", p.name)
 		}
-		if err := spec.set(p.column, p.value); err != nil {
-			return fmt.Errorf("%s=%s: %w", p.column, p.value, err)
+		if err := spec.set(p.name, p.value); err != nil {
+			return fmt.Errorf("%s=%s: %w", p.name, p.value, err)
 		}
 	}
 	*t = append(*t, spec)

@@ -1,15 +1,16 @@
 // Package output prints rows as a table, CSV or JSON. Of the project it
-// imports only dataset and table.
+// imports only dataset, flagset and table.
 package output
 
 import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"harness/internal/flagset"
 )
 
 // Format is a value of --format.
@@ -24,29 +25,15 @@ const (
 
 // Flag adds --format to a command, with the three usual formats and any extra.
 func Flag(cmd *cobra.Command, extra ...Format) *Format {
-	flag := &formatFlag{chosen: Table, allowed: []string{string(Table), string(CSV), string(JSON)}}
-	for _, format := range extra {
-		flag.allowed = append(flag.allowed, string(format))
-	}
-	cmd.Flags().Var(flag, "format", "output format: "+strings.Join(flag.allowed, ", "))
-	return &flag.chosen
+	chosen, allowed := Table, append([]Format{Table, CSV, JSON}, extra...)
+	cmd.Flags().Var(formatFlag{flagset.OneOf(&chosen, allowed...)}, "format", "output format: "+flagset.List(allowed))
+	return &chosen
 }
 
-type formatFlag struct {
-	chosen  Format
-	allowed []string
-}
+// formatFlag keeps the formats out of the help's left column, as its text lists them.
+type formatFlag struct{ pflag.Value }
 
-func (f *formatFlag) String() string { return string(f.chosen) }
-func (f *formatFlag) Type() string   { return "format" }
-
-func (f *formatFlag) Set(text string) error {
-	if !slices.Contains(f.allowed, text) {
-		return fmt.Errorf("use one of %s", strings.Join(f.allowed, ", "))
-	}
-	f.chosen = Format(text)
-	return nil
-}
+func (formatFlag) Type() string { return "format" }
 
 // WriteJSON prints one indented JSON value.
 func WriteJSON[T any](w io.Writer, value T) error {
