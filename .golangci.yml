@@ -22,10 +22,10 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/internal/{record,dataset,quantity}/*.go", "!$test"]
-          allow: [harness/internal/dataset$, harness/internal/quantity$]
+          files: ["**/internal/{record,dataset,quantity,cause,suggest,textfile,table}/*.go", "!$test"]
+          allow: [harness/internal/cause$, harness/internal/dataset$, harness/internal/quantity$, harness/internal/textfile$]
           deny:
-            - {pkg: harness/, desc: "record, dataset and quantity are leaves"}
+            - {pkg: harness/, desc: "a leaf imports only other leaves"}
         store:
           list-mode: lax
           files: ["**/internal/{store,sketch}/*.go", "!$test"]
@@ -44,6 +44,7 @@ linters:
           list-mode: lax
           files: ["**/internal/{results,schedule,steady,outlier,modeling}/**", "!$test"]
           allow:
+            - harness/internal/cause$
             - harness/internal/dataset$
             - harness/internal/modeling
             - harness/internal/outlier$

@@ -11,6 +11,7 @@ import (
 
 	"harness/internal/quantity"
 	"harness/internal/refusal"
+	"harness/internal/remedy"
 )
 
 // problem is the body of every error.
@@ -43,7 +44,7 @@ func problemOf(err error) *problem {
 	case errors.Is(err, refusal.ErrBadInput):
 		status = http.StatusUnprocessableEntity
 	}
-	return &problem{status, err.Error()}
+	return &problem{status, remedy.Add(err).Error()}
 }
 
 // Replacing this variable is huma's only way to give its own errors another form.

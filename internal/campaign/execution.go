@@ -12,6 +12,7 @@ import (
 	"harness/internal/experiment"
 	"harness/internal/library"
 	"harness/internal/record"
+	"harness/internal/remedy"
 	"harness/internal/trial"
 )
 
@@ -105,7 +106,7 @@ func (x *execution) conclude(reason record.StopReason, err error, interrupted bo
 	case errors.Is(err, syscall.ENOSPC):
 		c.State, c.Message = record.Paused, fmt.Sprintf("the disk is full: %v; then run `harnessctl resume %s`", err, c.Name)
 	default:
-		c.State, c.Message = record.Failed, err.Error()
+		c.State, c.Message = record.Failed, remedy.Add(err).Error()
 		if fault, ok := errors.AsType[*record.Fault](err); ok {
 			c.Log = fault.Log
 		}

@@ -21,6 +21,7 @@ import (
 	"harness/internal/modeling/template"
 	"harness/internal/quantity"
 	"harness/internal/record"
+	"harness/internal/remedy"
 	"harness/internal/table"
 )
 
@@ -83,9 +84,9 @@ func (s *submission) addLegacy(cmd *cobra.Command, e *experiment.Experiment, nam
 	}
 	reading, err := file.Read(table.ReadOptions{Metric: e.Metric, Params: e.Space.Names(), Shared: e.Space.Names()})
 	if err != nil {
-		return fmt.Errorf("%w (give such flags to `harnessctl import`, and name the imported dataset here)", err)
+		return fmt.Errorf("%w (give such flags to `harnessctl import`, and name the imported dataset here)", remedy.Add(err))
 	}
-	output.Warn(cmd, reading.Warnings...)
+	output.Warn(cmd, remedy.Texts(reading.Warnings)...)
 	reading.Dataset.Name = name
 	s.Legacy = append(s.Legacy, reading.Dataset)
 	return nil

@@ -3,6 +3,8 @@ package dataset
 import (
 	"fmt"
 	"slices"
+
+	"harness/internal/cause"
 )
 
 // SpaceOf lists the levels that some configurations use, each parameter's in order of size.
@@ -63,8 +65,8 @@ func Align(legacy Dataset, params []string, space []Config) (Dataset, error) {
 	}
 	for _, p := range own {
 		if len(p.Levels) > 1 && Index(params, p.Name) < 0 {
-			return Dataset{}, fmt.Errorf("legacy dataset %s varies %q, which is not among the target's parameters %s; import it with --rename %[2]s=NEW or --where %[2]s=VALUE",
-				legacy.Name, p.Name, List(params))
+			return Dataset{}, cause.New(cause.ExtraLegacyParameter, "legacy dataset %s varies %q, which is not among the target's parameters %s",
+				legacy.Name, p.Name, List(params)).About(p.Name)
 		}
 	}
 	configs := make([]Config, len(legacy.Samples))
@@ -75,8 +77,8 @@ func Align(legacy Dataset, params []string, space []Config) (Dataset, error) {
 		at := Index(legacy.Params, p.Name)
 		fixed := len(p.Levels) == 1 && (at < 0 || len(own[at].Levels) == 1)
 		if at < 0 && !fixed {
-			return Dataset{}, fmt.Errorf("legacy dataset %s has no parameter %q, only %s; if it has another name there, import it with --rename OLD=%[2]s",
-				legacy.Name, p.Name, List(legacy.Params))
+			return Dataset{}, cause.New(cause.MissingLegacyParameter, "legacy dataset %s has no parameter %q, only %s",
+				legacy.Name, p.Name, List(legacy.Params)).About(p.Name)
 		}
 		for i, sample := range legacy.Samples {
 			if fixed {
@@ -161,7 +163,7 @@ func CheckOverlap(legacyName string, legacy, target Space) error {
 			shared = shared || found
 		}
 		if !shared {
-			return fmt.Errorf("legacy dataset %s shares no configuration with the target: %q is %s there, and %s in the target; give both the same units and spelling, or leave it out of --params",
+			return cause.New(cause.NoSharedLevel, "legacy dataset %s shares no configuration with the target: %q is %s there, and %s in the target",
 				legacyName, p.Name, legacy[i].listLevels(), p.listLevels())
 		}
 	}

@@ -1,5 +1,5 @@
 // Package dataset is the vocabulary of measuring: parameters, their levels,
-// spaces and samples. Of the project it imports only quantity.
+// spaces and samples. Of the project it imports only cause and quantity.
 package dataset
 
 import (

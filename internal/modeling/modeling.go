@@ -1,5 +1,6 @@
 // Package modeling is the vocabulary that its subpackages share. None of them
-// does I/O, and of the project they import only dataset, quantity, record and each other.
+// does I/O, and of the project they import only each other and the leaves:
+// cause, dataset, quantity, record, suggest and textfile.
 package modeling
 
 import "harness/internal/dataset"
@@ -34,6 +35,6 @@ type Surface struct {
 	// weighs them: its share of the model's belief, from 0 to 1. What is left
 	// of 1 went to direct modeling.
 	LegacyWeights []float64
-	// Warnings each say what to do.
-	Warnings []string
+	// Warnings each say what to do, or have a cause.Error.
+	Warnings []error
 }

@@ -10,6 +10,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/record"
+	"harness/internal/remedy"
 	"harness/internal/report/chart"
 )
 
@@ -37,7 +38,7 @@ func (s *surface) answer(e errorStudy) answer {
 	if best := s.best(); best != nil {
 		a.Tiles = append(a.Tiles, s.bestTile(best))
 	}
-	warnings := slices.Concat(s.Warnings, s.fitted.Warnings)
+	warnings := slices.Concat(s.Warnings, remedy.Texts(s.fitted.Warnings))
 	if s.Campaign != nil {
 		status := s.Campaign.Status
 		warnings = append(warnings, status.Warnings...)

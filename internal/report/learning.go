@@ -10,6 +10,7 @@ import (
 	"harness/internal/modeling/evaluate"
 	"harness/internal/modeling/study"
 	"harness/internal/quantity"
+	"harness/internal/remedy"
 	"harness/internal/report/chart"
 )
 
@@ -113,7 +114,7 @@ func (s *surface) learning(e errorStudy) *section {
 	}
 	out := &section{ID: "error", Title: "Error against samples", Lead: "What measuring more configurations does to the mean percentage error."}
 	if e.obstacle != nil {
-		out.Notes = append(out.Notes, "The model could not be tried on fewer samples: "+e.obstacle.Error())
+		out.Notes = append(out.Notes, "The model could not be tried on fewer samples: "+remedy.Add(e.obstacle).Error())
 	}
 	if len(all) == 0 {
 		return out

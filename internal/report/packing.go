@@ -12,6 +12,7 @@ import (
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
+	"harness/internal/remedy"
 	"harness/internal/report/chart"
 )
 
@@ -83,7 +84,7 @@ func (s *surface) showPacking(p packing.Packing) *section {
 		ID: "packing", Title: "Packing",
 		Lead:    fmt.Sprintf("%s of this workload share %s, for the %s total %s.", count(len(p.Shares), "tenant"), describe(resources, host), goal, s.Target.Metric),
 		Figures: []figure{s.totals(p), shares(p)},
-		Notes:   append(slices.Clone(p.Warnings), "Each tenant is taken to perform as it did alone under the same limits."),
+		Notes:   append(remedy.Texts(p.Warnings), "Each tenant is taken to perform as it did alone under the same limits."),
 	}
 	if own := s.unshared(resources); own != "" {
 		out.Lead += " Each has " + own + " to itself."

@@ -65,8 +65,11 @@ func (c chooser) advise(candidates, pending []dataset.Config) (study.Advice, err
 // describe keeps what a campaign's status says of its model.
 func (c chooser) describe(advice study.Advice) *record.Model {
 	model := &record.Model{
-		EstimatedError: advice.EstimatedError, Warnings: advice.Warnings,
-		LegacyWeights: map[string]float64{}, Winners: map[string]int{},
+		EstimatedError: advice.EstimatedError,
+		LegacyWeights:  map[string]float64{}, Winners: map[string]int{},
+	}
+	for _, warning := range advice.Warnings {
+		model.Warnings = append(model.Warnings, warning.Error())
 	}
 	for _, region := range advice.Regions {
 		model.Winners[region.Winner]++

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 )
 
@@ -109,12 +110,12 @@ func (r *reader) chooseMetric(rows []int) (*column, error) {
 		return r.find(named[0].name)
 	case len(named) == 0 && len(candidates) > 0 && len(r.columns) > 1 && !isResource(candidates[0].name) &&
 		(len(candidates) == 1 || levels[candidates[0]] >= 2*levels[candidates[1]] && 2*levels[candidates[0]] > len(rows)):
-		r.warn(fmt.Sprintf("taking column %q as the metric; name it with --metric to be sure", candidates[0].name))
+		r.warn(cause.New(cause.GuessedMetric, "taking column %q as the metric", candidates[0].name))
 		return r.find(candidates[0].name)
 	case len(r.columns) == 1:
 		return nil, errOneColumn
 	default:
-		return nil, fmt.Errorf("cannot tell which of the columns %s is the metric; name it with --metric", dataset.List(r.Columns()))
+		return nil, cause.New(cause.UnclearMetric, "cannot tell which of the columns %s is the metric", dataset.List(r.Columns()))
 	}
 }
 
@@ -130,7 +131,7 @@ func (r *reader) chooseParams(metric *column, rows []int) ([]*column, []string, 
 		names = namesOf(chosen)
 	}
 	if len(names) > dataset.MaxParameters {
-		return nil, nil, fmt.Errorf("%d columns (%s) are above the limit of %d parameters; name the parameters with --params",
+		return nil, nil, cause.New(cause.UnclearParameters, "%d columns (%s) are above the limit of %d parameters",
 			len(names), dataset.List(names), dataset.MaxParameters)
 	}
 	params := make([]*column, len(names))
@@ -140,9 +141,9 @@ func (r *reader) chooseParams(metric *column, rows []int) ([]*column, []string, 
 		case err != nil:
 			return nil, nil, err
 		case c == metric:
-			return nil, nil, fmt.Errorf("column %q cannot be both the metric and a parameter; check --metric and --params", c.name)
+			return nil, nil, cause.New(cause.MetricAmongParameters, "column %q cannot be both the metric and a parameter", c.name)
 		case slices.Contains(params, c):
-			return nil, nil, fmt.Errorf("column %q is named twice in --params", c.name)
+			return nil, nil, fmt.Errorf("column %q is named twice among the parameters; name it once", c.name)
 		}
 		params[i] = c
 	}
@@ -152,7 +153,7 @@ func (r *reader) chooseParams(metric *column, rows []int) ([]*column, []string, 
 		}
 	}
 	if len(params) == 0 {
-		return nil, nil, fmt.Errorf("none of the columns %s is a parameter; name the parameters with --params", dataset.List(r.Columns()))
+		return nil, nil, cause.New(cause.UnclearParameters, "none of the columns %s is a parameter", dataset.List(r.Columns()))
 	}
 	return params, names, nil
 }
@@ -203,8 +204,9 @@ func (r *reader) inferParams(candidates []*column, rows []int) ([]*column, error
 		// The others already fill a grid once, which leaves these nothing to vary.
 		return params, nil
 	default:
-		return nil, fmt.Errorf("cannot tell whether %s is a parameter, as most rows have a value of their own there; name the parameters, as in --params %s",
-			dataset.List(namesOf(doubtful[:1])), cmp.Or(strings.Join(namesOf(params[:min(len(params), dataset.MaxParameters)]), ","), "A,B"))
+		certain := strings.Join(namesOf(params[:min(len(params), dataset.MaxParameters)]), ",")
+		return nil, cause.New(cause.DoubtfulParameter, "cannot tell whether %s is a parameter, as most rows have a value of their own there",
+			dataset.List(namesOf(doubtful[:1]))).About(cmp.Or(certain, "A,B"))
 	}
 }
 
@@ -231,17 +233,17 @@ func (r *reader) checkLeftOut(candidates, params []*column, metric *column, rows
 		amongParams := repeatsLevels && len(candidates) <= 2*len(params) && slices.Index(r.columns, c) < slices.Index(r.columns, metric)
 		switch {
 		case unshared && (separates || amongParams || isResource(c.name)):
-			return fmt.Errorf("column %q looks like a parameter, but the data that it is compared with has only %s; match it with --rename %[1]s=NEW, keep one level with --where %[1]s=VALUE, or ignore it with --params",
-				c.name, dataset.List(r.Shared))
+			return cause.New(cause.UnsharedColumn, "column %q looks like a parameter, but the data that it is compared with has only %s",
+				c.name, dataset.List(r.Shared)).About(c.name)
 		case separates:
-			r.warn(fmt.Sprintf("rows that differ in column %q are averaged as repeats; to keep them apart, add it to --params or pick a level with --where", c.name))
+			r.warn(cause.New(cause.AveragedColumn, "rows that differ in column %q are averaged as repeats", c.name))
 			return nil
 		case len(r.Params) == 0 || unshared:
 			ignored = append(ignored, c.name)
 		}
 	}
 	if len(ignored) > 0 {
-		r.warn(fmt.Sprintf("not taken as parameters: %s; to choose the parameters, use --params", dataset.List(ignored)))
+		r.warn(cause.New(cause.IgnoredColumns, "not taken as parameters: %s", dataset.List(ignored)))
 	}
 	return nil
 }

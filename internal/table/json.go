@@ -23,7 +23,7 @@ func parseJSON(text []byte) (*Table, error) {
 			Mean   *float64                  `json:"mean"`
 		} `json:"samples"`
 	}
-	const form = "the JSON is not a dataset as `export --format json` writes it"
+	const form = "the JSON is not a dataset as `export` writes it"
 	if err := json.Unmarshal(text, &file); err != nil {
 		if _, wrongShape := errors.AsType[*json.UnmarshalTypeError](err); wrongShape {
 			return nil, errors.New(form + "; use that, or CSV")

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/quantity"
 )
@@ -90,7 +91,7 @@ func (r *reader) categorize(c *column, first []int, levels map[string]dataset.Va
 				return r.noLevel(c, row)
 			}
 		}
-		r.warn(fmt.Sprintf("column %q has %.60q among numbers, so its levels are taken as categories, which have no order", c.name, c.cells[words[0]]))
+		r.warn(fmt.Errorf("column %q has %.60q among numbers, so its levels are taken as categories, which have no order", c.name, c.cells[words[0]]))
 	}
 	for cell := range levels {
 		levels[cell] = dataset.Category(UnescapeCell(cell))
@@ -103,7 +104,7 @@ func (r *reader) noLevel(c *column, row int) error {
 	if c.cells[row] != "" {
 		problem = fmt.Sprintf("has %.60q among numbers", c.cells[row])
 	}
-	return fmt.Errorf("line %d: column %q %s; correct the cell, or if the column is not a parameter, leave it out of --params",
+	return cause.New(cause.BadLevel, "line %d: column %q %s",
 		r.lines[row], c.name, problem)
 }
 
@@ -112,7 +113,7 @@ func (r *reader) warnOfVersions(c *column, first []int, levels map[string]datase
 	for _, row := range first {
 		cell := c.cells[row]
 		if shorter, found := strings.CutSuffix(cell, "0"); found && strings.Contains(shorter, ".") && levels[cell].Float() != 0 && levels[shorter] == levels[cell] {
-			r.warn(fmt.Sprintf("%s and %s in column %q are taken as one level; if they are names, write them like v%[1]s", shorter, cell, c.name))
+			r.warn(fmt.Errorf("%s and %s in column %q are taken as one level; if they are names, write them like v%[1]s", shorter, cell, c.name))
 			return
 		}
 	}
@@ -133,8 +134,8 @@ func (r *reader) checkUnits(c *column, first []int, levels map[string]dataset.Va
 		}
 	}
 	if bare >= 0 && dataset.SizeUnit(c.name) == 1 && smallestSize >= float64(quantity.MiB) && !math.IsInf(smallestSize, 1) {
-		return fmt.Errorf("line %d: %q in column %q has no unit, though other sizes there do; add one, or if it is MiB, use --rename %[3]s=%[3]s_mib",
-			r.lines[bare], c.cells[bare], c.name)
+		return cause.New(cause.NoUnit, "line %d: %q in column %q has no unit, though other sizes there do",
+			r.lines[bare], c.cells[bare], c.name).About(c.name)
 	}
 	return nil
 }

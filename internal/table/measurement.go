@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 )
 
@@ -55,9 +56,9 @@ func (r *reader) measured(metric *column, selected []int) []int {
 	}
 	report := func(skipped []int, reason string) {
 		if len(skipped) == 1 {
-			r.warn(fmt.Sprintf("skipped 1 row %s, on line %d", reason, r.lines[skipped[0]]))
+			r.warn(fmt.Errorf("skipped 1 row %s, on line %d", reason, r.lines[skipped[0]]))
 		} else if len(skipped) > 1 {
-			r.warn(fmt.Sprintf("skipped %d rows %s, the first on line %d", len(skipped), reason, r.lines[skipped[0]]))
+			r.warn(fmt.Errorf("skipped %d rows %s, the first on line %d", len(skipped), reason, r.lines[skipped[0]]))
 		}
 	}
 	report(rejected, "with a status other than accepted")
@@ -116,7 +117,7 @@ func (r *reader) measurements(metric *column, params []*column, rows []int) ([]d
 		}
 		mean, halfWidth, count, width90 := numbers[0], numbers[1], numbers[2], numbers[4]-numbers[3]
 		if halfWidth < 0 || count < 0 || count != math.Trunc(count) || count > math.MaxInt32 {
-			return nil, fmt.Errorf("line %d: ci95 is a half-width and runs is a count; correct them, or if they mean something else, use --rename", r.lines[row])
+			return nil, cause.New(cause.BadSummary, "line %d: ci95 is a half-width and runs is a count", r.lines[row])
 		}
 		if halfWidth > 0 && ci95 != nil && strings.HasSuffix(ci95.cells[row], "%") && !strings.HasSuffix(metric.cells[row], "%") {
 			halfWidth *= math.Abs(mean)
@@ -148,7 +149,7 @@ func (r *reader) unsteadyRuns(counts, steady *column, row int) (int, error) {
 	}
 	count, err := r.measurement(counts, row)
 	if err == nil && (count < 0 || count != math.Trunc(count) || count > math.MaxInt32) {
-		err = fmt.Errorf("line %d: %s is a count; correct it, or if it means something else, use --rename", r.lines[row], UnsteadyColumn)
+		err = cause.New(cause.BadCount, "line %d: %s is a count", r.lines[row], UnsteadyColumn)
 	}
 	return int(count), err
 }
@@ -174,7 +175,7 @@ func (r *reader) measurement(c *column, row int) (float64, error) {
 	case err != nil:
 		return 0, err
 	case !ok:
-		return 0, fmt.Errorf("line %d: %.60q in column %q is not a number; correct or empty the cell, remove the row if it holds units or totals, or check --metric",
+		return 0, cause.New(cause.BadMeasurement, "line %d: %.60q in column %q is not a number",
 			r.lines[row], cell, c.name)
 	case math.Abs(number) > dataset.MaxMagnitude:
 		return 0, fmt.Errorf("line %d: %.60q in column %q is above the limit of %g; correct or empty the cell", r.lines[row], cell, c.name, dataset.MaxMagnitude)

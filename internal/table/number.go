@@ -1,10 +1,10 @@
 package table
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/quantity"
 )
@@ -59,7 +59,7 @@ func (r *reader) number(c *column, row int) (float64, bool, error) {
 	if mark == "" && n.Ambiguous() {
 		mark = r.decimalMark(c, strings.Contains(cell, "."))
 		if mark == "" {
-			return 0, false, fmt.Errorf("line %d: %q in column %q could be %s or %s; say which with --decimal point or --decimal comma",
+			return 0, false, cause.New(cause.AmbiguousNumber, "line %d: %q in column %q could be %s or %s",
 				r.lines[row], cell, c.name, n.Point, n.Comma)
 		}
 	}

@@ -9,12 +9,13 @@ import (
 	"strings"
 	"sync"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/quantity"
 )
 
 var (
-	errTooManyConfigurations = fmt.Errorf("the table is above the limit of %d configurations; narrow it with --where or --params", dataset.MaxConfigurations)
+	errTooManyConfigurations = cause.New(cause.LargeTable, "the table is above the limit of %d configurations", dataset.MaxConfigurations)
 	errOneColumn             = errors.New("the table has one column; separate the parameters and the metric with commas, semicolons or tabs")
 )
 
@@ -43,7 +44,7 @@ type Reading struct {
 	Mean float64
 	// Skipped counts the rows with no metric value, or with a status other than accepted.
 	Skipped  int
-	Warnings []string
+	Warnings []error
 }
 
 // ReadFile reads a dataset and names it after its file. It gives no warnings,
@@ -70,7 +71,7 @@ type reader struct {
 	marks      map[*column][]quantity.DecimalMark
 	tableMarks func() []quantity.DecimalMark
 	status     func() *column
-	warnings   []string
+	warnings   []error
 }
 
 func newReader(t *Table, opts ReadOptions) *reader {
@@ -81,8 +82,8 @@ func newReader(t *Table, opts ReadOptions) *reader {
 	}
 }
 
-func (r *reader) warn(warning string) {
-	r.warnings = append(r.warnings, r.name+": "+warning)
+func (r *reader) warn(warning error) {
+	r.warnings = append(r.warnings, fmt.Errorf("%s: %w", r.name, warning))
 }
 
 // Read makes a dataset of the table. Rows of one configuration are its repeats.
@@ -218,7 +219,7 @@ func (r *reader) matching(c *column, wanted []string, rows []int) ([]int, error)
 		}
 	}
 	if len(kept) == 0 {
-		return nil, fmt.Errorf("no row has %s in column %q; give --where one of %s", dataset.List(wanted), c.name, dataset.List(seen))
+		return nil, cause.New(cause.NoMatchingRow, "no row has %s in column %q", dataset.List(wanted), c.name).About(dataset.List(seen))
 	}
 	return kept, nil
 }

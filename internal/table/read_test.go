@@ -12,6 +12,7 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/quantity"
+	"harness/internal/remedy"
 )
 
 func tryRead(text string, opts ReadOptions) (Reading, error) {
@@ -114,7 +115,7 @@ func TestUnrelatedColumns(t *testing.T) {
 
 func TestCountsAndPooling(t *testing.T) {
 	got := read(t, "a,seconds\n1,8\n1,12\n2,40\n3,n/a\n", ReadOptions{})
-	if got.Rows != 3 || got.Mean != 20 || got.Skipped != 1 || got.Dataset.Samples[0].StdErr != 2 || !strings.Contains(got.Warnings[0], "line 5") {
+	if got.Rows != 3 || got.Mean != 20 || got.Skipped != 1 || got.Dataset.Samples[0].StdErr != 2 || !strings.Contains(got.Warnings[0].Error(), "line 5") {
 		t.Errorf("got %+v", got)
 	}
 	a, b, want := dataset.Summarize(nil, []float64{1, 2, 6}), dataset.Summarize(nil, []float64{7, 9}), dataset.Summarize(nil, []float64{1, 2, 6, 7, 9})
@@ -126,7 +127,7 @@ func TestCountsAndPooling(t *testing.T) {
 
 func TestDoubtfulLevelsAreWarnedOf(t *testing.T) {
 	for text, want := range map[string]string{"v,tpmC\n1.1,3\n1.10,5\n": "taken as one level", "v,tpmC\n1,3\nauto,5\n": "taken as categories"} {
-		if got := read(t, text, ReadOptions{}).Warnings; len(got) != 1 || !strings.Contains(got[0], want) {
+		if got := read(t, text, ReadOptions{}).Warnings; len(got) != 1 || !strings.Contains(got[0].Error(), want) {
 			t.Errorf("%q: got %q", text, got)
 		}
 	}
@@ -150,7 +151,7 @@ func TestRefusals(t *testing.T) {
 		{strings.Repeat("a,", MaxColumns) + "b\n", "limit of 2000 columns"},
 		{strings.Repeat("1\n", MaxRows+2), "limit of 1000000 rows"},
 	} {
-		if _, err := tryRead(c.text, ReadOptions{}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := tryRead(c.text, ReadOptions{}); err == nil || !strings.Contains(remedy.Add(err).Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %s", c.text, err, c.want)
 		}
 	}

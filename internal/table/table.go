@@ -1,6 +1,6 @@
 // Package table turns users' tables into datasets, and holds the rules by which
 // the tables that harnessctl writes read back. Of the project it imports only
-// dataset, quantity and textfile.
+// cause, dataset, quantity and textfile.
 package table
 
 import (
@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/quantity"
 	"harness/internal/textfile"
@@ -124,8 +125,8 @@ func (t *Table) lookup(name string) *column {
 func (t *Table) find(name string) (*column, error) {
 	found := t.lookup(name)
 	if found == nil {
-		return nil, fmt.Errorf("there is no column %q among %s; if it has another name here, use --rename OLD=%s",
-			name, dataset.List(t.Columns()), name)
+		return nil, cause.New(cause.NoColumn, "there is no column %q among %s",
+			name, dataset.List(t.Columns())).About(name)
 	}
 	for _, c := range t.columns {
 		if c != found && c.name == found.name {

@@ -10,6 +10,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/library"
 	"harness/internal/record"
+	"harness/internal/remedy"
 )
 
 // Daemon is how commands reach stored datasets.
@@ -36,7 +37,7 @@ type Library interface {
 
 // Commands returns the commands of this package.
 func Commands(daemon Daemon) []*cobra.Command {
-	return []*cobra.Command{
+	return withRemedies(
 		describeCommand(daemon),
 		importCommand(daemon),
 		predictCommand(daemon),
@@ -46,5 +47,14 @@ func Commands(daemon Daemon) []*cobra.Command {
 		regionsCommand(daemon),
 		templatesCommand(daemon),
 		modelsCommand(daemon),
+	)
+}
+
+// withRemedies has each command name the flag that puts its error right.
+func withRemedies(commands ...*cobra.Command) []*cobra.Command {
+	for _, cmd := range commands {
+		run := cmd.RunE
+		cmd.RunE = func(cmd *cobra.Command, args []string) error { return remedy.Add(run(cmd, args)) }
 	}
+	return commands
 }

@@ -12,11 +12,12 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/study"
+	"harness/internal/remedy"
 )
 
 // Decisions returns the commands that turn a model into a choice.
 func Decisions(daemon Daemon) []*cobra.Command {
-	return []*cobra.Command{packCommand(daemon), recommendCommand(daemon)}
+	return withRemedies(packCommand(daemon), recommendCommand(daemon))
 }
 
 // enoughAlone is how many samples make recommendations hold nine times in ten with no legacy data.
@@ -55,7 +56,7 @@ func loadCandidates(cmd *cobra.Command, data *dataFlags, models *modelFlags, req
 	if err != nil {
 		return candidateSet{}, err
 	}
-	output.Warn(cmd, surface.Warnings...)
+	output.Warn(cmd, remedy.Texts(surface.Warnings)...)
 	in.reportWeights(cmd, surface.LegacyWeights)
 	set := candidateSet{
 		goal: in.goal(), params: in.params, options: surface.Options, recipe: recipe, noLimitReached: in.stored.NoLimitReached,

@@ -13,6 +13,7 @@ import (
 	"harness/internal/library"
 	"harness/internal/modeling/packing"
 	"harness/internal/record"
+	"harness/internal/remedy"
 	"harness/internal/table"
 )
 
@@ -41,7 +42,7 @@ func (f *dataFlags) readOne(cmd *cobra.Command, s *source) (table.Reading, error
 		return table.Reading{}, err
 	}
 	reading, err := s.table.Read(s.opts)
-	output.Warn(cmd, reading.Warnings...)
+	output.Warn(cmd, remedy.Texts(reading.Warnings)...)
 	return reading, err
 }
 
@@ -230,7 +231,7 @@ func (in *inputs) readAll(measured, all []*source) ([]dataset.Dataset, error) {
 		if err != nil {
 			return nil, err
 		}
-		in.warn(reading.Warnings...)
+		in.warn(remedy.Texts(reading.Warnings)...)
 		datasets[i] = reading.Dataset
 		if a, b := datasets[0], datasets[i]; s.opts.Metric == "" && measured[0].opts.Metric == "" && !sameMetric(a.Metric, b.Metric) {
 			in.warn(fmt.Sprintf("%s measures %q, and %s measures %q; if that is not meant, use --metric and --legacy-metric",

@@ -15,6 +15,7 @@ import (
 	"harness/internal/modeling/study"
 	"harness/internal/quantity"
 	"harness/internal/record"
+	"harness/internal/remedy"
 )
 
 func nextCommand(daemon Daemon) *cobra.Command {
@@ -82,7 +83,7 @@ technique, seed, templates, sampler, packing and target error.`,
 		if err != nil {
 			return err
 		}
-		output.Warn(cmd, advice.Warnings...)
+		output.Warn(cmd, remedy.Texts(advice.Warnings)...)
 		in.reportWeights(cmd, advice.LegacyWeights)
 		return writeAdvice(cmd.OutOrStdout(), *format, in.params, advice.Advice)
 	}

@@ -13,6 +13,7 @@ import (
 	"harness/internal/modeling/packing"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
+	"harness/internal/remedy"
 )
 
 // hostFlags describe a host to pack.
@@ -115,7 +116,7 @@ func (f *hostFlags) solve(cmd *cobra.Command, sets []candidateSet, p packing.Pro
 	}
 	p.Seed = sets[0].recipe.Seed
 	packed, err := study.Pack(cmd.Context(), p, spaces...)
-	output.Warn(cmd, packed.Warnings...)
+	output.Warn(cmd, remedy.Texts(packed.Warnings)...)
 	return packed, err
 }
 

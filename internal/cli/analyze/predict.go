@@ -11,6 +11,7 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
+	"harness/internal/remedy"
 )
 
 const predictedColumn = "predicted"
@@ -75,7 +76,7 @@ technique, seed, templates and clues. --save keeps the model with its data, and
 		if err != nil {
 			return err
 		}
-		output.Warn(cmd, surface.Warnings...)
+		output.Warn(cmd, remedy.Texts(surface.Warnings)...)
 		in.reportWeights(cmd, surface.LegacyWeights)
 		if *saveAs != "" {
 			if err := saveModel(cmd, daemon, *saveAs, in, s); err != nil {

@@ -63,7 +63,7 @@ model and packing, and may still be running.`,
 		}
 		return outfile.Replace(*path, 0o666, outfile.Bytes(document.Bytes()))
 	}
-	return cmd
+	return withRemedies(cmd)[0]
 }
 
 func refuseToReplace(path string, inputs []string) error {

@@ -172,17 +172,17 @@ func (m *Model) LegacyWeights() []float64 {
 }
 
 // Warnings each say what to do.
-func (m *Model) Warnings() []string {
-	var warnings []string
+func (m *Model) Warnings() []error {
+	var warnings []error
 	if count := len(m.observed); count > 0 && count < fewSamples {
-		warnings = append(warnings, fmt.Sprintf("with fewer than %d samples the intervals rest mostly on assumptions: measure more configurations", fewSamples))
+		warnings = append(warnings, fmt.Errorf("with fewer than %d samples the intervals rest mostly on assumptions: measure more configurations", fewSamples))
 	}
 	if len(m.observed) > 0 && m.Blank() {
-		warnings = append(warnings, "every sample is zero, so the metric's size is unknown: measure a configuration with more resources")
+		warnings = append(warnings, errors.New("every sample is zero, so the metric's size is unknown: measure a configuration with more resources"))
 	}
 	for i, d := range m.problem.Legacy {
 		if !slices.ContainsFunc(m.guides, func(g *guide) bool { return g.legacy == i }) {
-			warnings = append(warnings, fmt.Sprintf("legacy dataset %s has fewer than 2 samples and was not used: leave it out", d.Name))
+			warnings = append(warnings, fmt.Errorf("legacy dataset %s has fewer than 2 samples and was not used: leave it out", d.Name))
 		}
 	}
 	total := 0.0
@@ -190,7 +190,7 @@ func (m *Model) Warnings() []string {
 		total += weight
 	}
 	if len(m.guides) > 0 && total < unhelpful {
-		warnings = append(warnings, "the legacy data says little about this target: expect to need more samples, or use data from a closer environment")
+		warnings = append(warnings, errors.New("the legacy data says little about this target: expect to need more samples, or use data from a closer environment"))
 	}
 	return warnings
 }

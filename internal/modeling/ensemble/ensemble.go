@@ -1,6 +1,6 @@
 // Package ensemble is Algorithm 1 of the Ensemble paper: it divides a space into
 // regions, ranks templates in each by cross-validation, and predicts with the best
-// one that has an answer. Of the project it imports only dataset, quantity, record
+// one that has an answer. Of the project it imports only cause, dataset, quantity, record
 // and the other modeling packages.
 package ensemble
 
@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/template"
@@ -77,7 +78,7 @@ func (e Ensemble) fit(p modeling.Problem, extra ...member) (*fit, error) {
 		return nil, err
 	}
 	if len(p.Samples) < MinSamples {
-		return nil, fmt.Errorf("an ensemble needs %d samples to rank its templates, and has %d; measure more, or use --technique auto", MinSamples, len(p.Samples))
+		return nil, cause.New(cause.SmallEnsemble, "an ensemble needs %d samples to rank its templates, and has %d", MinSamples, len(p.Samples))
 	}
 	f.place()
 	if err := f.crossValidate(); err != nil {
@@ -138,10 +139,10 @@ func (f *fit) surface(measured []dataset.Sample) (modeling.Surface, error) {
 		s.Predictions[i] = f.scale.around(value, margin)
 	}
 	if unanswered > 0 {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("no chosen template has an answer for %d configurations, which get the samples' average; add one that covers them, such as B-SVM", unanswered))
+		s.Warnings = append(s.Warnings, fmt.Errorf("no chosen template has an answer for %d configurations, which get the samples' average; add one that covers them, such as B-SVM", unanswered))
 	}
 	if beyond := len(doubtful) - unanswered; beyond > 0 {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("no template was tested near %d configurations, so their intervals are wide; measure more levels of each parameter", beyond))
+		s.Warnings = append(s.Warnings, fmt.Errorf("no template was tested near %d configurations, so their intervals are wide; measure more levels of each parameter", beyond))
 	}
 	if len(byProcess)+len(doubtful) == 0 {
 		return s, nil

@@ -189,7 +189,7 @@ func TestFallsBackOutsideAContext(t *testing.T) {
 		t.Errorf("the error is %.3f", mape)
 	}
 	e.Members = e.Members[:1]
-	if s := must(e.Predict(p)); len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], "no chosen template has an answer") {
+	if s := must(e.Predict(p)); len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0].Error(), "no chosen template has an answer") {
 		t.Errorf("got warnings %q", s.Warnings)
 	}
 }
@@ -218,7 +218,7 @@ func TestAnySamplesGiveOrderedIntervalsInAnyOrder(t *testing.T) {
 		}
 		slices.Reverse(p.Samples)
 		slices.Reverse(p.Params)
-		if diff := cmp.Diff(s, must(e.Predict(p))); diff != "" {
+		if diff := cmp.Diff(s, must(e.Predict(p)), byText); diff != "" {
 			t.Fatal(diff)
 		}
 	})
@@ -352,3 +352,6 @@ func TestTheDefaultEnsembleIsAsGoodAsItsProcess(t *testing.T) {
 		t.Errorf("its error is %v, covering %v, and the process's %v", whole, coverage, alone)
 	}
 }
+
+// byText compares warnings by what they say.
+var byText = cmp.Transformer("text", error.Error)

@@ -59,7 +59,7 @@ func (e Ensemble) Next(p modeling.Problem, r sampling.Request) (Advice, error) {
 	case estimate != nil && *estimate <= r.TargetError:
 		advice.Stop = record.TargetMet
 	case advice.Stop != "":
-		advice.Warnings = append(advice.Warnings, fmt.Sprintf("the target of %v is not met: allow more candidates, or repeat each configuration more often", r.TargetError))
+		advice.Warnings = append(advice.Warnings, fmt.Errorf("the target of %v is not met: allow more candidates, or repeat each configuration more often", r.TargetError))
 	}
 	return Advice{advice, f.regions()}, nil
 }

@@ -1,11 +1,10 @@
 package ensemble
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/quantity"
@@ -37,7 +36,7 @@ func (e Ensemble) Refit(p modeling.Problem) (modeling.Surface, error) {
 	}
 	s, err := f.surface(fresh)
 	if off := quantity.Fraction(change); off > farApart {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("the refitted model misses the new samples by %.0f%% on average, because the old ones outweigh them; --technique auto learns the change", off.Percent()))
+		s.Warnings = append(s.Warnings, cause.New(cause.StaleRefit, "the refitted model misses the new samples by %.0f%% on average, because the old ones outweigh them", off.Percent()))
 	}
 	return s, err
 }
@@ -55,7 +54,7 @@ func (e Ensemble) RefitRegions(p modeling.Problem) ([]Region, error) {
 func (e Ensemble) refit(p modeling.Problem) (*fit, []dataset.Sample, error) {
 	fresh := dataset.Dataset{Samples: p.Samples}.Measured().Samples
 	if len(p.Legacy) == 0 || len(fresh) == 0 {
-		return nil, nil, errors.New("a refit needs old samples and new ones; give --legacy and --samples, or use --technique ensemble")
+		return nil, nil, cause.New(cause.NothingToRefit, "a refit needs old samples and new ones")
 	}
 	p.Samples = fresh
 	for _, legacy := range slices.Backward(p.Legacy) {

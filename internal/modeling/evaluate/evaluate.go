@@ -1,6 +1,6 @@
 // Package evaluate scores models by Monte Carlo cross-validation (Iorio's
 // thesis, section 4.4.2), and by the decisions that they lead to (its algorithm
-// 2). It imports dataset, modeling, packing and recommend.
+// 2). It imports cause, dataset, modeling, packing and recommend.
 package evaluate
 
 import (
@@ -11,10 +11,12 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strconv"
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
@@ -113,10 +115,10 @@ func (s Study) Run(ctx context.Context) ([][]Score, error) {
 
 func (s Study) validate() error {
 	if s.Runs < 1 || s.Runs > MaxRuns {
-		return fmt.Errorf("--runs is %d; give from 1 to %d", s.Runs, MaxRuns)
+		return cause.New(cause.RunCount, "there cannot be %d runs", s.Runs).About(strconv.Itoa(MaxRuns))
 	}
 	if len(s.Budgets) == 0 || slices.Min(s.Budgets) < 1 || slices.Max(s.Budgets) >= len(s.Target.Samples) {
-		return fmt.Errorf("--budgets is %v, and %s has %d configurations; give budgets from 1 up that leave some of them to test on",
+		return cause.New(cause.Budgets, "the budgets are %v, and %s has %d configurations",
 			s.Budgets, s.Target.Name, len(s.Target.Samples))
 	}
 	return nil

@@ -104,8 +104,11 @@ func TestUnsampledValuesChangeNoPrediction(t *testing.T) {
 		if after := run(t, study); after[0][0].RMSE.Mean < 100*before[0][0].RMSE.Mean {
 			t.Errorf("the changed values were not scored: %v, then %v", before, after)
 		}
-		if diff := cmp.Diff(surfaces[0], surfaces[1]); diff != "" {
+		if diff := cmp.Diff(surfaces[0], surfaces[1], byText); diff != "" {
 			t.Error(diff)
 		}
 	}
 }
+
+// byText compares warnings by what they say.
+var byText = cmp.Transformer("text", error.Error)

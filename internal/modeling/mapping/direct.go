@@ -1,8 +1,7 @@
 package mapping
 
 import (
-	"fmt"
-
+	"harness/internal/cause"
 	"harness/internal/modeling"
 	"harness/internal/modeling/regress"
 )
@@ -19,7 +18,7 @@ func (d Direct) Predict(p modeling.Problem) (modeling.Surface, error) {
 // Multitask models the legacy and the target as correlated Gaussian processes.
 func Multitask(p modeling.Problem) (modeling.Surface, error) {
 	if len(p.Legacy) != 1 {
-		return modeling.Surface{}, fmt.Errorf("the multi-task model takes one legacy dataset, and has %d; give one --legacy, or use --technique auto", len(p.Legacy))
+		return modeling.Surface{}, cause.New(cause.MultitaskLegacy, "the multi-task model takes one legacy dataset, and has %d", len(p.Legacy))
 	}
 	return overParams(p, func(e encoder) (regress.Model, error) {
 		return regress.FitMultitask(e.points(p.Legacy[0].Samples), e.points(p.Samples))

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/regress"
@@ -31,7 +32,7 @@ func newEncoder(p modeling.Problem, params []string) (encoder, error) {
 		if param.Categorical() {
 			features += len(param.Levels)
 			if features > maxFeatures {
-				return nil, fmt.Errorf("%q brings the categories above this technique's limit of %d; leave it out of --params", param.Name, maxFeatures)
+				return nil, cause.New(cause.ManyCategories, "%q brings the categories above this technique's limit of %d", param.Name, maxFeatures)
 			}
 		}
 	}
@@ -69,7 +70,7 @@ func (s span) scale(value float64) float64 { return (value - s.low) / cmp.Or(s.h
 
 // legacyValues returns each legacy dataset's value at each configuration: looked
 // up where it was measured, and elsewhere from a Gaussian process.
-func legacyValues(p modeling.Problem, datasets []dataset.Dataset, configs []dataset.Config) (values [][]float64, warnings []string, err error) {
+func legacyValues(p modeling.Problem, datasets []dataset.Dataset, configs []dataset.Config) (values [][]float64, warnings []error, err error) {
 	const interpolationPoints = 400
 	e, err := newEncoder(p, p.Params)
 	if err != nil {
@@ -95,7 +96,7 @@ func legacyValues(p modeling.Problem, datasets []dataset.Dataset, configs []data
 			column[i] = interpolate(x).Value
 		}
 		if missing > 0 {
-			warnings = append(warnings, fmt.Sprintf("legacy dataset %s lacks %d of the configurations, and the intervals leave out the error of interpolating them; use --technique auto to include it",
+			warnings = append(warnings, cause.New(cause.InterpolatedLegacy, "legacy dataset %s lacks %d of the configurations, and the intervals leave out the error of interpolating them",
 				legacy.Name, missing))
 		}
 		values = append(values, column)

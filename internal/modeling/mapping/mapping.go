@@ -1,14 +1,13 @@
 // Package mapping holds the techniques of Iorio's thesis: maps from legacy
 // values to target values, direct models, the multi-task Gaussian process,
-// chained maps and extrapolation. It imports dataset, modeling and regress.
+// chained maps and extrapolation. It imports cause, dataset, modeling and regress.
 package mapping
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/regress"
@@ -18,7 +17,7 @@ import (
 // or a ratio is taken against is the last legacy dataset's.
 type Form string
 
-// The values of --map-form.
+// The forms.
 const (
 	Composition Form = "composition"
 	Difference  Form = "difference"
@@ -36,7 +35,7 @@ type Map struct {
 // Predict fits the map to the samples and predicts the whole space.
 func (m Map) Predict(p modeling.Problem) (modeling.Surface, error) {
 	if len(p.Legacy) == 0 {
-		return modeling.Surface{}, errors.New("a map needs legacy data; give --legacy, or use --technique direct")
+		return modeling.Surface{}, cause.New(cause.MapWithoutLegacy, "a map needs legacy data")
 	}
 	configs, rows := locate(p.Space, p.Samples)
 	values, warnings, err := legacyValues(p, p.Legacy, configs)
@@ -74,7 +73,7 @@ type fittedMap func(values [][]float64, row int) regress.Estimate
 func (m Map) fit(p modeling.Problem, configs []dataset.Config, values [][]float64, rows []int, samples []dataset.Sample) (fittedMap, error) {
 	for _, name := range m.Params {
 		if !slices.Contains(p.Params, name) {
-			return nil, fmt.Errorf("%q is not a parameter; give --map-params some of %s, or none", name, dataset.List(p.Params))
+			return nil, cause.New(cause.UnknownMapParameter, "%q is not a parameter", name).About(dataset.List(p.Params))
 		}
 	}
 	e, err := newEncoder(p, m.Params)
@@ -83,7 +82,7 @@ func (m Map) fit(p modeling.Problem, configs []dataset.Config, values [][]float6
 	}
 	base := values[len(values)-1]
 	if zero := slices.Index(base, 0); zero >= 0 && m.Form == Ratio {
-		return nil, fmt.Errorf("the legacy value at %v is 0, so it has no ratio; use --map-form composition or difference", configs[zero])
+		return nil, cause.New(cause.ZeroInRatio, "the legacy value at %v is 0, so it has no ratio", configs[zero])
 	}
 	spans := make([]span, len(values))
 	for k, column := range values {
@@ -121,13 +120,13 @@ func (f Form) terms(legacy float64) (offset, factor float64) {
 	}
 }
 
-func surface(p modeling.Problem, warnings []string, estimate func(row int) regress.Estimate) (modeling.Surface, error) {
+func surface(p modeling.Problem, warnings []error, estimate func(row int) regress.Estimate) (modeling.Surface, error) {
 	s := modeling.Surface{Predictions: make([]modeling.Prediction, len(p.Space)), Warnings: warnings}
 	negative := 0
 	for i, config := range p.Space {
 		e := estimate(i)
 		if sum := e.Value + e.Margin; math.IsNaN(sum) || math.IsInf(sum, 0) {
-			return modeling.Surface{}, fmt.Errorf("the model has no finite value at %v; try another --method or --map-form", config)
+			return modeling.Surface{}, cause.New(cause.InfiniteValue, "the model has no finite value at %v", config)
 		}
 		if e.Value < 0 {
 			negative++
@@ -135,7 +134,7 @@ func surface(p modeling.Problem, warnings []string, estimate func(row int) regre
 		s.Predictions[i] = modeling.Prediction{Value: e.Value, Low: e.Value - e.Margin, High: e.Value + e.Margin}
 	}
 	if negative > 0 && !slices.ContainsFunc(p.Samples, func(s dataset.Sample) bool { return s.Mean < 0 }) {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("%d predictions are below 0, though no sample is; --technique auto or --map-form ratio may suit the data better", negative))
+		s.Warnings = append(s.Warnings, cause.New(cause.NegativeValues, "%d predictions are below 0, though no sample is", negative))
 	}
 	return s, nil
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/regress"
@@ -15,7 +16,7 @@ import (
 // (thesis, section 4.4.5). An earlier step's error shows in the next step's
 // residuals, and so in its intervals.
 func Chain(p modeling.Problem, via []dataset.Dataset, predict func(modeling.Problem) (modeling.Surface, error)) (modeling.Surface, error) {
-	var warnings []string
+	var warnings []error
 	for _, step := range via {
 		toStep := p
 		toStep.Space, toStep.Samples = dataset.Union(p.Space, step.Configs()), step.Samples
@@ -24,7 +25,7 @@ func Chain(p modeling.Problem, via []dataset.Dataset, predict func(modeling.Prob
 			return modeling.Surface{}, fmt.Errorf("mapping onto %s: %w", step.Name, err)
 		}
 		for _, warning := range s.Warnings {
-			warnings = append(warnings, step.Name+": "+warning)
+			warnings = append(warnings, fmt.Errorf("%s: %w", step.Name, warning))
 		}
 		step.Samples = make([]dataset.Sample, len(toStep.Space))
 		for i, config := range toStep.Space {
@@ -47,7 +48,7 @@ func Chain(p modeling.Problem, via []dataset.Dataset, predict func(modeling.Prob
 // The last dataset may be a few samples.
 func (m Map) Extrapolate(p modeling.Problem) (modeling.Surface, error) {
 	if len(p.Legacy) < 2 {
-		return modeling.Surface{}, fmt.Errorf("extrapolation needs at least 2 legacy datasets, and has %d; give each with --legacy, oldest first", len(p.Legacy))
+		return modeling.Surface{}, cause.New(cause.ShortSeries, "extrapolation needs at least 2 legacy datasets, and has %d", len(p.Legacy))
 	}
 	earlier, latest := p.Legacy[:len(p.Legacy)-1], p.Legacy[len(p.Legacy)-1]
 	configs, rows := locate(p.Space, latest.Samples)
@@ -68,7 +69,7 @@ func (m Map) Extrapolate(p modeling.Problem) (modeling.Surface, error) {
 		last[row], doubt[row] = latest.Samples[i].Mean, 0
 	}
 	shifted := append(slices.Clone(values[1:]), last)
-	warnings = append(warnings, "no sample checks this extrapolation, which takes the next step to be like the last; measure a few configurations and use --samples before relying on it")
+	warnings = append(warnings, cause.New(cause.UncheckedExtrapolation, "no sample checks this extrapolation, which takes the next step to be like the last"))
 	p.Samples = latest.Samples
 	return surface(p, warnings, func(row int) regress.Estimate {
 		e := fitted(shifted, row)

@@ -1,6 +1,7 @@
 package packing
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -12,7 +13,9 @@ import (
 
 // equal splits each resource evenly, whatever the weights and floors, and
 // returns warnings on how that compares with the packing.
-func equal(p Problem, kinds []*kind, packed Allocation) (*Allocation, []string) {
+//
+//nolint:staticcheck // Equal is the name of an allocation, so its warnings start with a capital.
+func equal(p Problem, kinds []*kind, packed Allocation) (*Allocation, []error) {
 	share := slices.Clone(p.Capacity)
 	for r := range share {
 		share[r].Amount = modeling.Significant(share[r].Amount/float64(len(p.Tenants)), digits)
@@ -26,7 +29,7 @@ func equal(p Problem, kinds []*kind, packed Allocation) (*Allocation, []string) 
 			return slices.ContainsFunc(share, func(r Resource) bool { return o.Config[r.Name].Float() > r.Amount })
 		})...)
 		if len(choices) == 0 {
-			return nil, []string{fmt.Sprintf("Equal is left out, as tenant %s has no configuration within an equal share; add smaller levels to compare", t.Name)}
+			return nil, []error{fmt.Errorf("Equal is left out, as tenant %s has no configuration within an equal share; add smaller levels to compare", t.Name)}
 		}
 		best := choices[0]
 		for _, o := range choices {
@@ -44,9 +47,9 @@ func equal(p Problem, kinds []*kind, packed Allocation) (*Allocation, []string) 
 	even := newAllocation(p.Tenants, options)
 	switch lead := p.Direction.Score(even.WeightedTotal - packed.WeightedTotal); {
 	case len(short) > 0:
-		return &even, []string{fmt.Sprintf("Equal misses the floor of %s; take it only as a comparison", dataset.List(short))}
+		return &even, []error{fmt.Errorf("Equal misses the floor of %s; take it only as a comparison", dataset.List(short))}
 	case lead > tolerance*math.Abs(packed.WeightedTotal):
-		return &even, []string{"Equal looks better than the packing, which keeps to the space's levels; measure levels at the equal share, and pack again"}
+		return &even, []error{errors.New("Equal looks better than the packing, which keeps to the space's levels; measure levels at the equal share, and pack again")}
 	}
 	return &even, nil
 }

@@ -117,7 +117,7 @@ type Packing struct {
 	Direction dataset.Direction
 	// Floored says that some tenant has a floor, which Solver and Bound take as given.
 	Floored  bool
-	Warnings []string
+	Warnings []error
 }
 
 // Solve returns the same packing for the same problem on a busy machine as on

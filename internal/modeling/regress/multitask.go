@@ -1,10 +1,11 @@
 package regress
 
 import (
-	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"harness/internal/cause"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 // prediction is averaged over a grid of both by marginal likelihood.
 func FitMultitask(legacy, target []Point) (Model, error) {
 	if len(legacy) < 2 || len(target) > maxTargetPoints {
-		return nil, errors.New("the multi-task model needs at least 2 legacy samples and at most 400 of the target; use --technique auto")
+		return nil, cause.New(cause.MultitaskSize, "the multi-task model needs at least 2 legacy samples and at most 400 of the target")
 	}
 	standard, _, _ := standardize(Thin(legacy, legacyPoints))
 	known, err := tuneProcess(standard)

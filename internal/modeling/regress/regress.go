@@ -1,23 +1,24 @@
 // Package regress fits the regressors of Iorio's thesis (sections 3.4 and
-// 4.3) to rows of features, which should span about 0 to 1. It imports nothing
-// else from the project.
+// 4.3) to rows of features, which should span about 0 to 1. Of the project
+// it imports only cause.
 package regress
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"harness/internal/cause"
 )
 
 // Method names a regressor.
 type Method string
 
-// The values of --method.
+// The methods.
 const (
 	Linear          Method = "linear"
 	Polynomial      Method = "polynomial"
@@ -28,7 +29,7 @@ const (
 // MaxPoints bounds a fit, whose time grows with the cube of its points.
 const MaxPoints = 1000
 
-var errSingular = errors.New("the samples' covariance is singular; try another --method")
+var errSingular error = cause.New(cause.Singular, "the samples' covariance is singular")
 
 // Point is an observation Y at the features X.
 type Point struct {
@@ -68,7 +69,7 @@ func Fit(method Method, points []Point) (Model, error) {
 // fitStandardized makes a fit independent of the metric's unit and of the points' order.
 func fitStandardized(points []Point, fit func([]Point) (Model, error)) (Model, error) {
 	if len(points) < 2 || len(points) > MaxPoints {
-		return nil, fmt.Errorf("this method needs from 2 to %d samples, and has %d; use --technique auto, or change the samples", MaxPoints, len(points))
+		return nil, cause.New(cause.MethodSize, "this method needs from 2 to %d samples, and has %d", MaxPoints, len(points))
 	}
 	standard, mean, deviation := standardize(points)
 	model, err := fit(standard)

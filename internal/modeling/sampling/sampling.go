@@ -55,7 +55,7 @@ type Advice struct {
 	// the high side, and the target is met exactly when it is within it.
 	EstimatedError *quantity.Fraction
 	LegacyWeights  []float64
-	Warnings       []string
+	Warnings       []error
 }
 
 // Next keeps no state, and the same input gives the same advice. It needs
@@ -106,7 +106,7 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 }
 
 // shortfall explains a stop that came before the target.
-func shortfall(advice Advice, target quantity.Fraction, unsampled int) string {
+func shortfall(advice Advice, target quantity.Fraction, unsampled int) error {
 	reached := "there are too few samples to estimate the error"
 	if advice.EstimatedError != nil {
 		reached = fmt.Sprintf("the estimated error is %.1f%%", advice.EstimatedError.Percent())
@@ -118,7 +118,7 @@ func shortfall(advice Advice, target quantity.Fraction, unsampled int) string {
 	case unsampled == 0:
 		remedy = "repeat each configuration more often"
 	}
-	return fmt.Sprintf("the target of %v is not met, and %s: %s", target, reached, remedy)
+	return fmt.Errorf("the target of %v is not met, and %s: %s", target, reached, remedy)
 }
 
 func validate(p modeling.Problem, r Request) error {

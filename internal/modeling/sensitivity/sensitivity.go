@@ -1,5 +1,5 @@
 // Package sensitivity ranks parameters by a 2^k factorial analysis (Iorio's
-// thesis, section 4.7.2). Of the project it imports only dataset.
+// thesis, section 4.7.2). Of the project it imports only cause and dataset.
 package sensitivity
 
 import (
@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 )
 
@@ -60,7 +61,7 @@ func Analyze(data dataset.Dataset) (Analysis, error) {
 		}
 		lines := wholeLines(samples, len(p.Levels), stride)
 		if len(lines) == 0 {
-			return Analysis{}, fmt.Errorf("%s lacks %d of its %d corners, such as %v, which leaves none to compare %s by; measure them, choose fewer parameters with --params, or analyse the output of `predict --format csv`",
+			return Analysis{}, cause.New(cause.MissingCorners, "%s lacks %d of its %d corners, such as %v, which leaves none to compare %s by",
 				data.Name, len(missing), len(samples), missing[0], p.Name)
 		}
 		a.Effects = append(a.Effects, effectOf(p, lines))
@@ -72,7 +73,7 @@ func Analyze(data dataset.Dataset) (Analysis, error) {
 		}
 	}
 	if floats.Min(values) == floats.Max(values) {
-		return Analysis{}, fmt.Errorf("%q is the same at every corner of %s, so no parameter has an effect there; check --metric", data.Metric, data.Name)
+		return Analysis{}, cause.New(cause.ConstantMetric, "%q is the same at every corner of %s, so no parameter has an effect there", data.Metric, data.Name)
 	}
 	a.rank(stat.PopVariance(values, nil))
 	return a, nil
@@ -100,7 +101,7 @@ func samplesAt(corners dataset.Space, data dataset.Dataset) (samples []*dataset.
 	case size < 2:
 		return nil, nil, fmt.Errorf("no parameter of %s varies; measure at least two levels of one", data.Name)
 	case size > dataset.MaxConfigurations:
-		return nil, nil, fmt.Errorf("%s has more than the limit of %d corners; choose fewer parameters with --params", data.Name, dataset.MaxConfigurations)
+		return nil, nil, cause.New(cause.ManyCorners, "%s has more than the limit of %d corners", data.Name, dataset.MaxConfigurations)
 	}
 	byKey := make(map[string]*dataset.Sample, len(data.Samples))
 	for i, sample := range data.Samples {

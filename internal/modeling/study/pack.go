@@ -2,10 +2,10 @@ package study
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
@@ -30,11 +30,11 @@ func Pack(ctx context.Context, p packing.Problem, spaces ...dataset.Space) (pack
 	}
 	slices.Sort(free)
 	if len(free) > 0 {
-		packed.Warnings = append(packed.Warnings, fmt.Sprintf("each tenant may take any level of %s; if they share that, add it to --capacity", dataset.List(slices.Compact(free))))
+		packed.Warnings = append(packed.Warnings, cause.New(cause.UnsharedResource, "each tenant may take any level of %s", dataset.List(slices.Compact(free))))
 	}
 	predicted := slices.ContainsFunc(packed.Shares, func(s packing.Share) bool { return s.Basis == modeling.Predicted })
 	if predicted && packed.High-packed.Low > doubtfulWidth*math.Abs(packed.Total) {
-		packed.Warnings = append(packed.Warnings, "the total is so uncertain that another allocation may be much better; measure what next chooses with the same --tenants and --capacity")
+		packed.Warnings = append(packed.Warnings, cause.New(cause.UncertainPacking, "the total is so uncertain that another allocation may be much better"))
 	}
 	return packed, nil
 }

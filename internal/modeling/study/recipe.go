@@ -2,9 +2,9 @@ package study
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
+	"harness/internal/cause"
 	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
 	"harness/internal/modeling/ensemble"
@@ -78,7 +78,7 @@ func (s *Study) Predict(p modeling.Problem) (modeling.Surface, error) {
 	case Chorus:
 		return s.ensemble.Refit(p)
 	}
-	return modeling.Surface{}, fmt.Errorf("this release has no technique %.60q; choose one with --technique", r.Technique)
+	return modeling.Surface{}, cause.New(cause.UnknownTechnique, "this release has no technique %.60q", r.Technique)
 }
 
 // Regions ranks the recipe's templates in each part of the space, whatever its technique.

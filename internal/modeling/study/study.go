@@ -6,13 +6,13 @@
 //   - A configuration that was given up has no value, is never chosen, and is no
 //     part of the estimated error.
 //
-// Of the project it imports only dataset, quantity, record and the other modeling packages.
+// Of the project it imports only cause, dataset, quantity, record and the other modeling packages.
 package study
 
 import (
-	"fmt"
 	"slices"
 
+	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/clue"
@@ -97,7 +97,7 @@ func New(data Data, recipe Recipe) (*Study, error) {
 		s.samples = slices.DeleteFunc(slices.Clone(s.samples), func(sample dataset.Sample) bool { return !kept[sample.Config.Key()] })
 	}
 	if len(s.space) > dataset.MaxConfigurations {
-		return nil, fmt.Errorf("together the datasets have %d configurations, above the limit of %d; narrow them with --where",
+		return nil, cause.New(cause.LargeSpace, "together the datasets have %d configurations, above the limit of %d",
 			len(s.space), dataset.MaxConfigurations)
 	}
 	s.failed = dataset.Without(data.Failed, data.Target.Configs())

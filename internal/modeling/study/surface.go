@@ -17,17 +17,17 @@ type Surface struct {
 	Recipe Recipe
 	// LegacyWeights is as in modeling.Surface.
 	LegacyWeights []float64
-	// Warnings each say what to do.
-	Warnings []string
+	// Warnings is as in modeling.Surface.
+	Warnings []error
 }
 
 // Surface fits the model, and lets every sample overrule it.
 func (s *Study) Surface() (Surface, error) {
-	fitter, warnings := *s, []string(nil)
+	fitter, warnings := *s, []error(nil)
 	if s.recipe.Technique == Ensemble && len(s.samples) < ensemble.MinSamples {
 		// The sampler makes the same exception, so a young campaign has the surface that steers it.
 		fitter.recipe.Technique = Auto
-		warnings = append(warnings, fmt.Sprintf("an ensemble needs %d samples, so the default model stands in: measure more configurations", ensemble.MinSamples))
+		warnings = append(warnings, fmt.Errorf("an ensemble needs %d samples, so the default model stands in: measure more configurations", ensemble.MinSamples))
 	}
 	fitted, err := mapping.Chain(s.problem(s.viable, s.samples), s.data.Via, fitter.Predict)
 	if err != nil {
@@ -67,7 +67,7 @@ func (s *Study) overrule(fitted modeling.Surface) Surface {
 	if runs == 0 {
 		return surface
 	}
-	surface.Warnings = append(surface.Warnings, fmt.Sprintf(
+	surface.Warnings = append(surface.Warnings, fmt.Errorf(
 		"%d of %d samples rest on unsteady runs, and so does any prediction from them; measure again with duration: auto, or a longer one",
 		len(unsteady), len(s.samples)))
 	for _, sample := range borrowed {
