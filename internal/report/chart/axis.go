@@ -66,7 +66,8 @@ func (a Axis) covering(values []float64) Axis {
 	if margin == 0 {
 		margin = 1
 	}
-	if a.Min, a.Max = low-margin, high+margin; a.FromZero && low == 0 {
+	a.Min, a.Max = low-margin, high+margin
+	if a.FromZero && low == 0 {
 		a.Min = 0
 	}
 	return a
@@ -74,7 +75,8 @@ func (a Axis) covering(values []float64) Axis {
 
 // share is how far along the axis a value is, from 0 to 1.
 func (a Axis) share(value float64) float64 {
-	if value = a.clamp(value); a.Log {
+	value = a.clamp(value)
+	if a.Log {
 		return plot.LogScale{}.Normalize(a.Min, a.Max, value)
 	}
 	return plot.LinearScale{}.Normalize(a.Min, a.Max, value)
@@ -86,34 +88,48 @@ func (a Axis) ticks() []Tick {
 	if a.Ticks != nil {
 		return a.Ticks
 	}
-	var values []float64
-	if decades := math.Log10(a.Max / a.Min); a.Log && decades > 0.7 {
-		leading := []float64{1, 2, 5}
-		if decades > 2.5 {
-			leading = leading[:1]
-		}
-		for power := int(math.Floor(math.Log10(a.Min))); power <= 308 && math.Pow10(power) <= a.Max; power++ {
-			for _, lead := range leading {
-				values = append(values, lead*math.Pow10(power))
-			}
-		}
-	} else {
-		const most = 7
-		step := tidy((a.Max-a.Min)/most, 1, 2, 5, 10)
-		if a.Whole {
-			step = max(step, 1)
-		}
-		for i := range most + 1 {
-			values = append(values, (math.Ceil(a.Min/step)+float64(i))*step)
-		}
-	}
 	var ticks []Tick
-	for _, value := range values {
-		if slack := 1e-9 * math.Abs(value); value+slack >= a.Min && value-slack <= a.Max {
+	for _, value := range a.roundNumbers() {
+		slack := 1e-9 * math.Abs(value)
+		if value+slack >= a.Min && value-slack <= a.Max && (!a.Whole || value == math.Trunc(value)) {
 			ticks = append(ticks, Tick{Value: a.clamp(value), Label: figures(value, 7) + a.Suffix})
 		}
 	}
 	return ticks
+}
+
+// roundNumbers are in order, and may reach beyond the axis. They are the places
+// of plot's major ticks, and of its minor ones too where those are few.
+func (a Axis) roundNumbers() (values []float64) {
+	const most = 9
+	if !(a.Min < a.Max) || math.IsInf(a.Max-a.Min, 0) {
+		return nil
+	}
+	if decades := math.Log10(a.Max / a.Min); a.Log && decades > 0.7 {
+		// Below 1, plot leaves out the decade that a range starts in.
+		for _, tick := range (plot.LogTicks{}).Ticks(a.Min/10, a.Max) {
+			switch {
+			case tick.IsMinor():
+			case decades > 2.5:
+				values = append(values, tick.Value)
+			default:
+				values = append(values, tick.Value, 2*tick.Value, 5*tick.Value)
+			}
+		}
+		return values
+	}
+	ticks := plot.DefaultTicks{}.Ticks(a.Min, a.Max)
+	for _, tick := range ticks {
+		switch {
+		case tick.IsMinor() && len(ticks) > most:
+		case math.Abs(tick.Value) < 1e-9*(a.Max-a.Min):
+			values = append(values, 0) // It differs from zero only by rounding.
+		default:
+			values = append(values, tick.Value)
+		}
+	}
+	slices.Sort(values)
+	return values
 }
 
 // widest is the room that the labels of a vertical axis take.
@@ -154,7 +170,8 @@ func (a Axis) dress(axis *plot.Axis, length, beyond float64, horizontal bool) {
 		if horizontal && a.named {
 			room = length/float64(len(a.Ticks)) - 5
 		}
-		if tick.Label = fit(tick.Label, smallSize, room); horizontal {
+		tick.Label = fit(tick.Label, smallSize, room)
+		if horizontal {
 			extent = widthOf(tick.Label, smallSize) + 4
 		}
 		if at := length * a.share(tick.Value); tick.Value == a.clamp(tick.Value) && at-extent/2 >= taken && at+extent/2 <= length+beyond {

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"image/color"
+	"slices"
 	"testing"
 )
 
@@ -33,5 +34,27 @@ func TestAScaleAcrossDecadesIsLogarithmic(t *testing.T) {
 	}
 	if NewScale(Axis{}, Cool(), []float64{-1, 1, 10_000}).Log {
 		t.Error("a negative value is on a log scale")
+	}
+}
+
+func TestAnAxisHasAFewRoundTicks(t *testing.T) {
+	labels := func(a Axis) (texts []string) {
+		for _, tick := range a.ticks() {
+			texts = append(texts, tick.Label)
+		}
+		return texts
+	}
+	if got := labels(Axis{Min: 0.015, Max: 0.6, Log: true}); !slices.Equal(got, []string{"0.02", "0.05", "0.1", "0.2", "0.5"}) {
+		t.Errorf("a log axis has %q", got)
+	}
+	for _, a := range []Axis{
+		{Max: 100}, {Max: 1250}, {Min: -0.31, Max: 0.33}, {Min: 99.99, Max: 100.01}, {Max: 2.1, Whole: true}, {Max: 41, Whole: true},
+		{Min: -60, Max: 200}, {Max: 3e-20}, {Min: -1e100, Max: 1e100}, {Min: 3, Max: 9, Log: true},
+	} {
+		got := labels(a)
+		t.Log(a.Min, a.Max, got)
+		if len(got) < 3 || len(got) > 9 || slices.ContainsFunc(got, func(label string) bool { return len(label) > 8 }) {
+			t.Errorf("%v to %v has %q", a.Min, a.Max, got)
+		}
 	}
 }

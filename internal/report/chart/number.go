@@ -59,14 +59,12 @@ func grouped(n float64) string {
 }
 
 // RoundUp returns the first number at or above n that makes a tidy end for an axis.
-func RoundUp(n float64) float64 { return tidy(n, 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) }
-
-func tidy(n float64, leading ...float64) float64 {
+func RoundUp(n float64) float64 {
 	if n <= 0 {
 		return 0
 	}
 	decade := math.Pow(10, math.Floor(math.Log10(n)))
-	for _, lead := range leading {
+	for _, lead := range []float64{1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10} {
 		if lead*decade >= n*(1-1e-9) {
 			return lead * decade
 		}
