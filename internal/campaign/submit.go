@@ -24,7 +24,7 @@ func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Sta
 	now := time.Now()
 	c := record.Campaign{
 		Name: e.Name, State: record.Queued, Strategy: e.Sampling.Strategy, Metric: e.Metric, Seed: e.Seed, Pool: e.Pool(),
-		Created: now, QueuedAt: now, Goal: e.Sampling.Goal,
+		Created: now, QueuedAt: now, Goal: e.Sampling.Goal, Spellings: e.Space.Spellings(),
 		Progress: record.Progress{
 			Configurations: plan.Configurations, RunsLeft: plan.Runs,
 			TrialTime: time.Duration(plan.TrialSeconds * float64(time.Second)),

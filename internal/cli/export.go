@@ -16,7 +16,9 @@ func exportCommand(client connect) *cobra.Command {
 		Use:   "export NAME",
 		Short: "Print a dataset's samples, or every run with its verdict",
 		Long: `Print a dataset's samples, or with --runs every run with its verdict. CPU is in
-cores, bandwidth in MiB/s and sizes in MiB. With --runs, JSON adds each run's traces.`,
+cores, bandwidth in MiB/s and sizes in MiB. A table shows the sizes of your own
+parameters as they were typed, and CSV and JSON in bytes. With --runs, JSON adds
+each run's traces.`,
 		Args: oneArgument,
 	}
 	runs := cmd.Flags().Bool("runs", false, "a row for each run, rejected ones included")
@@ -30,24 +32,25 @@ cores, bandwidth in MiB/s and sizes in MiB. With --runs, JSON adds each run's tr
 		if err != nil {
 			return err
 		}
-		data := stored.Dataset
+		data, spellings := stored.Dataset, stored.Levels.Spellings()
 		if *format == analyze.Benchmark {
-			warnOfUnsteady(cmd, data)
+			warnOfUnsteady(cmd, data, spellings)
 		}
 		// Files keep the order measured, by which `next` checks its own predictions.
 		if *format == output.Table {
 			sortSamples(data)
 		}
-		return analyze.WriteDataset(cmd.OutOrStdout(), *format, data)
+		return analyze.WriteDataset(cmd.OutOrStdout(), *format, data, spellings)
 	}
 	return cmd
 }
 
 // warnOfUnsteady names the samples that rest on unsteady runs, for a format that has no column to mark them in.
-func warnOfUnsteady(cmd *cobra.Command, data dataset.Dataset) {
+func warnOfUnsteady(cmd *cobra.Command, data dataset.Dataset, spellings dataset.Spellings) {
 	for _, sample := range data.Measured().Samples {
 		if sample.Unsteady > 0 {
-			output.Warn(cmd, fmt.Sprintf("%d of the %d runs at %v were unsteady; measure again with duration: auto, or a longer one", sample.Unsteady, sample.Runs, sample.Config))
+			output.Warn(cmd, fmt.Sprintf("%d of the %d runs at %s were unsteady; measure again with duration: auto, or a longer one",
+				sample.Unsteady, sample.Runs, spellings.Config(sample.Config)))
 		}
 	}
 }

@@ -159,7 +159,7 @@ func runRows(out *bufio.Writer, format output.Format, of library.Columns, metric
 	}
 	rows := output.NewRows(out, format, header...)
 	return func(run results.JudgedRun) error {
-		cells := append(output.Levels(of.Params, run.Config), metricCell(run, metric))
+		cells := append(output.Levels(of.Params, run.Config, of.Spellings), metricCell(run, metric))
 		for _, column := range columns {
 			cells = append(cells, column.cell(run))
 		}

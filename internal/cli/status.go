@@ -60,7 +60,7 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 		s.Trials = []campaign.Current{*s.Current}
 	}
 	for _, current := range s.Trials {
-		fields = append(fields, field{"now", describeCurrent(&current)})
+		fields = append(fields, field{"now", describeCurrent(&current, s.Spellings)})
 	}
 	fields = append(fields, field{"pool", s.Pool})
 	for _, host := range s.Hosts {

@@ -12,6 +12,7 @@ import (
 	"harness/internal/api"
 	"harness/internal/campaign"
 	"harness/internal/cli/output"
+	"harness/internal/dataset"
 	"harness/internal/record"
 	"harness/internal/results"
 )
@@ -72,7 +73,7 @@ func (p *progress) show(s campaign.Status) {
 	position := fmt.Sprintf("[%d/%d]", s.Runs, s.Runs+s.RunsLeft)
 	if run := s.LastRun; run != nil && run.Number > p.shownRun {
 		p.shownRun = run.Number
-		fmt.Fprintln(p.out, printable(position+" "+describeRun(*run, s.Metric, s.Pool != "")+remaining(s)))
+		fmt.Fprintln(p.out, printable(position+" "+describeRun(*run, s.Campaign)+remaining(s)))
 	}
 	stage := ""
 	switch {
@@ -81,7 +82,7 @@ func (p *progress) show(s campaign.Status) {
 	case s.Current != nil && s.Current.Config == nil:
 		stage = string(s.Current.Phase)
 	case s.Current != nil && p.width > 0:
-		line := []rune(printable(position + " " + describeCurrent(s.Current) + remaining(s)))
+		line := []rune(printable(position + " " + describeCurrent(s.Current, s.Spellings) + remaining(s)))
 		fmt.Fprint(p.out, string(line[:min(len(line), p.width-1)]))
 	}
 	if stage != "" && stage != p.shownStage {
@@ -90,12 +91,12 @@ func (p *progress) show(s campaign.Status) {
 	p.shownStage = cmp.Or(stage, p.shownStage)
 }
 
-func describeRun(run results.JudgedRun, metric string, pooled bool) string {
-	text := run.Config.String() + ":"
-	if value, ok := run.Metrics[metric]; ok {
-		text += " " + output.Round(value) + " " + metric
+func describeRun(run results.JudgedRun, c record.Campaign) string {
+	text := c.Spellings.Config(run.Config) + ":"
+	if value, ok := run.Metrics[c.Metric]; ok {
+		text += " " + output.Round(value) + " " + c.Metric
 	}
-	if pooled && run.Host != "" {
+	if c.Pool != "" && run.Host != "" {
 		text += " on " + run.Host
 	}
 	if run.Status != results.Accepted {
@@ -107,10 +108,10 @@ func describeRun(run results.JudgedRun, metric string, pooled bool) string {
 	return text
 }
 
-func describeCurrent(current *campaign.Current) string {
+func describeCurrent(current *campaign.Current, spellings dataset.Spellings) string {
 	text := string(current.Phase)
 	if current.Config != nil {
-		text += " " + current.Config.String()
+		text += " " + spellings.Config(current.Config)
 	}
 	if current.Host != "" {
 		text += " on " + current.Host

@@ -62,3 +62,20 @@ func TestOnlySomeBuiltInsUseUpAHost(t *testing.T) {
 		t.Error("a server's variable or a program's own parameter uses up a host")
 	}
 }
+
+func TestOnlySizesInBytesAreSpelledAsTyped(t *testing.T) {
+	spellings := Space{
+		{Name: "block", Levels: []Value{Number(4096), Number(128 << 20)}, Typed: []string{"4096", "128MB"}},
+		{Name: Memory, Levels: []Value{Number(1024)}, Typed: []string{"1GiB"}},
+		{Name: "sync", Levels: []Value{Bool(true)}, Typed: []string{"on"}},
+	}.Spellings()
+	config := Config{"block": Number(128 << 20), Memory: Number(1024), "sync": Bool(true)}
+	if got := spellings.Config(config); got != "block=128MB memory=1024 sync=true" {
+		t.Errorf("got %s", got)
+	}
+	for size, want := range map[float64]string{4096: "4096", 256 << 20: "256MiB", 128<<20 + 4096: "134221824", -1: "-1"} {
+		if got := spellings.Level("block", Number(size)); got != want {
+			t.Errorf("%v: got %s, want %s", size, got, want)
+		}
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Limits on a space.
@@ -31,13 +30,7 @@ func (c Config) Key() string {
 	return string(key)
 }
 
-func (c Config) String() string {
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(c)) {
-		pairs = append(pairs, name+"="+c[name].String())
-	}
-	return strings.Join(pairs, " ")
-}
+func (c Config) String() string { return Spellings(nil).Config(c) }
 
 // Parameter is a knob with its levels.
 type Parameter struct {

@@ -96,6 +96,8 @@ type Columns struct {
 	Params  []string         `json:"params"`
 	Metric  string           `json:"metric"`
 	Metrics []dataset.Metric `json:"metrics"`
+	// Spellings has the sizes among the levels, as they were typed.
+	Spellings dataset.Spellings `json:"spellings,omitempty"`
 	// Pool is set if workers made the runs.
 	Pool string `json:"pool,omitempty"`
 }
@@ -107,7 +109,7 @@ func (l *Library) Runs(name string, withDetail bool) (Columns, iter.Seq2[results
 		return Columns{}, nil, err
 	}
 	e := h.experiment
-	columns := Columns{Params: e.Space.Names(), Metric: e.Metric, Metrics: e.Metrics(), Pool: e.Pool()}
+	columns := Columns{Params: e.Space.Names(), Metric: e.Metric, Metrics: e.Metrics(), Spellings: e.Space.Spellings(), Pool: e.Pool()}
 	return columns, l.judgedRuns(h, withDetail), nil
 }
 

@@ -80,6 +80,8 @@ type Campaign struct {
 	Created  time.Time `json:"created"`
 	// Pool is empty for a campaign on the daemon's own machine.
 	Pool string `json:"pool,omitempty"`
+	// Spellings is for showing the campaign's levels without reading its experiment.
+	Spellings dataset.Spellings `json:"spellings,omitempty"`
 	// QueuedAt orders the queue.
 	QueuedAt   time.Time  `json:"queued_at"`
 	Goal       Goal       `json:"goal"`

@@ -130,7 +130,7 @@ func checkMapsAgainstTheTable(r reader) {
 	}{{"buffer_pool", "io", "cpu", 0.25, 77}, {"cpu", "buffer_pool", "io", 4, 55}, {"io", "cpu", "buffer_pool", 64, 35}} {
 		r.pick("Across", slice.across)
 		r.pick("Up", slice.up)
-		r.pick("Held at", setting(slice.held, dataset.Number(slice.level)))
+		r.pick("Held at", new(speller).setting(slice.held, dataset.Number(slice.level)))
 		cells := browsertest.Eval[[][3]string](r.Page, `{
 			const chart = document.querySelector("#maps svg"), [, across, up] = chart.querySelectorAll(":scope > g");
 			const middle = (e, from, to) => (e.getBoundingClientRect()[from] + e.getBoundingClientRect()[to]) / 2;

@@ -69,7 +69,8 @@ func (s *surface) leading(e sensitivity.Effect, others []sensitivity.Effect) str
 	}) {
 		claim = "No parameter clearly matters most: taking " + e.Parameter
 	}
-	return fmt.Sprintf("%s from %v to %s %s %s by %s, on average over the others' extremes", claim, e.Low, amount(e.Parameter, e.High), verb, s.Target.Metric, size)
+	return fmt.Sprintf("%s from %s to %s %s %s by %s, on average over the others' extremes",
+		claim, s.spellings.Level(e.Parameter, e.Low), s.amount(e.Parameter, e.High), verb, s.Target.Metric, size)
 }
 
 func (s *surface) ranking(analysis sensitivity.Analysis) figure {
@@ -93,7 +94,7 @@ func (s *surface) ranking(analysis sensitivity.Analysis) figure {
 // profile follows one parameter through a cell, with the others held.
 func (s *surface) profile(axis int, through *cell) (figure, bool) {
 	param := s.axes[axis]
-	x, place := levelAxis(param)
+	x, place := s.levelAxis(param)
 	// No line crosses a configuration whose value is withheld.
 	var lines, bands [][]chart.Point
 	points, broken := map[modeling.Basis][]chart.Point{}, true
@@ -122,7 +123,7 @@ func (s *surface) profile(axis int, through *cell) (figure, bool) {
 	series[0].Name = "90% interval"
 	held := ""
 	if others := slices.Delete(s.axes.Names(), axis, axis+1); len(others) > 0 {
-		held = "at " + describe(others, through.config)
+		held = "at " + s.describe(others, through.config)
 	}
 	series = append(series,
 		chart.Series{Name: string(modeling.Predicted), Mark: chart.Dots, Colour: chart.Sky, Points: points[modeling.Predicted]},
@@ -134,7 +135,7 @@ func (s *surface) profile(axis int, through *cell) (figure, bool) {
 // spread stands in for a profile where the space has no line of configurations along a parameter.
 func (s *surface) spread(axis int) figure {
 	param := s.axes[axis]
-	x, place := levelAxis(param)
+	x, place := s.levelAxis(param)
 	values := make([][]float64, len(param.Levels))
 	for _, c := range s.where((*cell).hasValue) {
 		values[c.levels[axis]] = append(values[c.levels[axis]], c.value)
@@ -164,14 +165,14 @@ func unordered(param dataset.Parameter) bool {
 }
 
 // levelAxis is to scale for numbers, and logarithmic where they double. It returns each level's place too.
-func levelAxis(param dataset.Parameter) (chart.Axis, func(level int) float64) {
+func (s speller) levelAxis(param dataset.Parameter) (chart.Axis, func(level int) float64) {
 	if unordered(param) {
-		return slots(param), func(level int) float64 { return float64(level) }
+		return s.slots(param), func(level int) float64 { return float64(level) }
 	}
 	axis := chart.Axis{Label: withUnit(param.Name)}
 	var values []float64
 	for _, level := range param.Levels {
-		values, axis.Ticks = append(values, level.Float()), append(axis.Ticks, chart.Tick{Value: level.Float(), Label: level.String()})
+		values, axis.Ticks = append(values, level.Float()), append(axis.Ticks, chart.Tick{Value: level.Float(), Label: s.spellings.Level(param.Name, level)})
 	}
 	if len(values) > 16 {
 		axis.Ticks = nil

@@ -65,13 +65,13 @@ func (s *surface) maps(p *page) *section {
 	data := &mapData{Extreme: s.extreme()}
 	var axes []chart.Axis
 	for _, param := range s.axes {
-		axes = append(axes, slots(param))
+		axes = append(axes, s.slots(param))
 	}
 	data.Frame = chart.MapFrame(chart.Margin(axes...))
 	for i, param := range s.axes {
 		axis := mapAxis{Name: param.Name, Across: p.layer(data.Frame.Across(axes[i])), Up: p.layer(data.Frame.Up(axes[i]))}
 		for _, level := range param.Levels {
-			axis.Settings = append(axis.Settings, setting(param.Name, level))
+			axis.Settings = append(axis.Settings, s.setting(param.Name, level))
 		}
 		data.Axes = append(data.Axes, axis)
 	}
@@ -101,10 +101,10 @@ func (s *surface) maps(p *page) *section {
 }
 
 // slots gives each level the same room, which is a log scale where levels double.
-func slots(param dataset.Parameter) chart.Axis {
+func (s speller) slots(param dataset.Parameter) chart.Axis {
 	var labels []string
 	for _, level := range param.Levels {
-		labels = append(labels, level.String())
+		labels = append(labels, s.spellings.Level(param.Name, level))
 	}
 	return chart.Slots(withUnit(param.Name), labels, !param.Categorical())
 }
@@ -150,7 +150,7 @@ func (s *surface) about(c *cell) string {
 			text += "; ±" + chart.Number(c.sample.CI95()) + " at 95%"
 		}
 	case modeling.Borrowed:
-		text += " from " + describe(s.axes.Names(), c.sample.BorrowedFrom)
+		text += " from " + s.describe(s.axes.Names(), c.sample.BorrowedFrom)
 	case modeling.Predicted:
 		text += "; 90% interval " + interval(c.known.Low, c.known.High)
 	case modeling.Failed:

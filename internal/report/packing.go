@@ -82,8 +82,8 @@ func (s *surface) showPacking(p packing.Packing) *section {
 	}
 	out := &section{
 		ID: "packing", Title: "Packing",
-		Lead:    fmt.Sprintf("%s of this workload share %s, for the %s total %s.", count(len(p.Shares), "tenant"), describe(resources, host), goal, s.Target.Metric),
-		Figures: []figure{s.totals(p), shares(p)},
+		Lead:    fmt.Sprintf("%s of this workload share %s, for the %s total %s.", count(len(p.Shares), "tenant"), s.describe(resources, host), goal, s.Target.Metric),
+		Figures: []figure{s.totals(p), s.shares(p)},
 		Notes:   append(remedy.Texts(p.Warnings), "Each tenant is taken to perform as it did alone under the same limits."),
 	}
 	if own := s.unshared(resources); own != "" {
@@ -105,7 +105,7 @@ func (s *surface) unshared(shared []string) string {
 	own := slices.DeleteFunc(slices.Clone(s.Target.Params), func(name string) bool {
 		return !dataset.UsesUpHost(name) || slices.Contains(shared, name) || slices.Contains(s.axes.Names(), name)
 	})
-	return describe(own, s.cells[0].config)
+	return s.describe(own, s.cells[0].config)
 }
 
 // tenantParts gives each tenant a colour, and a name while the colours tell them apart.
@@ -148,10 +148,11 @@ func (s *surface) totals(p packing.Packing) figure {
 	return figure{bars.Draw(), caption + " It is the best found, and none can be better than " + chart.Number(p.Bound) + "."}
 }
 
-func shares(p packing.Packing) figure {
+func (s speller) shares(p packing.Packing) figure {
 	bars := chart.Bars{Title: "Who gets what", X: chart.Axis{Label: "share of the host", Suffix: "%", Max: 100}, Parts: tenantParts(p)}
 	for _, resource := range p.Capacity {
-		r := chart.Row{Name: withUnit(resource.Name), Note: dataset.FormatNumber(p.Used(resource.Name)) + " of " + dataset.FormatNumber(resource.Amount)}
+		spell := func(amount float64) string { return s.spellings.Level(resource.Name, dataset.Number(amount)) }
+		r := chart.Row{Name: withUnit(resource.Name), Note: spell(p.Used(resource.Name)) + " of " + spell(resource.Amount)}
 		for _, share := range p.Shares {
 			r.Lengths = append(r.Lengths, 100*share.Config[resource.Name].Float()/max(resource.Amount, math.SmallestNonzeroFloat64))
 		}

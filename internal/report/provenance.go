@@ -20,7 +20,7 @@ func (s *surface) provenance() *section {
 	}
 	out.Facts = []fact{{"Dataset", s.Target.Name}, {"Selection", s.Selection}, {"Metric", metric}}
 	for _, param := range dataset.SpaceOf(s.Target.Params, s.study.Space()) {
-		out.Facts = append(out.Facts, fact{withUnit(param.Name), levels(param)})
+		out.Facts = append(out.Facts, fact{withUnit(param.Name), s.levels(param)})
 	}
 	for _, legacy := range s.Legacy {
 		out.Facts = append(out.Facts, fact{"Legacy", fmt.Sprintf("%s, with %s of %s", legacy.Name, count(len(legacy.Samples), "sample"), legacy.Metric)})
@@ -36,14 +36,15 @@ func (s *surface) provenance() *section {
 	return out
 }
 
-func levels(param dataset.Parameter) string {
+func (s speller) levels(param dataset.Parameter) string {
 	const most = 24
 	if last := len(param.Levels) - 1; last >= most {
-		return fmt.Sprintf("%s from %v to %v", count(last+1, "level"), param.Levels[0], param.Levels[last])
+		return fmt.Sprintf("%s from %s to %s", count(last+1, "level"),
+			s.spellings.Level(param.Name, param.Levels[0]), s.spellings.Level(param.Name, param.Levels[last]))
 	}
 	var texts []string
 	for _, level := range param.Levels {
-		texts = append(texts, level.String())
+		texts = append(texts, s.spellings.Level(param.Name, level))
 	}
 	return strings.Join(texts, ", ")
 }

@@ -56,7 +56,7 @@ func (s *surface) regionTable() *section {
 				next = fmt.Sprintf("%s, %s", score.Template, heldOutError(score))
 			}
 		}
-		t.add(row{Cells: []string{whole(i + 1), region.String(), whole(region.Configurations), whole(region.Samples), region.Winner, heldOutError(winner), winner.Fitted, next}})
+		t.add(row{Cells: []string{whole(i + 1), region.Describe(s.spellings), whole(region.Configurations), whole(region.Samples), region.Winner, heldOutError(winner), winner.Fitted, next}})
 	}
 	return &section{
 		ID: "regions", Title: "Regions", Tables: []table{withoutEmptyColumns(t)},

@@ -205,7 +205,7 @@ func TestOddDataIsDrawn(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, bad := range []string{"NaN", "+Inf", "-Inf", "%!"} {
-			if at := strings.Index(document.String(), bad); at >= 0 && !strings.Contains(describe(space.Names(), in.Space[0])+describe(space.Names(), in.Space[len(in.Space)-1]), bad) {
+			if at := strings.Index(document.String(), bad); at >= 0 && !strings.Contains(new(speller).describe(space.Names(), in.Space[0])+new(speller).describe(space.Names(), in.Space[len(in.Space)-1]), bad) {
 				t.Fatalf("it has %s", document.String()[max(0, at-100):at+20])
 			}
 		}
@@ -220,7 +220,7 @@ func TestLevelsThatDoubleGetALogScale(t *testing.T) {
 			hosttest.Must(t, value.UnmarshalJSON([]byte(level)))
 			param.Levels = append(param.Levels, value)
 		}
-		if axis, _ := levelAxis(param); axis.Log != want {
+		if axis, _ := new(speller).levelAxis(param); axis.Log != want {
 			t.Errorf("the scale of %s is logarithmic: %v", text, axis.Log)
 		}
 	}

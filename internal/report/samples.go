@@ -31,7 +31,7 @@ func (s *surface) samples() *section {
 			value = c.spell(c.value)
 		}
 		if c.basis == modeling.Borrowed {
-			origin += " from " + describe(s.axes.Names(), c.sample.BorrowedFrom)
+			origin += " from " + s.describe(s.axes.Names(), c.sample.BorrowedFrom)
 		} else if c.sample.StdErr > 0 {
 			ci = chart.Number(c.sample.CI95())
 		}
@@ -64,7 +64,7 @@ func (s *surface) configTable(title string, rows int, more ...column) table {
 func (s *surface) configRow(c *cell, more ...string) row {
 	var cells []string
 	for _, name := range s.axes.Names() {
-		cells = append(cells, c.config[name].String())
+		cells = append(cells, s.spellings.Level(name, c.config[name]))
 	}
 	return row{Cells: append(cells, more...)}
 }

@@ -40,6 +40,7 @@ func (c *cell) spell(value float64) string {
 // surface is the input with its model fitted. Each section of the report is one of its methods.
 type surface struct {
 	Input
+	speller
 	// axes is the parameters that vary, or the first if none does.
 	axes dataset.Space
 	// cells is in the order of the levels.
@@ -53,7 +54,10 @@ type surface struct {
 }
 
 func newSurface(in Input) (_ *surface, err error) {
-	s := &surface{Input: in, byKey: map[string]*cell{}, cellCount: map[modeling.Basis]int{}, fitted: study.Surface{Recipe: in.Recipe}}
+	s := &surface{
+		Input: in, speller: speller{in.Levels.Spellings()}, fitted: study.Surface{Recipe: in.Recipe},
+		byKey: map[string]*cell{}, cellCount: map[modeling.Basis]int{},
+	}
 	if s.study, err = study.New(in.Data, in.Recipe); err != nil {
 		return nil, err
 	}
@@ -160,7 +164,7 @@ func (s *surface) finding(sentence string) string {
 }
 
 // name describes a configuration by the parameters that vary.
-func (s *surface) name(c *cell) string { return describe(s.axes.Names(), c.config) }
+func (s *surface) name(c *cell) string { return s.describe(s.axes.Names(), c.config) }
 
 // allRuns is the runs of every cell, in the order made.
 func (s *surface) allRuns() []*results.JudgedRun {

@@ -30,24 +30,29 @@ func withUnit(name string) string {
 	return name
 }
 
-// setting writes a level as "io 48 MiB/s".
-func setting(name string, level dataset.Value) string { return name + " " + amount(name, level) }
+// speller writes levels, with each size as it was typed.
+type speller struct{ spellings dataset.Spellings }
 
-func amount(name string, level dataset.Value) string {
+// setting writes a level as "io 48 MiB/s".
+func (s speller) setting(name string, level dataset.Value) string {
+	return name + " " + s.amount(name, level)
+}
+
+func (s speller) amount(name string, level dataset.Value) string {
 	u := unit(name)
 	switch {
-	case u == "" || level.Kind() != dataset.Numeric:
-		return level.String()
+	case u == "" || level.Kind() != dataset.Numeric || s.spellings.Has(name):
+		return s.spellings.Level(name, level)
 	case u == "cores" && level.Float() == 1:
 		u = "core"
 	}
 	return level.String() + " " + u
 }
 
-func describe(params []string, config dataset.Config) string {
+func (s speller) describe(params []string, config dataset.Config) string {
 	var settings []string
 	for _, name := range params {
-		settings = append(settings, setting(name, config[name]))
+		settings = append(settings, s.setting(name, config[name]))
 	}
 	return strings.Join(settings, ", ")
 }

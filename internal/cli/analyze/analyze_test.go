@@ -93,7 +93,7 @@ func TestExportsReadBack(t *testing.T) {
 	for _, format := range []output.Format{output.CSV, output.JSON} {
 		var out strings.Builder
 		path := filepath.Join(t.TempDir(), "new host."+string(format))
-		if err := WriteDataset(&out, format, awkward()); err != nil || os.WriteFile(path, []byte(out.String()), 0o600) != nil {
+		if err := WriteDataset(&out, format, awkward(), nil); err != nil || os.WriteFile(path, []byte(out.String()), 0o600) != nil {
 			t.Fatal(err)
 		}
 		got, err := table.ReadFile(path, table.ReadOptions{})
@@ -118,7 +118,7 @@ func TestBenchmarkFormat(t *testing.T) {
 	data := awkward()
 	data.Params = []string{"-9", "sync", "note"}
 	var out strings.Builder
-	if err := WriteDataset(&out, Benchmark, data); err != nil {
+	if err := WriteDataset(&out, Benchmark, data, nil); err != nil {
 		t.Fatal(err)
 	}
 	reader := benchfmt.NewReader(strings.NewReader(out.String()), "")

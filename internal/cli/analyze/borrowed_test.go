@@ -18,7 +18,7 @@ func TestBorrowedValuesAreMarkedAndNeverReadBack(t *testing.T) {
 	}}
 	for format, mark := range map[output.Format]string{output.Table: "page_cache=32", output.CSV: "64,7,,,page_cache=32", output.JSON: `"borrowed_from"`, Benchmark: "page_cache=32"} {
 		var out strings.Builder
-		if err := WriteDataset(&out, format, data); err != nil || strings.Count(out.String(), mark) != 1 || format == Benchmark && strings.Contains(out.String(), "=64") {
+		if err := WriteDataset(&out, format, data, nil); err != nil || strings.Count(out.String(), mark) != 1 || format == Benchmark && strings.Contains(out.String(), "=64") {
 			t.Errorf("%s: %v in\n%s", format, err, &out)
 		}
 		if format != output.CSV && format != output.JSON {

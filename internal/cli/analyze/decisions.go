@@ -26,9 +26,10 @@ const enoughAlone = 10
 // candidateSet is what a decision chooses from, for one workload.
 type candidateSet struct {
 	goal
-	params  []string
-	options []modeling.Option
-	recipe  study.Recipe
+	params    []string
+	spellings dataset.Spellings
+	options   []modeling.Option
+	recipe    study.Recipe
 	// noLimitReached is as in library.Stored.
 	noLimitReached bool
 	// unguided says that few samples and no legacy data are behind the predictions.
@@ -59,7 +60,8 @@ func loadCandidates(cmd *cobra.Command, data *dataFlags, models *modelFlags, req
 	output.Warn(cmd, remedy.Texts(surface.Warnings)...)
 	in.reportWeights(cmd, surface.LegacyWeights)
 	set := candidateSet{
-		goal: in.goal(), params: in.params, options: surface.Options, recipe: recipe, noLimitReached: in.stored.NoLimitReached,
+		goal: in.goal(), params: in.params, spellings: in.levels.Spellings(), options: surface.Options,
+		recipe: recipe, noLimitReached: in.stored.NoLimitReached,
 		unguided: (len(in.legacy) == 0 || recipe.Technique == study.Direct) && len(s.Samples()) < enoughAlone,
 	}
 	if req.list != "" {
@@ -80,6 +82,9 @@ func (set candidateSet) respell(names []string) {
 				set.options[o].Config = config
 			}
 			set.params[i] = names[at]
+			if set.spellings.Has(own) {
+				set.spellings[names[at]] = set.spellings[own]
+			}
 		}
 	}
 }
@@ -132,7 +137,7 @@ func (set candidateSet) warnOfWeakPromises(cmd *cobra.Command, chosen []modeling
 	}
 	if i := slices.IndexFunc(chosen, func(o modeling.Option) bool { return o.Low == o.High }); i >= 0 {
 		output.Warn(cmd, fmt.Sprintf("the value at %s has no spread, so the service level allows nothing for noise; give repeated runs or a ci95 column, or ask for a margin",
-			chosen[i].Config))
+			set.spellings.Config(chosen[i].Config)))
 	}
 }
 

@@ -25,16 +25,16 @@ DATA is a file or a stored dataset's name.`,
 	data := addDataFlags(cmd, daemon)
 	format := output.Flag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		reading, err := data.loadOne(cmd, args[0])
+		reading, spellings, err := data.loadOne(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		return writeDescription(cmd.OutOrStdout(), *format, reading)
+		return writeDescription(cmd.OutOrStdout(), *format, reading, spellings)
 	}
 	return cmd
 }
 
-func writeDescription(w io.Writer, format output.Format, reading table.Reading) error {
+func writeDescription(w io.Writer, format output.Format, reading table.Reading, spellings dataset.Spellings) error {
 	data := reading.Dataset
 	space := dataset.SpaceOf(data.Params, data.Configs())
 	var mean *float64
@@ -60,7 +60,7 @@ func writeDescription(w io.Writer, format output.Format, reading table.Reading) 
 	fmt.Fprintln(w)
 	params := output.NewRows(w, format, "parameter", "kind", "count", "levels")
 	for _, p := range space {
-		params.Add(output.Text(p.Name), output.Text(kindOf(p)), output.Count(len(p.Levels)), output.Text(abridge(p.Levels)))
+		params.Add(output.Text(p.Name), output.Text(kindOf(p)), output.Count(len(p.Levels)), output.Text(abridge(p, spellings)))
 	}
 	return params.Close()
 }
@@ -78,12 +78,12 @@ func kindOf(p dataset.Parameter) string {
 	}
 }
 
-func abridge(levels []dataset.Value) string {
+func abridge(p dataset.Parameter, spellings dataset.Spellings) string {
 	const shown = 12
 	var names []string
-	for i, level := range levels {
-		if i < shown-1 || i == len(levels)-1 {
-			names = append(names, level.String())
+	for i, level := range p.Levels {
+		if i < shown-1 || i == len(p.Levels)-1 {
+			names = append(names, spellings.Level(p.Name, level))
 		} else if i == shown-1 {
 			names = append(names, "...")
 		}

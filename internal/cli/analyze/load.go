@@ -29,12 +29,16 @@ type request struct {
 }
 
 // loadOne reads the DATA of a command that compares it with nothing.
-func (f *dataFlags) loadOne(cmd *cobra.Command, name string) (table.Reading, error) {
+func (f *dataFlags) loadOne(cmd *cobra.Command, name string) (table.Reading, dataset.Spellings, error) {
 	s, err := f.open(cmd.Context(), name, f.all)
 	if err != nil {
-		return table.Reading{}, err
+		return table.Reading{}, nil, err
 	}
-	return f.readOne(cmd, s)
+	reading, err := f.readOne(cmd, s)
+	if err != nil || s.stored == nil {
+		return reading, nil, err
+	}
+	return reading, f.renameLevels(s.stored.Levels, reading.Dataset.Params).Spellings(), nil
 }
 
 func (f *dataFlags) readOne(cmd *cobra.Command, s *source) (table.Reading, error) {
@@ -101,18 +105,27 @@ func (f *dataFlags) read(ctx context.Context, req request, in *inputs) error {
 	return f.loadTemplates(ctx, in)
 }
 
+// paramName is what a stored parameter is called among params, once the flags have applied.
+func (f *dataFlags) paramName(stored string, params []string) string {
+	renamed := f.all.renamed(stored)
+	if i := dataset.Index(params, renamed); i >= 0 {
+		return params[i]
+	}
+	return renamed
+}
+
+// renameLevels gives a campaign's parameters the names that they have among params.
+func (f *dataFlags) renameLevels(stored dataset.Space, params []string) dataset.Space {
+	levels := slices.Clone(stored)
+	for i, p := range levels {
+		levels[i].Name = f.paramName(p.Name, params)
+	}
+	return levels
+}
+
 // inherit takes over the stored recipe and levels, under the names that the flags give.
 func (f *dataFlags) inherit(in *inputs) {
-	name := func(stored string) string {
-		renamed := f.all.renamed(stored)
-		if i := dataset.Index(in.params, renamed); i >= 0 {
-			return in.params[i]
-		}
-		return renamed
-	}
-	for _, p := range in.stored.Levels {
-		in.levels = append(in.levels, dataset.Parameter{Name: name(p.Name), Levels: p.Levels})
-	}
+	in.levels = f.renameLevels(in.stored.Levels, in.params)
 	in.recipe = in.stored.Recipe
 	if len(in.space) < len(in.stored.Space) {
 		// The campaign's target and host are about its whole space.
@@ -124,8 +137,8 @@ func (f *dataFlags) inherit(in *inputs) {
 	host := *in.recipe.Packing
 	host.Capacity = nil
 	for _, resource := range in.recipe.Packing.Capacity {
-		if slices.Contains(in.params, name(resource.Name)) {
-			host.Capacity = append(host.Capacity, packing.Resource{Name: name(resource.Name), Amount: resource.Amount})
+		if name := f.paramName(resource.Name, in.params); slices.Contains(in.params, name) {
+			host.Capacity = append(host.Capacity, packing.Resource{Name: name, Amount: resource.Amount})
 		}
 	}
 	if len(host.Capacity) < len(in.recipe.Packing.Capacity) {

@@ -85,7 +85,7 @@ technique, seed, templates, sampler, packing and target error.`,
 		}
 		output.Warn(cmd, remedy.Texts(advice.Warnings)...)
 		in.reportWeights(cmd, advice.LegacyWeights)
-		return writeAdvice(cmd.OutOrStdout(), *format, in.params, advice.Advice)
+		return writeAdvice(cmd.OutOrStdout(), *format, in.params, in.levels.Spellings(), advice.Advice)
 	}
 	return cmd
 }
@@ -97,7 +97,7 @@ var stopWords = map[record.StopReason]string{
 	record.AllMeasured: "exhausted",
 }
 
-func writeAdvice(w io.Writer, format output.Format, params []string, advice sampling.Advice) error {
+func writeAdvice(w io.Writer, format output.Format, params []string, spellings dataset.Spellings, advice sampling.Advice) error {
 	reply := struct {
 		Config         dataset.Config `json:"config"`
 		Done           bool           `json:"done"`
@@ -117,7 +117,7 @@ func writeAdvice(w io.Writer, format output.Format, params []string, advice samp
 	}
 	levels := make([]output.Cell, len(params))
 	if advice.Config != nil {
-		levels = output.Levels(params, advice.Config)
+		levels = output.Levels(params, advice.Config, spellings)
 	}
 	rows := output.NewRows(w, format, header(params, "done", "stop", "estimated_error_pct")...)
 	rows.Add(append(levels, output.Level(dataset.Bool(reply.Done)), output.Text(stop), estimate)...)

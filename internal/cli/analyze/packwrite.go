@@ -3,6 +3,7 @@ package analyze
 import (
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -21,7 +22,9 @@ func writePacking(cmd *cobra.Command, format output.Format, sets []candidateSet,
 		return writePackingJSON(w, sets[0].metric, packed)
 	}
 	var params []string
+	spellings := dataset.Spellings{}
 	for _, set := range sets {
+		maps.Copy(spellings, set.spellings)
 		for _, name := range set.params {
 			if !slices.Contains(params, name) {
 				params = append(params, name)
@@ -30,14 +33,14 @@ func writePacking(cmd *cobra.Command, format output.Format, sets []candidateSet,
 	}
 	if format == output.CSV {
 		fmt.Fprintln(cmd.ErrOrStderr(), packingHeadline(sets[0].metric, packed))
-		return writeShares(w, format, params, packed, packed.Allocation)
+		return writeShares(w, format, params, spellings, packed, packed.Allocation)
 	}
 	fmt.Fprintf(w, "%s\n\n", packingHeadline(sets[0].metric, packed))
-	if err := writeShares(w, format, params, packed, packed.Allocation); err != nil || packed.Equal == nil {
+	if err := writeShares(w, format, params, spellings, packed, packed.Allocation); err != nil || packed.Equal == nil {
 		return err
 	}
 	fmt.Fprintf(w, "\n%s\n\n", equalHeadline(packed))
-	return writeShares(w, format, params, packed, *packed.Equal)
+	return writeShares(w, format, params, spellings, packed, *packed.Equal)
 }
 
 func weighted(a packing.Allocation) bool {
@@ -80,7 +83,7 @@ func equalHeadline(packed packing.Packing) string {
 }
 
 // writeShares prints a row for each tenant. A table adds their sum.
-func writeShares(w io.Writer, format output.Format, params []string, packed packing.Packing, a packing.Allocation) error {
+func writeShares(w io.Writer, format output.Format, params []string, spellings dataset.Spellings, packed packing.Packing, a packing.Allocation) error {
 	columns := slices.Concat([]string{"tenant"}, params, optionColumns())
 	if weighted(a) {
 		columns = append(columns, "weight")
@@ -93,7 +96,7 @@ func writeShares(w io.Writer, format output.Format, params []string, packed pack
 		cells[0] = output.Text(name)
 		for i, param := range params {
 			if level, found := config[param]; found {
-				cells[1+i] = output.Level(level)
+				cells[1+i] = output.Spelled(param, level, spellings)
 			}
 		}
 		copy(cells[1+len(params):], rest)

@@ -89,13 +89,13 @@ technique, seed, templates and clues. --save keeps the model with its data, and
 		if slices.ContainsFunc(s.Samples(), func(sample dataset.Sample) bool { return sample.StdErr == 0 && sample.Runs < 2 }) && s.Complete() {
 			output.Warn(cmd, "the whole space is measured, so each interval is its sample's own, and a single run has none; give repeated runs or a ci95 column")
 		}
-		return writePredictions(cmd.OutOrStdout(), *format, in.params, wanted, surface.Options, s.Borrowed())
+		return writePredictions(cmd.OutOrStdout(), *format, in, wanted, surface.Options, s.Borrowed())
 	}
 	return cmd
 }
 
 // writePredictions leaves the value and its interval empty for a wanted configuration that is no option.
-func writePredictions(w io.Writer, format output.Format, params []string, wanted []dataset.Config, options []modeling.Option, borrowed []dataset.Sample) error {
+func writePredictions(w io.Writer, format output.Format, in inputs, wanted []dataset.Config, options []modeling.Option, borrowed []dataset.Sample) error {
 	byKey := make(map[string]modeling.Option, len(options))
 	for _, o := range options {
 		byKey[o.Config.Key()] = o
@@ -104,7 +104,8 @@ func writePredictions(w io.Writer, format output.Format, params []string, wanted
 	for _, sample := range borrowed {
 		lenders[sample.Config.Key()] = sample.BorrowedFrom
 	}
-	marks := marking{unsteady: anyUnsteady(options), borrowed: len(borrowed) > 0}
+	params, spellings := in.params, in.levels.Spellings()
+	marks := marking{unsteady: anyUnsteady(options), borrowed: len(borrowed) > 0, spellings: spellings}
 	rows := output.NewRows(w, format, marks.header(header(params, predictedColumn, "low", "high"))...)
 	for _, config := range wanted {
 		key := config.Key()
@@ -113,7 +114,7 @@ func writePredictions(w io.Writer, format output.Format, params []string, wanted
 		if found {
 			values = []output.Cell{output.Measured(o.Value), output.Measured(o.Low), output.Measured(o.High)}
 		}
-		rows.Add(marks.row(append(output.Levels(params, config), values...), o.Unsteady, lenders[key])...)
+		rows.Add(marks.row(append(output.Levels(params, config, spellings), values...), o.Unsteady, lenders[key])...)
 	}
 	return rows.Close()
 }

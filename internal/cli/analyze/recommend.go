@@ -76,7 +76,7 @@ and model.`,
 		}
 		set.warnOfWeakPromises(cmd, chosen)
 		output.Warn(cmd, set.atTheEdge(choices[0].Config, prices)...)
-		return writeChoices(cmd.OutOrStdout(), *format, set.params, choices)
+		return writeChoices(cmd.OutOrStdout(), *format, set, choices)
 	}
 	return cmd
 }
@@ -160,11 +160,11 @@ func parsePrice(space dataset.Space, param, text string) (float64, error) {
 	return price / amount, err
 }
 
-func writeChoices(w io.Writer, format output.Format, params []string, choices []recommend.Choice) error {
+func writeChoices(w io.Writer, format output.Format, set candidateSet, choices []recommend.Choice) error {
 	marks := marking{unsteady: slices.ContainsFunc(choices, func(c recommend.Choice) bool { return c.Unsteady > 0 })}
-	rows := output.NewRows(w, format, marks.header(slices.Concat(params, optionColumns(), []string{"cost"}))...)
+	rows := output.NewRows(w, format, marks.header(slices.Concat(set.params, optionColumns(), []string{"cost"}))...)
 	for _, c := range choices {
-		cells := slices.Concat(output.Levels(params, c.Config), optionCells(c.Option), []output.Cell{output.Measured(c.Cost)})
+		cells := slices.Concat(output.Levels(set.params, c.Config, set.spellings), optionCells(c.Option), []output.Cell{output.Measured(c.Cost)})
 		rows.Add(marks.row(cells, c.Unsteady, nil)...)
 	}
 	return rows.Close()

@@ -68,14 +68,14 @@ DATA is a file or a stored dataset's name.`,
 			for _, name := range names[:own] {
 				summarizeVerdicts(cmd.ErrOrStderr(), regions, name, tolerance)
 			}
-			return writeWinners(cmd.OutOrStdout(), *format, regions)
+			return writeWinners(cmd.OutOrStdout(), *format, in.levels.Spellings(), regions)
 		}
 		i := dataset.Index(names, args[0])
 		if i < 0 {
 			return fmt.Errorf("the ensemble has no template %.60q; %s", args[0], template.Nearest(args[0], names))
 		}
 		summarizeVerdicts(cmd.ErrOrStderr(), regions, names[i], tolerance)
-		return writeVerdicts(cmd.OutOrStdout(), *format, regions, names[i], tolerance)
+		return writeVerdicts(cmd.OutOrStdout(), *format, in.levels.Spellings(), regions, names[i], tolerance)
 	}
 	return cmd
 }
@@ -98,6 +98,10 @@ func templateNames(s *study.Study, regions []ensemble.Region) (names []string, o
 	return names, own
 }
 
+func regionCell(r ensemble.Region, spellings dataset.Spellings) output.Cell {
+	return output.Text(r.String()).ShownAs(r.Describe(spellings))
+}
+
 func errorCell(score ensemble.Score) output.Cell {
 	if score.Error == nil {
 		return output.Cell{}
@@ -105,23 +109,23 @@ func errorCell(score ensemble.Score) output.Cell {
 	return output.Measured(score.Error.Percent())
 }
 
-func writeWinners(w io.Writer, format output.Format, regions []ensemble.Region) error {
+func writeWinners(w io.Writer, format output.Format, spellings dataset.Spellings, regions []ensemble.Region) error {
 	if format == output.JSON {
 		return output.WriteJSON(w, regions)
 	}
 	rows := output.NewRows(w, format, "region", "configurations", "samples", "winner", "error_pct", "fitted")
 	for _, r := range regions {
 		score, _ := r.Judge(r.Winner, 0)
-		rows.Add(output.Text(r.String()), output.Count(r.Configurations), output.Count(r.Samples), output.Text(r.Winner), errorCell(score), output.Text(score.Fitted))
+		rows.Add(regionCell(r, spellings), output.Count(r.Configurations), output.Count(r.Samples), output.Text(r.Winner), errorCell(score), output.Text(score.Fitted))
 	}
 	return rows.Close()
 }
 
-func writeVerdicts(w io.Writer, format output.Format, regions []ensemble.Region, name string, tolerance quantity.Fraction) error {
+func writeVerdicts(w io.Writer, format output.Format, spellings dataset.Spellings, regions []ensemble.Region, name string, tolerance quantity.Fraction) error {
 	rows := output.NewRows(w, format, "region", "verdict", "tested", "error_pct", "winner", "fitted")
 	for _, r := range regions {
 		score, verdict := r.Judge(name, tolerance)
-		rows.Add(output.Text(r.String()), output.Text(string(verdict)), output.Count(score.Tested), errorCell(score), output.Text(r.Winner), output.Text(score.Fitted))
+		rows.Add(regionCell(r, spellings), output.Text(string(verdict)), output.Count(score.Tested), errorCell(score), output.Text(r.Winner), output.Text(score.Fitted))
 	}
 	return rows.Close()
 }

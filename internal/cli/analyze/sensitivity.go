@@ -28,7 +28,7 @@ DATA is a file or a stored dataset's name.`,
 	data := addDataFlags(cmd, daemon)
 	format := output.Flag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		reading, err := data.loadOne(cmd, args[0])
+		reading, spellings, err := data.loadOne(cmd, args[0])
 		if err != nil {
 			return err
 		}
@@ -37,14 +37,15 @@ DATA is a file or a stored dataset's name.`,
 			return err
 		}
 		if missing := analysis.Missing; len(missing) > 0 {
-			output.Warn(cmd, fmt.Sprintf("%d of %d corners have no value, such as %v, so each effect is a mean over the corners that can be compared", len(missing), analysis.Corners, missing[0]))
+			output.Warn(cmd, fmt.Sprintf("%d of %d corners have no value, such as %s, so each effect is a mean over the corners that can be compared",
+				len(missing), analysis.Corners, spellings.Config(missing[0])))
 		}
 		if slices.ContainsFunc(analysis.Effects, func(e sensitivity.Effect) bool { return math.IsNaN(e.CI95) }) {
 			output.Warn(cmd, "some corners have no spread, so their effects have no interval and may be noise; give repeated runs or a ci95 column")
 		}
 		rows := output.NewRows(cmd.OutOrStdout(), *format, "parameter", "low", "high", "effect", "alone_pct", "total_pct", "effect_ci95")
 		for _, e := range analysis.Effects {
-			rows.Add(output.Text(e.Parameter), output.Level(e.Low), output.Level(e.High),
+			rows.Add(output.Text(e.Parameter), output.Spelled(e.Parameter, e.Low, spellings), output.Spelled(e.Parameter, e.High, spellings),
 				output.Measured(e.Change), output.Measured(100*e.Alone), output.Measured(100*e.Total), output.Measured(e.CI95))
 		}
 		return rows.Close()

@@ -14,7 +14,10 @@ import (
 const Benchmark output.Format = "benchstat"
 
 // marking says which of two columns end each row. Each is there only if some row needs it.
-type marking struct{ unsteady, borrowed bool }
+type marking struct {
+	unsteady, borrowed bool
+	spellings          dataset.Spellings
+}
 
 func anyUnsteady(options []modeling.Option) bool {
 	return slices.ContainsFunc(options, func(o modeling.Option) bool { return o.Unsteady > 0 })
@@ -37,7 +40,7 @@ func (m marking) row(cells []output.Cell, unsteady int, lender dataset.Config) [
 	}
 	switch {
 	case lender != nil:
-		return append(cells, output.Text(lender.String()))
+		return append(cells, output.Text(lender.String()).ShownAs(m.spellings.Config(lender)))
 	case m.borrowed:
 		return append(cells, output.Cell{})
 	}
@@ -46,7 +49,7 @@ func (m marking) row(cells []output.Cell, unsteady int, lender dataset.Config) [
 
 // WriteDataset prints a dataset. Its CSV and JSON read back as its measured
 // samples. Benchmark lines cannot mark a borrowed value, so they leave it out.
-func WriteDataset(w io.Writer, format output.Format, data dataset.Dataset) error {
+func WriteDataset(w io.Writer, format output.Format, data dataset.Dataset, spellings dataset.Spellings) error {
 	switch format {
 	case output.JSON:
 		data.Samples = append([]dataset.Sample{}, data.Samples...) // No samples are [], not null.
@@ -60,8 +63,9 @@ func WriteDataset(w io.Writer, format output.Format, data dataset.Dataset) error
 		return nil
 	default:
 		marks := marking{
-			unsteady: slices.ContainsFunc(data.Samples, func(s dataset.Sample) bool { return s.Unsteady > 0 }),
-			borrowed: len(data.Measured().Samples) < len(data.Samples),
+			unsteady:  slices.ContainsFunc(data.Samples, func(s dataset.Sample) bool { return s.Unsteady > 0 }),
+			borrowed:  len(data.Measured().Samples) < len(data.Samples),
+			spellings: spellings,
 		}
 		rows := output.NewRows(w, format, marks.header(header(data.Params, data.Metric, "ci95", "runs"))...)
 		for _, sample := range data.Samples {
@@ -72,7 +76,8 @@ func WriteDataset(w io.Writer, format output.Format, data dataset.Dataset) error
 			if sample.Runs > 0 {
 				runs = output.Count(sample.Runs)
 			}
-			rows.Add(marks.row(append(output.Levels(data.Params, sample.Config), output.Measured(sample.Mean), ci95, runs), sample.Unsteady, sample.BorrowedFrom)...)
+			cells := append(output.Levels(data.Params, sample.Config, spellings), output.Measured(sample.Mean), ci95, runs)
+			rows.Add(marks.row(cells, sample.Unsteady, sample.BorrowedFrom)...)
 		}
 		return rows.Close()
 	}

@@ -2,6 +2,7 @@ package output
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -22,16 +23,29 @@ type Cell struct {
 	present bool
 	// measured values are rounded in a table; parameters never are.
 	measured bool
+	// shown, unless empty, stands for the value in a table. CSV and JSON keep the value.
+	shown string
 }
 
 // Level is a parameter's value.
 func Level(v dataset.Value) Cell { return Cell{value: v, present: true} }
 
+// Spelled is a parameter's value, which a table shows as it was typed.
+func Spelled(name string, level dataset.Value, spellings dataset.Spellings) Cell {
+	return Level(level).ShownAs(spellings.Level(name, level))
+}
+
+// ShownAs gives the cell another text in a table.
+func (c Cell) ShownAs(text string) Cell {
+	c.shown = text
+	return c
+}
+
 // Levels is the cells of a configuration, in the order of params.
-func Levels(params []string, config dataset.Config) []Cell {
+func Levels(params []string, config dataset.Config, spellings dataset.Spellings) []Cell {
 	cells := make([]Cell, len(params))
 	for i, name := range params {
-		cells[i] = Level(config[name])
+		cells[i] = Spelled(name, config[name], spellings)
 	}
 	return cells
 }
@@ -132,7 +146,7 @@ func (c Cell) csv() string {
 }
 
 func (c Cell) table() string {
-	text := c.value.String()
+	text := cmp.Or(c.shown, c.value.String())
 	switch {
 	case !c.present || text == "":
 		return "-"

@@ -24,5 +24,7 @@ function levelText(name, level) {
   return unit?.startsWith("MiB") ? `${number(level)} ${unit}` : level;
 }
 
-const configuration = (config = {}) => Object.entries(config).map(([name, level]) => `${name}=${levelText(name, level)}`).join(", ");
+// configuration shows a size as the campaign's file has it.
+const configuration = (config, spellings) =>
+  Object.entries(config ?? {}).map(([name, level]) => `${name}=${spellings?.[name]?.[level] ?? levelText(name, level)}`).join(", ");
 

@@ -43,7 +43,7 @@ function trialsView(c, seen, width) {
     trials.length === 0 ? note("Waiting for a trial to start.") : table([
       {title: "Worker", cell: t => t.host && [html("span", {class: `series${seen.seriesOf(t.host)}`}, "● "), t.host]},
       {title: "Phase", cell: t => badge(t.phase)},
-      {title: "Configuration", kind: "wraps", cell: t => configuration(t.config)},
+      {title: "Configuration", kind: "wraps", cell: t => configuration(t.config, c.spellings)},
       {title: "Started", kind: "wide", cell: t => clock(t.started)},
       {title: "tpmC", kind: "number", cell: t => number(t.tpmC) || (seen.strokes.length > 0 ? "–" : "")},
     ], trials),
@@ -55,11 +55,11 @@ function runsView(c, seen, width) {
   const valued = seen.runs.filter(run => run.metrics?.[c.metric] !== undefined);
   return section("runs", "Latest runs",
     note("Those that this page has seen, with the verdict that each got at first. A cross is a rejected run."),
-    valued.length > 1 && runsChart(valued, c.metric, width),
+    valued.length > 1 && runsChart(valued, c, width),
     table([
       {title: "Run", cell: run => number(run.run)},
       {title: "Worker", kind: "wide", cell: run => c.pool && run.host},
-      {title: "Configuration", kind: "wraps", cell: run => configuration(run.config)},
+      {title: "Configuration", kind: "wraps", cell: run => configuration(run.config, c.spellings)},
       {title: c.metric, kind: "number", cell: run => number(run.metrics?.[c.metric])},
       {title: "Verdict", cell: run => badge(run.status)},
       {title: "Held by", kind: "wide", cell: run => run.bottleneck},

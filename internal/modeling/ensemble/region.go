@@ -31,12 +31,15 @@ type Score struct {
 	Fitted string `json:"fitted"`
 }
 
-func (r Region) String() string {
+func (r Region) String() string { return r.Describe(nil) }
+
+// Describe writes the range of each parameter that is divided.
+func (r Region) Describe(spellings dataset.Spellings) string {
 	var ranges []string
 	for _, p := range r.Levels {
-		text := p.Name + "=" + p.Levels[0].String()
+		text := p.Name + "=" + spellings.Level(p.Name, p.Levels[0])
 		if len(p.Levels) > 1 {
-			text += ".." + p.Levels[len(p.Levels)-1].String()
+			text += ".." + spellings.Level(p.Name, p.Levels[len(p.Levels)-1])
 		}
 		ranges = append(ranges, text)
 	}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"harness/internal/campaign"
+	"harness/internal/cli/output"
+	"harness/internal/dataset"
+	"harness/internal/hosttest"
+	"harness/internal/record"
+	"harness/internal/results"
+)
+
+// shown is what watch and then status print of a campaign that has made one run of a configuration, and is making another.
+func shown(t *testing.T, config dataset.Config, spellings dataset.Spellings) string {
+	t.Helper()
+	status := campaign.Status{
+		Campaign: record.Campaign{Name: "xz", State: record.Running, Metric: "seconds", Spellings: spellings},
+		Current:  &campaign.Current{Config: config},
+		LastRun: &results.JudgedRun{
+			Number: 1, Verdict: results.Verdict{Status: results.Accepted},
+			Run: record.Run{Config: config, Metrics: map[string]float64{"seconds": 2.5}},
+		},
+	}
+	status.Runs, status.RunsLeft, status.Current.Phase = 1, 1, "measuring"
+	sent, err := json.Marshal(status)
+	hosttest.Must(t, err)
+	var received campaign.Status
+	hosttest.Must(t, json.Unmarshal(sent, &received))
+	var out strings.Builder
+	(&progress{out: &out}).show(received)
+	cmd := &cobra.Command{}
+	cmd.SetOut(&out)
+	hosttest.Must(t, printStatus(cmd, output.Table, received))
+	return out.String()
+}
+
+func TestProgressShowsASizeAsTyped(t *testing.T) {
+	space := dataset.Space{{Name: "block", Levels: []dataset.Value{dataset.Number(128 << 20)}, Typed: []string{"128MB"}}}
+	got := shown(t, space.Configs()[0], space.Spellings())
+	if !strings.HasPrefix(got, "[1/2] block=128MB: 2.5 seconds\n") || !strings.Contains(got, "measuring block=128MB\n") {
+		t.Errorf("got %s", got)
+	}
+}
