@@ -29,10 +29,10 @@ type Status struct {
 	Environment *record.Environment `json:"environment,omitempty"`
 }
 
-// Current is the work in progress. It has no configuration before the first trial.
+// Current is the work in progress. Its Config is nil before the first trial, and empty where there is no space.
 type Current struct {
 	trial.Activity
-	Config  dataset.Config `json:"config,omitempty"`
+	Config  dataset.Config `json:"config,omitzero"`
 	Started time.Time      `json:"started"`
 	// Host is the worker's name, on a pool.
 	Host string `json:"host,omitempty"`

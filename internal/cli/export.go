@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -50,7 +51,7 @@ func warnOfUnsteady(cmd *cobra.Command, data dataset.Dataset, spellings dataset.
 	for _, sample := range data.Measured().Samples {
 		if sample.Unsteady > 0 {
 			output.Warn(cmd, fmt.Sprintf("%d of the %d runs at %s were unsteady; measure again with duration: auto, or a longer one",
-				sample.Unsteady, sample.Runs, spellings.Config(sample.Config)))
+				sample.Unsteady, sample.Runs, cmp.Or(spellings.Config(sample.Config), "the only configuration")))
 		}
 	}
 }

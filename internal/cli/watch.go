@@ -92,7 +92,7 @@ func (p *progress) show(s campaign.Status) {
 }
 
 func describeRun(run results.JudgedRun, c record.Campaign) string {
-	text := c.Spellings.Config(run.Config) + ":"
+	text := cmp.Or(c.Spellings.Config(run.Config), fmt.Sprint("run ", run.Number)) + ":"
 	if value, ok := run.Metrics[c.Metric]; ok {
 		text += " " + output.Round(value) + " " + c.Metric
 	}
@@ -110,7 +110,7 @@ func describeRun(run results.JudgedRun, c record.Campaign) string {
 
 func describeCurrent(current *campaign.Current, spellings dataset.Spellings) string {
 	text := string(current.Phase)
-	if current.Config != nil {
+	if len(current.Config) > 0 {
 		text += " " + spellings.Config(current.Config)
 	}
 	if current.Host != "" {

@@ -46,3 +46,10 @@ func TestProgressShowsASizeAsTyped(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestProgressWithNoSpaceNamesTheRun(t *testing.T) {
+	got := shown(t, dataset.Config{}, nil)
+	if !strings.HasPrefix(got, "[1/2] run 1: 2.5 seconds\ncampaign") || !strings.Contains(got, " measuring\n") {
+		t.Errorf("got %s", got)
+	}
+}

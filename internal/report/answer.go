@@ -34,10 +34,7 @@ type tile struct {
 type badge struct{ Text, Tone string }
 
 func (s *surface) answer(e errorStudy) answer {
-	a := answer{Summary: s.summary(), Tiles: slices.Concat(s.errorTiles(e), []tile{s.samplesTile()}, s.timeTiles())}
-	if best := s.best(); best != nil {
-		a.Tiles = append(a.Tiles, s.bestTile(best))
-	}
+	a := answer{Summary: s.summary(), Tiles: s.tiles(e)}
 	warnings := slices.Concat(s.Warnings, remedy.Texts(s.fitted.Warnings))
 	if s.Campaign != nil {
 		status := s.Campaign.Status
@@ -65,6 +62,26 @@ func (s *surface) answer(e errorStudy) answer {
 	return a
 }
 
+func (s *surface) tiles(e errorStudy) (tiles []tile) {
+	best := s.best()
+	if !s.hasParams() {
+		if best != nil {
+			tiles = append(tiles, s.meanTile(best))
+		}
+		return append(tiles, s.timeTiles()...)
+	}
+	tiles = slices.Concat(s.errorTiles(e), []tile{s.samplesTile()}, s.timeTiles())
+	if best != nil {
+		tiles = append(tiles, s.bestTile(best))
+	}
+	return tiles
+}
+
+// meanTile is for the one cell of a dataset with no parameters.
+func (s *surface) meanTile(only *cell) tile {
+	return tile{Label: s.Target.Metric, Value: only.spell(only.value), Note: s.about(only)}
+}
+
 func (s *surface) emulated() int {
 	runs := 0
 	for _, run := range s.allRuns() {
@@ -77,16 +94,21 @@ func (s *surface) emulated() int {
 
 func (s *surface) summary() string {
 	subject := fmt.Sprintf("%s across %s of %s", s.Target.Metric, count(len(s.cells), "configuration"), list(s.axes.Names()))
+	if !s.hasParams() {
+		subject = s.Target.Metric + " in one configuration with no parameters"
+	}
 	if s.Selection != "" {
 		subject += ", where " + s.Selection
 	}
 	if len(s.Pooled) > 0 {
 		subject += ", each a mean over the measured levels of " + list(s.Pooled)
 	}
-	switch s.cellCount[modeling.Measured] {
-	case 0:
+	switch measured := s.cellCount[modeling.Measured]; {
+	case measured == 0:
 		return subject + ". There is no sample yet."
-	case len(s.cells):
+	case !s.hasParams():
+		return subject + "."
+	case measured == len(s.cells):
 		return subject + ", all measured."
 	}
 	parts := []string{whole(s.cellCount[modeling.Measured]) + " measured"}
@@ -147,7 +169,8 @@ func (s *surface) errorTile(e errorStudy) (t tile, share float64) {
 	}
 	if target := s.Recipe.TargetError; target > 0 && s.estimates() {
 		goal := "target " + target.String()
-		if t.Badge = (badge{goal + " not met", "bad"}); e.TargetMet {
+		t.Badge = badge{goal + " not met", "bad"}
+		if e.TargetMet {
 			t.Badge = badge{goal + " met", "good"}
 		} else if s.Campaign != nil && !s.Campaign.Status.State.Ended() {
 			t.Badge = badge{goal + ": not yet", "warn"}
@@ -189,7 +212,8 @@ func (c *cell) reach(toward float64) float64 {
 
 func (s *surface) samplesTile() tile {
 	t := tile{Label: "Samples", Value: whole(s.cellCount[modeling.Measured]) + " of " + whole(len(s.cells))}
-	if t.Note = "every configuration"; s.cellCount[modeling.Measured] < len(s.cells) {
+	t.Note = "every configuration"
+	if s.cellCount[modeling.Measured] < len(s.cells) {
 		t.Note = chart.Percent(float64(s.cellCount[modeling.Measured])/float64(len(s.cells))) + " of the full grid"
 	}
 	if s.cellCount[modeling.Borrowed] > 0 {
@@ -206,7 +230,8 @@ func (s *surface) timeTiles() []tile {
 	var spent time.Duration
 	rejected := 0
 	for _, run := range runs {
-		if spent += run.Elapsed; !accepted(run) {
+		spent += run.Elapsed
+		if !accepted(run) {
 			rejected++
 		}
 	}
@@ -216,7 +241,7 @@ func (s *surface) timeTiles() []tile {
 	}
 	grid := time.Duration(min(float64(spent)/float64(tried)*float64(len(s.cells)), 1<<62))
 	switch {
-	case len(s.Pooled) > 0:
+	case len(s.Pooled) > 0 || !s.hasParams():
 		return []tile{used}
 	case tried == len(s.cells):
 		return []tile{used, {Label: "Time saved", Value: "none", Note: "every configuration was tried"}}

@@ -59,7 +59,7 @@ func (v *view) add(shade int, label string) {
 }
 
 func (s *surface) maps(p *page) *section {
-	if s.best() == nil {
+	if s.best() == nil || !s.hasParams() {
 		return nil
 	}
 	data := &mapData{Extreme: s.extreme()}

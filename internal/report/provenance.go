@@ -25,7 +25,9 @@ func (s *surface) provenance() *section {
 	for _, legacy := range s.Legacy {
 		out.Facts = append(out.Facts, fact{"Legacy", fmt.Sprintf("%s, with %s of %s", legacy.Name, count(len(legacy.Samples), "sample"), legacy.Metric)})
 	}
-	out.Facts = append(out.Facts, fact{"Model", fmt.Sprintf("%s, seed %d", s.fitted.Recipe.Name(), s.Recipe.Seed)})
+	if s.hasParams() {
+		out.Facts = append(out.Facts, fact{"Model", fmt.Sprintf("%s, seed %d", s.fitted.Recipe.Name(), s.Recipe.Seed)})
+	}
 	if s.Campaign != nil {
 		s.describeCampaign(out)
 	}

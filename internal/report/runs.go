@@ -137,7 +137,7 @@ func (s *surface) rejected(all []*results.JudgedRun) table {
 	t := table{Columns: []column{{"run", "number"}, {"configuration", "prose"}, {s.Target.Metric, "number"}, {Name: "verdict"}, {"reason", "prose"}}}
 	for _, run := range all {
 		if !accepted(run) {
-			t.add(row{Run: run.Number, Cells: []string{whole(run.Number), s.describe(s.axes.Names(), run.Config), s.valueOf(run), verdict(run), run.Reason}})
+			t.add(row{Run: run.Number, Cells: []string{whole(run.Number), s.name(s.byKey[run.Config.Key()]), s.valueOf(run), verdict(run), run.Reason}})
 		}
 	}
 	t.Title = "Rejected runs (" + whole(len(t.Rows)+t.Omitted) + ")"

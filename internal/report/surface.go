@@ -91,18 +91,27 @@ func (s *surface) fit() (err error) {
 	if len(s.study.Samples()) == 0 {
 		return nil
 	}
-	if s.fitted, err = s.study.Surface(); err == nil && s.fitted.Recipe.HasRegions() {
+	if !s.hasParams() {
+		s.fitted, err = s.study.Values()
+		return err
+	}
+	s.fitted, err = s.study.Surface()
+	if err == nil && s.fitted.Recipe.HasRegions() {
 		s.regions, err = s.study.Regions()
 	}
 	return err
 }
 
+// hasParams is false for a command with no space, which has one configuration and no model.
+func (s *surface) hasParams() bool { return len(s.Target.Params) > 0 }
+
 // estimates reports whether the model has an estimate of its own error.
-func (s *surface) estimates() bool { return s.Recipe.Advises() && !s.Scattered }
+func (s *surface) estimates() bool { return s.Recipe.Advises() && !s.Scattered && s.hasParams() }
 
 func (s *surface) layOut(space []dataset.Config) {
 	all := dataset.SpaceOf(s.Target.Params, space)
-	if s.axes = slices.DeleteFunc(slices.Clone(all), func(p dataset.Parameter) bool { return len(p.Levels) < 2 }); len(s.axes) == 0 {
+	s.axes = slices.DeleteFunc(slices.Clone(all), func(p dataset.Parameter) bool { return len(p.Levels) < 2 })
+	if len(s.axes) == 0 {
 		s.axes = all[:min(1, len(all))]
 	}
 	for _, config := range space {
@@ -164,7 +173,9 @@ func (s *surface) finding(sentence string) string {
 }
 
 // name describes a configuration by the parameters that vary.
-func (s *surface) name(c *cell) string { return s.describe(s.axes.Names(), c.config) }
+func (s *surface) name(c *cell) string {
+	return cmp.Or(s.describe(s.axes.Names(), c.config), "the only configuration")
+}
 
 // allRuns is the runs of every cell, in the order made.
 func (s *surface) allRuns() []*results.JudgedRun {

@@ -55,6 +55,13 @@ func (t *Table) printedMetric() int {
 			names = names[:last]
 		}
 	}
+	// With no parameter before it, more of the layout has to match.
+	if len(names) > 0 {
+		after := names[1:min(len(names), 4)]
+		if slices.Equal(after, []string{"ci95", "runs"}) || slices.Equal(after, []string{"status", "cpu_used", "read_mibps"}) {
+			return 0
+		}
+	}
 	for i := 1; i+2 < len(names); i++ {
 		switch [2]string(names[i+1:]) {
 		case [2]string{"status", "cpu_used"}:
@@ -152,7 +159,8 @@ func (r *reader) chooseParams(metric *column, rows []int) ([]*column, []string, 
 			return nil, nil, err
 		}
 	}
-	if len(params) == 0 {
+	// A command with no space has only its metric.
+	if len(params) == 0 && r.printedMetric() != 0 {
 		return nil, nil, cause.New(cause.UnclearParameters, "none of the columns %s is a parameter", dataset.List(r.Columns()))
 	}
 	return params, names, nil

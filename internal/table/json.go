@@ -31,7 +31,7 @@ func parseJSON(text []byte) (*Table, error) {
 		return nil, fmt.Errorf("%s: %w", form, err)
 	}
 	data := file.Dataset
-	if data.Metric == "" || len(data.Params) == 0 || slices.Contains(data.Params, data.Metric) {
+	if data.Metric == "" || data.Params == nil || slices.Contains(data.Params, data.Metric) {
 		return nil, errors.New(form + `; it needs "params" and a separate "metric"`)
 	}
 	if len(data.Params) > dataset.MaxParameters || len(file.Samples) > dataset.MaxConfigurations {

@@ -54,7 +54,7 @@ func writeDescription(w io.Writer, format output.Format, reading table.Reading, 
 	}
 	summary := output.NewRows(w, format, "metric", "rows", "skipped", "configurations", "mean")
 	summary.Add(output.Text(data.Metric), output.Count(reading.Rows), output.Count(reading.Skipped), output.Count(len(data.Samples)), meanCell)
-	if err := summary.Close(); err != nil || format == output.CSV {
+	if err := summary.Close(); err != nil || format == output.CSV || len(space) == 0 {
 		return err
 	}
 	fmt.Fprintln(w)

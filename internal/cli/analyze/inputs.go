@@ -107,7 +107,7 @@ func (in *inputs) dropEnvironment() error {
 			in.warn(fmt.Sprintf("%q has one level in each dataset, so it is taken to name the environment and not as a parameter; list the others with --params to confirm", name))
 		}
 	}
-	if len(kept) == 0 {
+	if len(kept) == 0 && len(in.params) > 0 {
 		return errors.New("no parameter varies within any dataset; check --params and --where")
 	}
 	in.params = kept.Names()

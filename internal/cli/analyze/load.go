@@ -26,6 +26,8 @@ type request struct {
 	list string
 	// saved is a model whose data stands in for the target, or is its legacy data if there is a target.
 	saved *record.SavedModel
+	// showsOnly lets a target through that has no parameters, as a command that needs no model can still show it.
+	showsOnly bool
 }
 
 // loadOne reads the DATA of a command that compares it with nothing.
@@ -83,6 +85,9 @@ func (f *dataFlags) read(ctx context.Context, req request, in *inputs) error {
 	if err != nil {
 		return err
 	}
+	if len(datasets[0].Params) == 0 && (!req.showsOnly || len(datasets) > 1) {
+		return nothingToModel(datasets[0])
+	}
 	in.params, in.legacy, in.via = datasets[0].Params, datasets[:len(opened.legacy)], datasets[len(opened.legacy):][:len(opened.via)]
 	if len(opened.target) > 0 {
 		in.target = datasets[len(datasets)-1]
@@ -103,6 +108,10 @@ func (f *dataFlags) read(ctx context.Context, req request, in *inputs) error {
 	}
 	f.inherit(in)
 	return f.loadTemplates(ctx, in)
+}
+
+func nothingToModel(data dataset.Dataset) error {
+	return fmt.Errorf("%s has no parameters, so there is nothing to model; `harnessctl export` or `describe` shows its one value, and a space in the experiment gives it more", data.Name)
 }
 
 // paramName is what a stored parameter is called among params, once the flags have applied.

@@ -20,6 +20,7 @@ import (
 	"harness/internal/record"
 	"harness/internal/report"
 	"harness/internal/results"
+	"harness/internal/table"
 )
 
 // runOn runs a command line on which "host" names the stored dataset.
@@ -99,6 +100,42 @@ func TestPeopleReadASizeAsTypedAndProgramsInBytes(t *testing.T) {
 		var out strings.Builder
 		if err := WriteDataset(&out, format, stored.Dataset, stored.Levels.Spellings()); err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("export as %s: %v in %s", format, err, &out)
+		}
+	}
+}
+
+func TestACommandWithNoSpaceIsShownButNotModeled(t *testing.T) {
+	var none dataset.Space
+	stored := library.Stored{Dataset: dataset.Dataset{Name: "host", Params: none.Names(), Metric: "seconds"}, Space: none.Configs()}
+	if got, err := runOn(t, stored, "report host"); err != nil || !strings.Contains(got, "There is no sample yet") {
+		t.Errorf("before any run: %v in %.400s", err, got)
+	}
+	stored.Dataset.Samples = []dataset.Sample{dataset.Summarize(stored.Space[0], []float64{2, 2.5, 3})}
+	if got, err := runOn(t, stored, "describe host"); err != nil || strings.Count(got, "\n") != 2 || !strings.HasSuffix(got, " 2.5\n") {
+		t.Errorf("describe: %v in %s", err, got)
+	}
+	page, err := runOn(t, stored, "report host")
+	if err != nil || !strings.Contains(page, "one configuration with no parameters") || !strings.Contains(page, "<dd>2.5</dd>") ||
+		strings.Contains(page, "Estimated error") || strings.Contains(page, `<section id="surface"`) {
+		t.Errorf("report: %v in %.400s", err, page)
+	}
+	for _, line := range []string{
+		"predict --samples host", "next --samples host", "regions --samples host", "evaluate --target host", "sensitivity host",
+		"recommend --samples host --at-most 9", "pack --samples host --tenants 2 --capacity cpu=1", "report host --legacy host",
+	} {
+		if _, err := runOn(t, stored, line); err == nil || !strings.Contains(err.Error(), "nothing to model") {
+			t.Errorf("%s: got %v", line, err)
+		}
+	}
+	for _, format := range []output.Format{output.CSV, output.JSON} {
+		var out strings.Builder
+		path := filepath.Join(t.TempDir(), "host."+string(format))
+		if err := WriteDataset(&out, format, stored.Dataset, nil); err != nil || os.WriteFile(path, []byte(out.String()), 0o600) != nil {
+			t.Fatal(err)
+		}
+		back, err := table.ReadFile(path, table.ReadOptions{})
+		if err != nil || len(back.Params) != 0 || len(back.Samples) != 1 || back.Samples[0].Runs != 3 {
+			t.Errorf("%s read back as %+v, %v", &out, back, err)
 		}
 	}
 }

@@ -84,7 +84,7 @@ type reporter struct {
 }
 
 func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) {
-	in, err := r.data.load(cmd, request{target: name})
+	in, err := r.data.load(cmd, request{target: name, showsOnly: true})
 	if err != nil {
 		return report.Input{}, err
 	}

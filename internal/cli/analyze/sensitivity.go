@@ -32,6 +32,9 @@ DATA is a file or a stored dataset's name.`,
 		if err != nil {
 			return err
 		}
+		if len(reading.Dataset.Params) == 0 {
+			return nothingToModel(reading.Dataset)
+		}
 		analysis, err := sensitivity.Analyze(reading.Dataset)
 		if err != nil {
 			return err

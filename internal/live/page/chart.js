@@ -46,7 +46,7 @@ function runsChart(runs, {metric, spellings}, width) {
     width, xTitle: "run", xTicks: ticks(runs[0].run - 1, Math.max(runs.at(-1).run, runs[0].run + 4), width / 90, 1), xText: number,
     yTitle: metric, values: runs.map(run => run.metrics[metric]),
   }, (x, y) => runs.map(run => {
-    const cx = x(run.run), cy = y(run.metrics[metric]), title = svg("title", {}, `${configuration(run.config, spellings)}: ${number(run.metrics[metric])}`);
+    const cx = x(run.run), cy = y(run.metrics[metric]), title = svg("title", {}, `${configuration(run.config, spellings) || `run ${run.run}`}: ${number(run.metrics[metric])}`);
     return run.status === "accepted"
       ? svg("circle", {class: "dot series0", cx, cy, r: 4}, title)
       : svg("path", {class: "cross", d: `M${cx - 4},${cy - 4}l8,8m0,-8l-8,8`}, title);
