@@ -17,7 +17,8 @@ func (c *cell) bottleneck() record.Bottleneck {
 	var winner record.Bottleneck
 	for _, run := range c.runs {
 		if accepted(run) && run.Bottleneck != "" {
-			if votes[run.Bottleneck]++; votes[run.Bottleneck] > votes[winner] {
+			votes[run.Bottleneck]++
+			if votes[run.Bottleneck] > votes[winner] {
 				winner = run.Bottleneck
 			}
 		}

@@ -108,7 +108,8 @@ func (s *surface) profile(axis int, through *cell) (figure, bool) {
 			lines, bands, broken = append(lines, nil), append(bands, nil), false
 		}
 		p, last := chart.Point{X: place(c.levels[axis]), Y: c.value, Low: c.known.Low, High: c.known.High}, len(lines)-1
-		if lines[last] = append(lines[last], p); c.modeled() {
+		lines[last] = append(lines[last], p)
+		if c.modeled() {
 			bands[last] = append(bands[last], p)
 		}
 		points[c.basis] = append(points[c.basis], p)

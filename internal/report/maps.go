@@ -130,7 +130,8 @@ func (s *surface) opening() (across, up int, opening []int) {
 			held := slices.Clone(c.levels)
 			held[across], held[up] = 0, 0
 			slice := fmt.Sprint(held)
-			if counts[slice]++; counts[slice] >= most {
+			counts[slice]++
+			if counts[slice] >= most {
 				most, opening = counts[slice], c.levels
 			}
 		}

@@ -112,7 +112,8 @@ func (s *surface) unshared(shared []string) string {
 func tenantParts(p packing.Packing) []chart.Part {
 	parts := make([]chart.Part, len(p.Shares))
 	for i, share := range p.Shares {
-		if parts[i].Colour = chart.Hue(i); len(parts) <= chart.Hues {
+		parts[i].Colour = chart.Hue(i)
+		if len(parts) <= chart.Hues {
 			parts[i].Name = "tenant " + share.Tenant
 		}
 	}

@@ -61,7 +61,8 @@ func (s *surface) describeCampaign(out *section) {
 		var times []time.Time
 		byHost := map[string]int{}
 		for _, run := range runs {
-			if byHost[run.Host]++; !run.Started.IsZero() {
+			byHost[run.Host]++
+			if !run.Started.IsZero() {
 				times = append(times, run.Started, run.Started.Add(run.Elapsed))
 			}
 		}

@@ -25,7 +25,8 @@ func Write(ctx context.Context, w io.Writer, in Input) error {
 		return err
 	}
 	p := &page{Name: in.Target.Name, Answer: s.answer(errors)}
-	if p.Data.Selection = in.Selection; s.emulated() > 0 {
+	p.Data.Selection = in.Selection
+	if s.emulated() > 0 {
 		p.Data.Stamp = "EMULATED"
 	}
 	p.Sections = slices.DeleteFunc([]*section{

@@ -83,7 +83,8 @@ func (s *surface) runs(p *page) *section {
 				log = strings.TrimSpace(run.Fault.Log)
 			}
 			if _, quoted := data.indexes[log]; !quoted {
-				if logRoom -= len(log); logRoom < 0 {
+				logRoom -= len(log)
+				if logRoom < 0 {
 					log = fmt.Sprintf("Left out for its size: `harnessctl export %s --runs --format json` has it.", s.Campaign.Status.Name)
 				}
 			}

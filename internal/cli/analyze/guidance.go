@@ -65,7 +65,8 @@ func readTemplateFile(path string) (text string, names []string, err error) {
 	if err != nil {
 		return "", nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if names = slices.Concat(parsed.Names()); len(names) == 0 {
+	names = slices.Concat(parsed.Names())
+	if len(names) == 0 {
 		return "", nil, fmt.Errorf("%s has no TEMPLATE and no CLUE; write one, or leave the file out", path)
 	}
 	return text, names, nil

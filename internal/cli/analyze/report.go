@@ -100,7 +100,8 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 	if out.Recipe, err = r.models.one(in); err != nil {
 		return out, err
 	}
-	if out.Space = in.shown(); out.Space == nil {
+	out.Space = in.shown()
+	if out.Space == nil {
 		out.Scattered = true
 		out.Warnings = append(out.Warnings, "the samples are too scattered for the grid of their levels to be predicted, so only they are shown; give --legacy data of the space")
 	}

@@ -87,7 +87,8 @@ func divide(space dataset.Space, divisions, limit int, named []string) *grid {
 		parts := min(divisions, len(a.Levels))
 		// Categories have no order to group them by.
 		if a.Categorical() && divisions > 1 {
-			if parts = len(a.Levels); parts > maxCategories {
+			parts = len(a.Levels)
+			if parts > maxCategories {
 				continue
 			}
 		}

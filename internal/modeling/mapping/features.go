@@ -84,7 +84,8 @@ func legacyValues(p modeling.Problem, datasets []dataset.Dataset, configs []data
 		for i, config := range configs {
 			x := e.encode(config)
 			var found bool
-			if column[i], found = lookup.At(x); found {
+			column[i], found = lookup.At(x)
+			if found {
 				continue
 			}
 			missing++

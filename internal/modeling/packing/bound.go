@@ -35,7 +35,8 @@ func (k *knapsack) price() {
 		}
 		excess := make([]float64, k.resources)
 		for r := range excess {
-			if excess[r] = float64(use[r])/float64(k.capacity[r]) - 1; prices[r] == 0 {
+			excess[r] = float64(use[r])/float64(k.capacity[r]) - 1
+			if prices[r] == 0 {
 				excess[r] = max(excess[r], 0)
 			}
 		}

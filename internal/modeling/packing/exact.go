@@ -52,7 +52,8 @@ func (k *knapsack) search(ctx context.Context, known selection, steps int) (sele
 	for _, kind := range k.kinds {
 		for left := len(kind.tenants); left > 0; left-- {
 			var finished bool
-			if states, finished = s.fill(states, kind.items, left); !finished || ctx.Err() != nil {
+			states, finished = s.fill(states, kind.items, left)
+			if !finished || ctx.Err() != nil {
 				return known, false
 			}
 			if len(states) == 0 {

@@ -59,7 +59,8 @@ func (r Residuals) Descend(points int, start []float64, steps int) (coefficients
 				coefficients, cost, misses, trial = next, c, trial, misses
 			}
 		}
-		if damping = max(damping/50, 1e-12); before-cost <= settled*before {
+		damping = max(damping/50, 1e-12)
+		if before-cost <= settled*before {
 			break
 		}
 	}

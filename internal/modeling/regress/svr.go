@@ -50,7 +50,8 @@ func standardizer(points []Point) func(x []float64) []float64 {
 		for i, p := range points {
 			column[i] = p.X[j]
 		}
-		if means[j], deviations[j] = stat.PopMeanStdDev(column, nil); floats.Min(column) == floats.Max(column) {
+		means[j], deviations[j] = stat.PopMeanStdDev(column, nil)
+		if floats.Min(column) == floats.Max(column) {
 			means[j], deviations[j] = column[0], 1
 		}
 	}

@@ -81,7 +81,8 @@ func (s *scope) bindRelation(t *Template, r *relation, metric string) error {
 		return err
 	}
 	name, err := r.Name.among("relation", relations())
-	switch t.Relation = Relation(name); {
+	t.Relation = Relation(name)
+	switch {
 	case t.Relation == Inverse && len(t.Inputs) != 1:
 		return errorAt(r.Name.Pos, "%s takes one parameter and the metric, as in %[1]s(cpu, y)", name)
 	case t.Relation == MemoryLatency && len(t.Inputs) != 2 && len(t.Inputs) != 3:

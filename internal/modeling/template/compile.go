@@ -187,7 +187,8 @@ func (s *scope) coefficient(n *node) (amount, error) {
 		return nil, errorAt(n.pos, "%.60s is not among the relation's variables; list it in the parentheses, or give the coefficient another name", n.text)
 	}
 	if !slices.Contains(s.coefficients, n.text) {
-		if s.coefficients = append(s.coefficients, n.text); len(s.coefficients) > MaxCoefficients {
+		s.coefficients = append(s.coefficients, n.text)
+		if len(s.coefficients) > MaxCoefficients {
 			return nil, errorAt(n.pos, "%.60s is past the limit of %d coefficients; simplify the formula", n.text, MaxCoefficients)
 		}
 	}

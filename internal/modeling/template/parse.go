@@ -123,7 +123,8 @@ func checkLimits(text string) error {
 	}
 	depth, count := 0, 0
 	for _, token := range all {
-		switch count++; token.Value {
+		count++
+		switch token.Value {
 		case "(":
 			depth++
 		case ")":

@@ -58,11 +58,13 @@ func (c XY) Draw() Figure {
 		if len(series.Points) == 0 {
 			continue
 		}
-		if all = append(all, series); series.Name != "" {
+		all = append(all, series)
+		if series.Name != "" {
 			named = append(named, series)
 		}
 		for _, p := range series.Points {
-			if xs, ys = append(xs, p.X), append(ys, p.Y); series.Mark == Band || series.Mark == Whiskers {
+			xs, ys = append(xs, p.X), append(ys, p.Y)
+			if series.Mark == Band || series.Mark == Whiskers {
 				ys = append(ys, p.Low, p.High)
 			}
 		}
