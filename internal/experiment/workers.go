@@ -36,10 +36,12 @@ func (p *parser) readWorkers(n section.Node) {
 		"pool": func(n section.Node) {
 			for _, item := range n.Items() {
 				pool := item.Text()
-				if item.Check(CheckPool(pool)); slices.Contains(w.Pools, pool) || len(w.Pools) == maxPools {
+				item.Check(CheckPool(pool))
+				if slices.Contains(w.Pools, pool) || len(w.Pools) == maxPools {
 					item.Fail(fmt.Sprintf("name each pool once, and at most %d", maxPools))
 				}
-				if w.Pools = append(w.Pools, pool); len(n.Items()) > 1 {
+				w.Pools = append(w.Pools, pool)
+				if len(n.Items()) > 1 {
 					item.Check(CheckName(p.Name + "-" + pool))
 				}
 			}

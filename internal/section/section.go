@@ -66,7 +66,8 @@ func (n Node) child(value ast.Node, path string, where ast.Node) Node {
 	case *ast.AnchorNode:
 		c.ast = v.Value
 	case *ast.AliasNode:
-		if c.ast = n.doc.anchors[v.Value.GetToken().Value]; c.ast == nil {
+		c.ast = n.doc.anchors[v.Value.GetToken().Value]
+		if c.ast == nil {
 			c.Fail("*" + v.Value.GetToken().Value + " names no anchor")
 		}
 	}

@@ -67,7 +67,8 @@ func (m *Machine) Launch(group *actuator.Cgroup, p Program) (*process.Process, e
 	}
 	if !strings.Contains(spec.Path, "/") {
 		var found bool
-		if spec.Path, found = FindProgram(spec.Path); !found {
+		spec.Path, found = FindProgram(spec.Path)
+		if !found {
 			return nil, MissingProgram(p.Args[0])
 		}
 	}

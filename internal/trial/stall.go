@@ -42,7 +42,8 @@ func sinceBoot() time.Duration {
 func watchStalls(stopped func() (string, bool)) *stallWatch {
 	w := &stallWatch{done: make(chan struct{})}
 	w.every(func(gap time.Duration) {
-		if w.watched += gap; gap > shortestStall {
+		w.watched += gap
+		if gap > shortestStall {
 			w.daemonStalled += gap - stallLook
 		}
 	})

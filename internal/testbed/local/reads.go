@@ -72,7 +72,8 @@ func (t *localTestbed) escapedReads(opened []process.OpenedFile, began time.Time
 		default:
 			cached, cause = quantity.Bytes(file.Size()), "is not on the throttled disk "+t.Machine.Disk.Name
 		}
-		if total += cached; cached > most {
+		total += cached
+		if cached > most {
 			most, reason = cached, file.Path+" is outside the trial's directory and "+cause
 		}
 	}

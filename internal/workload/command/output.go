@@ -39,7 +39,8 @@ func readOutputMetric(name string, n section.Node) OutputMetric {
 	n.Read(section.Fields{
 		"direction": func(n section.Node) { m.Direction = section.OneOf(n, dataset.Higher, dataset.Lower) },
 		"regex": func(n section.Node) {
-			if m.Pattern = section.Parsed(n, compileForLines); m.Pattern != nil && m.Pattern.NumSubexp() != 1 {
+			m.Pattern = section.Parsed(n, compileForLines)
+			if m.Pattern != nil && m.Pattern.NumSubexp() != 1 {
 				n.Fail(`needs exactly one group, around the number, as in 'speed: ([0-9.]+)'`)
 			}
 		},
