@@ -104,3 +104,15 @@ func TestEachSizeHasItsOwnDatabase(t *testing.T) {
 		t.Errorf("%v, from %s", samples, names)
 	}
 }
+
+func TestPostgresInAGuest(t *testing.T) {
+	t.Parallel()
+	guest := hosttest.Guest(t)
+	l := newGuestLab(t, hosttest.StartLibvirtd(t))
+	l.ctl("run", l.experiment("guest", "testbed: {kind: libvirt, xml: "+guest+"/domain.xml, server: postgres, settings: {max_wal_size: 64MB, min_wal_size: 32MB}}", tpccWorkload,
+		"space: {memory: [256MiB], buffer_pool: [32MiB], io: [8MiB/s]}", "measure: {warmup: 3s, duration: 6s, repeats: 1}"))
+	run, environment := l.runs("guest")[0], l.status("guest").Environment
+	if run.Status != results.Accepted || run.EffectivePool != 32*quantity.MiB || run.TPCC.Transactions == 0 || !strings.HasPrefix(environment.Server, "PostgreSQL") {
+		t.Errorf("%+v on %s", run, environment.Server)
+	}
+}

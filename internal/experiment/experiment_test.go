@@ -132,6 +132,7 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		database + oneLevel + strings.Repeat("#", int(experiment.MaxFileSize)):           "at most 64KiB",
 		"name: x\nworkload: {kind: tpcc, connections: 4}\nspace: {connections: [1, 2]}":  "workload.connections: is in space too",
 		database + "testbed: {server: postgres}\nspace: {server: [mariadbd]}":            "space.server: is in testbed too",
+		database + "space: {server.jit: [on, off]}":                                      "would have no effect",
 		database + "space: {connections: [0]}":                                           "not a whole number from 1",
 		database + "space: {server.shared_buffers: [1GB]}":                               "with the buffer_pool parameter",
 		program("run: [x]", "space: {a: [0, 1]}\nconstraints: ['4 % a == 0']"):           "% by a level of zero",

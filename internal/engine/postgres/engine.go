@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"harness/internal/engine"
@@ -49,6 +50,10 @@ func (Engine) Identify(banner string) (engine.Release, bool) {
 
 // Reserved covers the variables that would move the server's files or its socket out of the testbed, or stop its counters.
 func (Engine) Reserved(variable string) error {
+	plans := []string{"plan_cache_mode", "jit", "enable_seqscan", "enable_bitmapscan", "enable_hashjoin", "enable_mergejoin", "enable_hashagg", "enable_memoize"}
+	if slices.Contains(plans, variable) {
+		return fmt.Errorf("the driver sets %s in each session, to fix its plans, so it would have no effect; remove it", variable)
+	}
 	return engine.Reserve(variable, poolVariable,
 		"data_directory", "config_file", "hba_file", "ident_file", "external_pid_file", "log_directory", "logging_collector",
 		"listen_addresses", "port", "unix_socket_directories", "dynamic_shared_memory_type", "track_counts")
