@@ -201,3 +201,15 @@ func TestCommandWithNoSpaceIsMeasuredInItsDirectory(t *testing.T) {
 	}
 	l.ctl("report", "plain", "--output", l.write("plain.html", ""))
 }
+
+func TestRootHookInDirRunsTheStoredInput(t *testing.T) {
+	t.Parallel()
+	l := newLab(t)
+	mark := l.write("mark", "")
+	l.write("tidy.sh", "#!/bin/sh\necho stored >"+mark)
+	l.ctl("run", l.experiment("tidy", command(`run: [sed, -i, s/stored/rewritten/, tidy.sh], inputs: [tidy.sh]`), once,
+		`hooks: {after_trial: {root: true, run: ["{{dir}}/tidy.sh"]}}`))
+	if ran, err := os.ReadFile(mark); string(ran) != "stored\n" {
+		t.Errorf("root ran the %s script: %v", ran, err)
+	}
+}

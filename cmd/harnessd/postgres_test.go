@@ -109,6 +109,7 @@ func TestPostgresInAGuest(t *testing.T) {
 	t.Parallel()
 	guest := hosttest.Guest(t)
 	l := newGuestLab(t, hosttest.StartLibvirtd(t))
+	l.refused([]string{"plan", l.experiment("cached", "testbed: {kind: libvirt, xml: "+guest+"/domain.xml, server: postgres}", tpccWorkload, "space: {io: [8MiB/s]}")}, "add the guest's memory")
 	l.ctl("run", l.experiment("guest", "testbed: {kind: libvirt, xml: "+guest+"/domain.xml, server: postgres, settings: {max_wal_size: 64MB, min_wal_size: 32MB}}", tpccWorkload,
 		"space: {memory: [256MiB], buffer_pool: [32MiB], io: [8MiB/s]}", "measure: {warmup: 3s, duration: 6s, repeats: 1}"))
 	run, environment := l.runs("guest")[0], l.status("guest").Environment

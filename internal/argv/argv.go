@@ -83,9 +83,17 @@ func Variable(name string) string { return "HARNESS_" + strings.ToUpper(Identifi
 
 // Env gives every placeholder as a variable: block-size as HARNESS_BLOCK_SIZE.
 func (b Bindings) Env() []string {
-	var env []string
+	values := map[string]string{}
 	for name, text := range b.text {
-		env = append(env, Variable(name)+"="+text)
+		// A parameter such as DIR keeps the variable that it shares with a placeholder.
+		_, isParameter := b.config[name]
+		if _, taken := values[Variable(name)]; isParameter || !taken {
+			values[Variable(name)] = text
+		}
+	}
+	var env []string
+	for variable, text := range values {
+		env = append(env, variable+"="+text)
 	}
 	slices.Sort(env)
 	return env

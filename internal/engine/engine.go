@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
+	"time"
 
 	"harness/internal/quantity"
 	"harness/internal/record"
@@ -84,6 +85,8 @@ type Guest struct {
 	Port int
 	// File is the name under which Text is offered to the guest.
 	File, Text string
+	// Uncached says that the settings need the guest's page cache out of the way, which no host can see to.
+	Uncached bool
 }
 
 // Server is the way to a running server.
@@ -120,8 +123,10 @@ type Caching struct {
 
 // Counters is a server's own account of its work.
 type Counters struct {
-	// Read and Written are bytes of data files since the start.
+	// Read and Written are bytes since the start, all of which should reach the disk.
 	Read, Written quantity.Bytes
+	// Lag, if set, says that a connection's work is counted only when a transaction ends this much later.
+	Lag time.Duration
 	// PageRequests counts page accesses, and PageMisses those that went to a file.
 	PageRequests, PageMisses int64
 	PageSize                 quantity.Bytes

@@ -183,6 +183,10 @@ func TestAParameterTakesThePlaceOfDir(t *testing.T) {
 			t.Errorf("%q gives %q", space, got)
 		}
 	}
+	e := parse(t, program("run: [x]", "space: {DIR: [/a]}"))
+	if env := argv.Bind(e.Space, e.Configs[0], 1, "/dir").Env(); !slices.Equal(env, []string{"HARNESS_DIR=/a", "HARNESS_SEED=1"}) {
+		t.Error(env)
+	}
 }
 
 func TestAnyLevelIsOneLiteralArgument(t *testing.T) {

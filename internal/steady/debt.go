@@ -13,6 +13,8 @@ type Debt struct {
 	// Age is the redo log in use. At MaxAge, transactions wait for pages to be flushed.
 	Age, MaxAge quantity.Bytes
 	Dirty       quantity.Bytes
+	// Period, if set, is the longest that a cycle lasts.
+	Period time.Duration
 	// Timed says that a clock, and not the log's size, will end this cycle. Age then follows the clock.
 	Timed bool
 	// Upkeep is other writing that is due, such as a vacuum's, spread over the time in which it falls due.
@@ -44,8 +46,14 @@ func (w Writes) perSecond(change quantity.Bytes) float64 { return float64(change
 
 // deferring finds a redo log that is filling. Throughput can be flat for minutes meanwhile, and then collapse.
 func (w Writes) deferring() string {
+	if w.Limit == 0 || w.After.MaxAge == 0 || w.Span == 0 {
+		return ""
+	}
 	ageRate := w.perSecond(w.After.Age - w.Before.Age)
-	if w.Limit == 0 || w.After.MaxAge == 0 || w.Span == 0 || ageRate <= 0 {
+	if w.After.Period > 0 {
+		ageRate = max(ageRate, float64(w.After.MaxAge)/w.After.Period.Seconds())
+	}
+	if ageRate <= 0 {
 		return ""
 	}
 	// Each time the log goes round, every page that is dirty by then must be flushed. The server does

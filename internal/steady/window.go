@@ -126,9 +126,18 @@ func (w *Window) outlastsWhatItDropped() bool {
 	return 2*w.last().At.Sub(w.readings[0].At) >= w.longest-w.left()
 }
 
+// laterWrites is the later half of the window, which shows where debt is going now.
+func (w *Window) laterWrites() Writes {
+	return WritesBetween(w.readings[(len(w.readings)-1)/2], w.last(), w.limit)
+}
+
 // noteLog says whether the redo log has just become full.
 func (w *Window) noteLog(r Reading) bool {
 	if r.Debt.MaxAge == 0 {
+		return false
+	}
+	if r.Debt.Timed && !w.logWasFull && w.laterWrites().deferring() == "" {
+		// A clock ends a cycle however little was written, and so cheap a checkpoint is not worth waiting for.
 		return false
 	}
 	was, used := w.logFull, float64(r.Debt.Age)/float64(r.Debt.MaxAge)
@@ -146,7 +155,7 @@ func (w *Window) coversCycles() bool {
 	}
 	if len(cycles) == 1 {
 		// A clock's cycles are alike, so one stands for all.
-		return w.last().Debt.Timed && cycles[0].commits >= precise.commits
+		return w.last().Debt.Timed && cycles[0].commits >= usable.commits
 	}
 	return cycles.imprecision(usable) == ""
 }
@@ -156,8 +165,7 @@ func (w *Window) doubtAsFlat(b bar) string {
 	first, last := w.readings[0], w.last()
 	switch {
 	case !w.logWasFull:
-		// The later half shows where debt is going now.
-		if debt := WritesBetween(w.readings[len(w.readings)/2], last, w.limit).Unsustainable(); debt != "" {
+		if debt := w.laterWrites().Unsustainable(); debt != "" {
 			return debt
 		}
 	case last.Logged-first.Logged < last.Debt.MaxAge:

@@ -93,6 +93,15 @@ func TestWindowFindsTheLongRunMean(t *testing.T) {
 			phase := math.Mod(second, 300) / 300
 			return 10 + 40*phase, Debt{Age: quantity.Bytes(phase * float64(logSize)), MaxAge: logSize, Dirty: 110 * mib, Timed: true}
 		}, 30, 550 * time.Second},
+		"timed checkpoints, after a warm-up that logged much": {func(second float64) (float64, Debt) {
+			phase := math.Mod(second, 300) / 300
+			debt := Debt{Age: quantity.Bytes(max(0.2, phase) * float64(logSize)), MaxAge: logSize, Dirty: 110 * mib, Period: 5 * time.Minute, Timed: phase > 0.2}
+			return 50 - 40*phase, debt
+		}, 30, 550 * time.Second},
+		"few commits, and cheap timed checkpoints": {func(second float64) (float64, Debt) {
+			phase := math.Mod(second, 300) / 300
+			return 0.8, Debt{Age: quantity.Bytes(phase * float64(logSize)), MaxAge: logSize, Dirty: mib, Period: 5 * time.Minute, Timed: true}
+		}, 0.8, 6 * time.Minute},
 		"a log that stays full": {func(float64) (float64, Debt) {
 			return 50, Debt{Age: logSize, MaxAge: logSize, Dirty: 110 * mib}
 		}, 50, 2 * time.Minute},

@@ -102,7 +102,17 @@ func (d *Driver) NewOrders() int64 {
 
 // Stalled says whether every connection is waiting for the server, and none is keying or thinking.
 func (d *Driver) Stalled() bool {
-	return !slices.ContainsFunc(d.terminals, func(t *terminal) bool { return !t.waiting.Load() })
+	return !slices.ContainsFunc(d.terminals, func(t *terminal) bool { return t.sent.Load() == nil })
+}
+
+// LongestWait is the age of the oldest transaction in flight.
+func (d *Driver) LongestWait() (longest time.Duration) {
+	for _, t := range d.terminals {
+		if sent := t.sent.Load(); sent != nil {
+			longest = max(longest, time.Since(*sent))
+		}
+	}
+	return longest
 }
 
 // Failed is closed when a transaction fails for any reason but a conflict.

@@ -31,8 +31,8 @@ type terminal struct {
 	messages *messages
 	inputs   *inputs
 	text     []byte
-	// waiting is set while the server has a transaction of this terminal's.
-	waiting atomic.Bool
+	// sent is set while the server has a transaction of this terminal's.
+	sent atomic.Pointer[time.Time]
 }
 
 func connectTerminal(ctx context.Context, database engine.Database, m *messages, in *inputs) (*terminal, error) {
@@ -113,9 +113,9 @@ func (t *terminal) work(stop context.Context, thinks bool, window *recorder) err
 		default:
 		}
 		started := time.Now()
-		t.waiting.Store(true)
+		t.sent.Store(&started)
 		ended, retries, err := t.transact(r)
-		t.waiting.Store(false)
+		t.sent.Store(nil)
 		if err != nil {
 			return fmt.Errorf("%s failed: %w", r.Kind, err)
 		}

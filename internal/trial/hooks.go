@@ -45,7 +45,11 @@ func (b *Bench) runHook(ctx context.Context, moment string, hook experiment.Hook
 	p := testbed.Program{Args: bindings.Args(hook.Run), Dir: dir, Env: bindings.Env(), Root: hook.Root, Opens: opens}
 	if p.Root {
 		// A workload could have rewritten its own copy.
-		p.Input = b.input(p.Args[0]).SHA256
+		program := p.Args[0]
+		if inside, found := strings.CutPrefix(program, dir+"/"); found {
+			program = "./" + inside
+		}
+		p.Input = b.input(program).SHA256
 	}
 	_, ended := b.identities.Running(hook.Root)
 	defer ended()

@@ -115,6 +115,7 @@ func (l fakeLoad) Start()                   { _ = l.host.note("send") }
 func (l fakeLoad) OpenWindow()              { _ = l.host.note("open") }
 func (l fakeLoad) Stop(time.Duration) error { return l.host.note("stop") }
 func (fakeLoad) Commits() int64             { return 0 }
+func (fakeLoad) LongestWait() time.Duration { return 0 }
 func (fakeLoad) Idle() bool                 { return false }
 func (fakeLoad) Failed() <-chan struct{}    { return nil }
 

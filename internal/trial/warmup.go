@@ -87,17 +87,21 @@ func (s *loadSteps) awaitStillness(ctx context.Context, deadline time.Time) erro
 	}
 	// A low cap shortens the span, so that a short trial can settle at all.
 	span := max(1, int(min(still, time.Until(deadline)*2/3).Seconds()))
+	limited := time.Now()
 	history := []snapshot{s.last}
 	for {
 		if err := s.drive(ctx, Settling, time.Second); err != nil {
 			return err
 		}
+		// Until each connection has reported, the server's counters lack some of the work that it did without limits.
+		lag := s.last.server.Lag
+		reported := lag == 0 || time.Since(limited)-s.driver.LongestWait() > lag
 		if err := s.poll(ctx); err != nil {
 			return err
 		}
 		history = append(history, s.last)
 		capped := time.Until(deadline) < time.Second/2
-		if len(history) <= span+1 && !capped {
+		if !reported && time.Since(limited) < answerTimeout || len(history) <= span+1 && !capped {
 			continue
 		}
 		series := s.driver.Window().Series

@@ -95,6 +95,8 @@ type Load interface {
 	Commits() int64
 	// Idle says that a client is waiting by its own choice, so the server is not what holds all of them back.
 	Idle() bool
+	// LongestWait is the age of the oldest transaction in flight.
+	LongestWait() time.Duration
 	// Failed is closed when a transaction fails. The trial then ends with ErrFailed.
 	Failed() <-chan struct{}
 	// Stop waits for the transactions in flight. After the grace period it returns record.ErrHung.

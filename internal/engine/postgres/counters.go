@@ -85,7 +85,9 @@ func (m *meter) counters(now statistics, held variables) engine.Counters {
 	requests, misses := now.fetched-m.first.fetched, now.fetched-now.hit-(m.first.fetched-m.first.hit)
 	debt := m.debt(now, held)
 	return engine.Counters{
-		Read: quantity.Bytes(misses) * page, Written: quantity.Bytes(now.written-m.first.written) * page,
+		Read: quantity.Bytes(misses) * page, Written: quantity.Bytes(now.written-m.first.written)*page + now.wal - m.first.wal,
+		// A backend reports after a transaction, and at most once a second.
+		Lag:          time.Second,
 		PageRequests: requests, PageMisses: misses, PageSize: page,
 		Cached: min(quantity.Bytes(misses)*page, held.size(poolVariable)),
 		Logged: quantity.Bytes(now.checkpoints-m.first.checkpoints)*debt.MaxAge + debt.Age,
@@ -109,6 +111,7 @@ func (m *meter) debt(now statistics, held variables) steady.Debt {
 	changed := quantity.Bytes(now.pageImages-m.cycleStart.pageImages) * page
 	return steady.Debt{
 		Age: quantity.Bytes(min(1, max(bySize, byClock)) * maxAge), MaxAge: quantity.Bytes(maxAge), Timed: byClock >= bySize,
+		Period: held.duration("checkpoint_timeout"),
 		Dirty:  (changed + min(changed, held.size(poolVariable))) / 2,
 		Upkeep: quantity.Bandwidth(float64(quantity.Bytes(now.dueForVacuum)*page) / held.duration("autovacuum_naptime").Seconds()),
 	}

@@ -28,7 +28,7 @@ func TestDebtFollowsTheClockOrTheLog(t *testing.T) {
 		{statistics{at: start.Add(80 * time.Second), wal: 307 * mib, pageImages: 5, checkpoints: 2}, steady.Debt{Age: 300 * mib}, 300 * mib},
 		{statistics{at: start.Add(90 * time.Second), wal: 607 * mib, pageImages: 9999, checkpoints: 3}, steady.Debt{Timed: true}, 600 * mib},
 	} {
-		c.want.MaxAge = 600 * mib
+		c.want.MaxAge, c.want.Period = 600*mib, 5*time.Minute
 		if got := m.counters(c.now, held); got.Debt != c.want || got.Logged != c.logged {
 			t.Errorf("%+v gives %+v", c.now, got)
 		}

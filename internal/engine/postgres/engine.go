@@ -119,5 +119,5 @@ func (Engine) Guest(settings engine.Settings) engine.Guest {
 		name, value, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
 		fmt.Fprintf(&text, "%s = '%s'\n", name, strings.NewReplacer(`\`, `\\`, "'", "''", "\n", `\n`).Replace(value))
 	}
-	return engine.Guest{Port: port, File: "postgresql.conf", Text: text.String()}
+	return engine.Guest{Port: port, File: "postgresql.conf", Text: text.String(), Uncached: settings.Cache == engine.NoCache}
 }

@@ -43,8 +43,12 @@ func (s Spec) Open(ctx context.Context, site testbed.Site, demand testbed.Demand
 		}
 	}
 	for _, database := range demand.Loads() {
-		if _, known := site.Engines.Named(database.Server); !known {
+		e, known := site.Engines.Named(database.Server)
+		if !known {
 			return nil, fmt.Errorf("a guest starts its own server, so %q only says which kind that is; use one of %s", database.Server, strings.Join(site.Engines.Programs(), ", "))
+		}
+		if e.Guest(database.Settings).Uncached {
+			return nil, fmt.Errorf("%s reads through its guest's page cache, past any limit; add the guest's memory to the space, to bound that cache", database.Server)
 		}
 	}
 	if _, found := testbed.FindProgram(workDiskMaker); !found && demand.Databases == nil {
