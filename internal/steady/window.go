@@ -73,9 +73,9 @@ type Window struct {
 	readings []Reading
 	// fills is the readings at which the redo log became full. A cycle lies between each two.
 	fills []Reading
-	// logFull is its present state, and logWasFull says that it has been so at any reading.
-	logFull, logWasFull bool
-	doubt               string
+	// logFull is its present state, and logBinds says that it has been so at a cost to throughput.
+	logFull, logBinds bool
+	doubt             string
 }
 
 // NewWindow opens a window under a write limit, or 0 for none. It closes within the longest time, reopenings included.
@@ -90,6 +90,7 @@ func (w *Window) Wait() time.Duration { return min(w.interval(), w.left()) }
 
 func (w *Window) interval() time.Duration { return min(interval, w.longest/(batches+1)) }
 func (w *Window) last() Reading           { return w.readings[len(w.readings)-1] }
+func (w *Window) middle() Reading         { return w.readings[(len(w.readings)-1)/2] }
 func (w *Window) left() time.Duration     { return w.deadline.Sub(w.last().At) }
 
 // Doubt says why the mean of a closed window cannot be trusted, or "" if it can.
@@ -110,7 +111,7 @@ func (w *Window) Observe(r Reading) Step {
 		return w.reopen()
 	case filled && w.coversCycles(), w.outlastsWhatItDropped() && w.doubtAsFlat(precise) == "":
 		return Close
-	case !w.logWasFull && w.left() > w.longest/2 && len(w.readings) > batches && split(w.readings).startsOtherwise():
+	case !w.logBinds && w.left() > w.longest/2 && len(w.readings) > batches && split(w.readings).startsOtherwise():
 		return w.reopen()
 	}
 	return Continue
@@ -128,22 +129,34 @@ func (w *Window) outlastsWhatItDropped() bool {
 
 // laterWrites is the later half of the window, which shows where debt is going now.
 func (w *Window) laterWrites() Writes {
-	return WritesBetween(w.readings[(len(w.readings)-1)/2], w.last(), w.limit)
+	return WritesBetween(w.middle(), w.last(), w.limit)
 }
 
-// noteLog says whether the redo log has just become full.
+// noteLog says whether the redo log has just become full, at a cost that makes its cycles worth waiting for.
 func (w *Window) noteLog(r Reading) bool {
 	if r.Debt.MaxAge == 0 {
 		return false
 	}
-	if r.Debt.Timed && !w.logWasFull && w.laterWrites().deferring() == "" {
-		// A clock ends a cycle however little was written, and so cheap a checkpoint is not worth waiting for.
-		return false
-	}
 	was, used := w.logFull, float64(r.Debt.Age)/float64(r.Debt.MaxAge)
 	w.logFull = used >= fullLog || was && used >= emptyLog
-	w.logWasFull = w.logWasFull || w.logFull
-	return w.logFull && !was
+	w.logBinds = w.logBinds || w.logFull && w.flushIsCostly()
+	return w.logBinds && w.logFull && !was
+}
+
+// flushIsCostly says whether a full log holds throughput back, now or each time that it goes round.
+func (w *Window) flushIsCostly() bool {
+	later := w.laterWrites()
+	switch {
+	case later.After.Timed:
+		// A clock ends a cycle however little was written.
+		return later.deferring() != ""
+	case w.limit == 0:
+		// The disk's own speed is unknown.
+		return true
+	}
+	// The age of a full log stands still, so what went into it gives its pace.
+	later.Before.Age = later.After.Age - (w.last().Logged - w.middle().Logged)
+	return later.deferring() != "" || float64(later.Used) > saturated*float64(w.limit)
 }
 
 // coversCycles says whether the window, which ends at a fill, holds enough whole cycles.
@@ -164,7 +177,7 @@ func (w *Window) coversCycles() bool {
 func (w *Window) doubtAsFlat(b bar) string {
 	first, last := w.readings[0], w.last()
 	switch {
-	case !w.logWasFull:
+	case !w.logBinds:
 		if debt := w.laterWrites().Unsustainable(); debt != "" {
 			return debt
 		}

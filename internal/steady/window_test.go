@@ -53,12 +53,17 @@ func measure(s server, seed uint64, longest time.Duration) outcome {
 	_, now.Debt = s(0)
 	w, opened := NewWindow(now, writeLimit, longest), now
 	for {
+		before := now.At
 		for until := now.At.Add(w.Wait()); now.At.Before(until); now.At = now.At.Add(tick) {
 			var rate float64
 			rate, now.Debt = s(now.At.Sub(start).Seconds())
 			if rate > 0 {
 				now.Commits += int64(distuv.Poisson{Lambda: rate * tick.Seconds(), Src: source}.Rand())
 			}
+		}
+		// A log that is full keeps the write limit busy.
+		if now.Debt.Age >= 88*logSize/100 && now.Debt.Dirty > 100*mib {
+			now.Written += quantity.Bytes(float64(writeLimit) * now.At.Sub(before).Seconds())
 		}
 		now.Logged = quantity.Bytes(now.Commits) * logPerCommit
 		switch w.Observe(now) {
@@ -102,6 +107,9 @@ func TestWindowFindsTheLongRunMean(t *testing.T) {
 			phase := math.Mod(second, 300) / 300
 			return 0.8, Debt{Age: quantity.Bytes(phase * float64(logSize)), MaxAge: logSize, Dirty: mib, Period: 5 * time.Minute, Timed: true}
 		}, 0.8, 6 * time.Minute},
+		"a log that fills at little cost": {func(second float64) (float64, Debt) {
+			return 100, Debt{Age: quantity.Bytes(min(0.9, 0.7+second/50) * float64(logSize)), MaxAge: logSize, Dirty: 4 * mib}
+		}, 100, 17 * time.Second},
 		"a log that stays full": {func(float64) (float64, Debt) {
 			return 50, Debt{Age: logSize, MaxAge: logSize, Dirty: 110 * mib}
 		}, 50, 2 * time.Minute},
