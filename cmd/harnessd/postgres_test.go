@@ -33,7 +33,10 @@ func TestOneCampaignLimitsBothEngines(t *testing.T) {
 	for _, server := range []string{"mariadbd", "postgres"} {
 		starved, slow, fast := runs[server+" 400"], runs[server+" 2"], runs[server+" 48"]
 		hosttest.Near(t, server+"'s cores", starved.number("cpu_used"), 0.2, 0.1)
-		hosttest.Near(t, server+"'s MiB/s on the busier side", max(slow.number("read_mibps"), slow.number("write_mibps")), 2, 0.15)
+		// A pool that writes a page out to read one in waits on the two limits in turn, so neither alone need be full.
+		if read, write := slow.number("read_mibps"), slow.number("write_mibps"); max(read, write) > 2.3 || read+write < 1.7 {
+			t.Errorf("%s reads %v MiB/s and writes %v, under limits of 2", server, read, write)
+		}
 		if fast.number("tpmC") < 4*slow.number("tpmC") || fast.number("pool_miss_ratio") <= starved.number("pool_miss_ratio") {
 			t.Errorf("%s does not follow its limits: %v, %v, %v", server, starved, slow, fast)
 		}
