@@ -39,7 +39,7 @@ func TestPlanSaysWhenATargetCannotEndACampaign(t *testing.T) {
 	for _, c := range []struct{ space, budget, want string }{
 		{"a: [1, 2]", "", "all 2 configurations will be measured"},
 		{"a: [1, 2]", "samples: 1", "cannot be met within a budget of 1 samples"},
-		{twenty, "samples: 9", "cannot be met within a budget of 9 samples"},
+		{twenty, "samples: 3", "cannot be met within a budget of 3 samples"},
 		{twenty, "samples: 10", ""},
 	} {
 		file := l.experiment("small", command("run: ['true']"), "space: {"+c.space+"}", "sampling: {strategy: mapping, target_error: 10%, budget: {"+c.budget+"}}")

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"fmt"
 
 	"harness/internal/record"
@@ -28,6 +29,10 @@ func warnings(c record.Campaign) []string {
 	add(c.Warned[record.OtherKind], c.Runs, "runs were made on other hardware or software than the campaign names, as mixed: true allows; "+runs+" gives each one's host")
 	add(c.Warned[record.SharedHost], c.Runs, "runs were made by a worker that shares its machine with the coordinator or another worker; give each a machine of its own")
 	add(c.Warned[record.NoTraces], c.Runs, "runs came without their traces; raise the broker's max_payload")
+	for _, drift := range c.Drifts {
+		all = append(all, fmt.Sprintf("drift: the results of %s moved by %+.0f%% before run %d, so its earlier runs were set aside as outliers, and the model rests on the later ones",
+			cmp.Or(drift.Host, "the host"), drift.Change.Percent(), drift.Before))
+	}
 	for _, host := range c.Dismissed {
 		all = append(all, fmt.Sprintf("worker %s was dismissed for failing run after run, which are not held against their configurations; %s gives the reasons", host, runs))
 	}
@@ -62,6 +67,7 @@ func explainStop(c record.Campaign) string {
 	why := map[record.StopReason]string{
 		record.TargetMet:    "the target error was met",
 		record.Plateau:      "the error stopped improving",
+		record.Drifting:     "the host kept drifting",
 		record.SampleBudget: fmt.Sprintf("the budget of %d samples was used up", c.Goal.Samples),
 		record.TimeBudget:   fmt.Sprintf("the time budget of %v was used up", c.Goal.Time),
 	}[c.StopReason]
@@ -79,6 +85,8 @@ func explainStop(c record.Campaign) string {
 		return why + "; " + reached
 	case c.StopReason == record.TargetMet:
 		return fmt.Sprintf("the target error of %v was met: %s", c.Goal.TargetError, reached)
+	case c.StopReason == record.Drifting:
+		return fmt.Sprintf("%s, and the target error of %v was NOT met; measure on a steadier host", why, c.Goal.TargetError)
 	case c.StopReason == record.AllMeasured:
 		return fmt.Sprintf("%s, and the target error of %v was NOT met: %s; more repeats or longer runs would lower it", why, c.Goal.TargetError, reached)
 	}

@@ -70,6 +70,9 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 		if model.EstimatedError != nil {
 			fields = append(fields, field{"estimated error", fmt.Sprintf("%.1f%%", model.EstimatedError.Percent())})
 		}
+		if model.LikelyError != nil {
+			fields = append(fields, field{"likely error", fmt.Sprintf("%.1f%%", model.LikelyError.Percent())})
+		}
 		var winners []string
 		for _, name := range slices.Sorted(maps.Keys(model.Winners)) {
 			winners = append(winners, fmt.Sprint(name, " ", model.Winners[name]))

@@ -17,10 +17,11 @@ func CurrentDefaults() record.Defaults {
 			Repeats:     record.Repeats{Min: 3, Max: 30, Precision: 0.05},
 			MaxFailures: 5,
 		},
-		Strategy:    record.Grid,
-		Sampler:     string(sampling.Variance),
-		Timeout:     time.Hour,
-		BootTimeout: 3 * time.Minute,
-		Account:     record.Account{User: "harness", Password: "harness"},
+		Strategy:       record.Grid,
+		Sampler:        string(sampling.Variance),
+		RepeatsByModel: true,
+		Timeout:        time.Hour,
+		BootTimeout:    3 * time.Minute,
+		Account:        record.Account{User: "harness", Password: "harness"},
 	}
 }

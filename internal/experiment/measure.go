@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"harness/internal/modeling/sampling"
 	"harness/internal/record"
 	"harness/internal/section"
 )
@@ -25,6 +26,13 @@ func (p *parser) readMeasure(n section.Node) {
 	readSpan(n, "duration", time.Second, &m.Duration, &m.AutoDuration)
 	p.warnUnlessTimed(n, "warmup", "max_warmup", "duration", "max_duration")
 	p.Measure = m
+}
+
+// leaveRepeatsToModel needs the sampling section. The bins sampler is a published method, which chooses only configurations.
+func (p *parser) leaveRepeatsToModel(measure section.Node) {
+	if p.Defaults.RepeatsByModel && p.Sampling.Strategy.Modeled() && p.Sampling.Sampler != sampling.Bins && !measure.Get("repeats").Present() {
+		p.Measure.Repeats = record.Repeats{Min: 1, Max: p.Measure.Repeats.Max, ByModel: true}
+	}
 }
 
 // readSpan reads a key that is auto or a fixed time, and the key that caps auto.

@@ -64,6 +64,7 @@ func (k Kinds) Parse(source string, defaults record.Defaults) (*Experiment, erro
 		{"name", p.readName}, {"seed", p.readSeed}, {"workload", p.readKind}, {"testbed", p.readTestbed}, {"workers", p.readWorkers},
 		{"space", p.readSpace}, {"constraints", p.readConstraints}, {"workload", p.readWorkload}, {"space", p.checkOwnNames},
 		{"hooks", p.readHooks}, {"metric", p.readMetric}, {"measure", p.readMeasure}, {"sampling", p.readSampling},
+		{"measure", p.leaveRepeatsToModel},
 	}
 	known := section.Fields{}
 	for _, step := range steps {

@@ -45,8 +45,8 @@ type Option struct {
 	Unsteady int `json:"unsteady_runs,omitempty"`
 }
 
-// Options has an entry for each configuration of the problem's Space. A sample
-// overrules the model. The surface may be empty if the whole space is sampled.
+// Options has an entry for each configuration of the problem's Space. A sample overrules
+// the model, unless it is too few runs to tell from noise. The surface may be empty if the whole space is sampled.
 func Options(p Problem, s Surface) []Option {
 	samples := make(map[string]dataset.Sample, len(p.Samples))
 	for _, sample := range p.Samples {
@@ -63,14 +63,22 @@ func Options(p Problem, s Surface) []Option {
 		if sample.BorrowedFrom != nil {
 			o.Basis = Borrowed
 		}
-		// With no spread of its own to go by, a sample is as doubtful as the model finds it.
-		noSpread := sample.StdErr == 0 && sample.Runs < 2
-		if len(s.Predictions) > 0 && (noSpread || o.Basis == Borrowed) {
+		switch modeled := len(s.Predictions) > 0; {
+		case modeled && s.Denoised && o.Basis == Measured && !ShowsItsNoise(sample) && len(samples) < len(p.Space):
+			o.Prediction = s.Predictions[i]
+		case modeled && (sample.StdErr == 0 || o.Basis == Borrowed):
+			// With no spread of its own to go by, a sample is as doubtful as the model finds it.
 			o.Low, o.High = min(o.Low, s.Predictions[i].Low), max(o.High, s.Predictions[i].High)
 		}
 		options[i] = o
 	}
 	return options
+}
+
+// ShowsItsNoise reports whether a sample has the runs, or a stated interval, to be trusted without a model.
+func ShowsItsNoise(s dataset.Sample) bool {
+	const enoughRuns = 3
+	return s.Runs >= enoughRuns || s.Runs < 2 && s.StdErr > 0
 }
 
 // Interval is a sample's mean with its 90% confidence interval.

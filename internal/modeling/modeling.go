@@ -31,6 +31,8 @@ type Prediction struct {
 type Surface struct {
 	// Predictions has one entry for each configuration of the problem's Space.
 	Predictions []Prediction
+	// Denoised says that the prediction for a sampled configuration takes the noise out of its sample.
+	Denoised bool
 	// LegacyWeights has one entry for each legacy dataset where the model
 	// weighs them: its share of the model's belief, from 0 to 1. What is left
 	// of 1 went to direct modeling.

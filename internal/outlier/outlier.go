@@ -120,13 +120,18 @@ const tiedDeviation = 0.005
 
 // rejectDisturbed needs no spread, so it also works among two or three runs,
 // and when several runs were disturbed at once.
+// Disturbed reports whether other processes took much more of the host during a run than the given share.
+func Disturbed(run Observation, quietest quantity.Fraction) bool {
+	return run.Others-quietest > disturbance
+}
+
 func rejectDisturbed(reasons []string, runs []Observation) {
 	quietest := quantity.Fraction(1)
 	for _, run := range runs {
 		quietest = min(quietest, run.Others)
 	}
 	for i, run := range runs {
-		if run.Others-quietest > disturbance {
+		if Disturbed(run, quietest) {
 			reasons[i] = fmt.Sprintf("other processes took %.0f%% of the host's CPU, against %.0f%% in the quietest run", run.Others.Percent(), quietest.Percent())
 		}
 	}

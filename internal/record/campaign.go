@@ -68,6 +68,7 @@ const (
 	Plateau      StopReason = "plateau"
 	SampleBudget StopReason = "budget_samples"
 	TimeBudget   StopReason = "budget_time"
+	Drifting     StopReason = "drift"
 )
 
 // Campaign is the part of a campaign that changes. Its size does not grow with the runs.
@@ -133,8 +134,20 @@ type Progress struct {
 	Model     *Model              `json:"model,omitempty"`
 	// Emulated counts the runs of guests without KVM.
 	Emulated int `json:"emulated_runs,omitempty"`
+	// Drifts has each time that a host's speed was found to have changed.
+	Drifts []Drift `json:"drifts,omitempty"`
 	// Hosts is given for a campaign on a pool.
 	Hosts []HostShare `json:"hosts,omitempty"`
+}
+
+// Drift is a change in a host's speed during a campaign. The host's earlier runs are set aside.
+type Drift struct {
+	// Host is empty for the daemon's own machine.
+	Host string `json:"host,omitempty"`
+	// Before is the first run that is known to be from after the change.
+	Before int `json:"before_run"`
+	// Change is that of the metric, in the configurations that have runs on both sides.
+	Change quantity.Fraction `json:"change"`
 }
 
 // HostShare is one worker's part in a campaign.
@@ -147,8 +160,9 @@ type HostShare struct {
 
 // Model is what the model said of itself after the latest sample.
 type Model struct {
-	// EstimatedError is nil while there are too few samples to say.
+	// EstimatedError errs on the high side, and LikelyError on neither. Both are nil while the samples cannot speak for the space.
 	EstimatedError *quantity.Fraction `json:"estimated_error,omitempty"`
+	LikelyError    *quantity.Fraction `json:"likely_error,omitempty"`
 	LegacyWeights  map[string]float64 `json:"legacy_weights,omitempty"`
 	Warnings       []string           `json:"warnings,omitempty"`
 	// Winners counts, for each template of an ensemble, the regions that it won.

@@ -60,12 +60,14 @@ type Measure struct {
 	MaxFailures int `json:"max_failures"`
 }
 
-// Repeats is exactly Min runs, whatever becomes of them, unless it is adaptive.
+// Repeats is exactly Min runs, whatever becomes of them, unless it is adaptive or left to the model.
 type Repeats struct {
 	Min int `json:"min"`
 	Max int `json:"max"`
 	// Precision is the widest acceptable 95% half-width, as a share of the mean.
 	Precision quantity.Fraction `json:"precision"`
+	// ByModel has the model choose each run after the first, up to Max.
+	ByModel bool `json:"by_model,omitempty"`
 }
 
 // Adaptive says whether Min and Max count accepted runs, and Precision decides between them.
@@ -79,6 +81,8 @@ type Defaults struct {
 	Measure  Measure  `json:"measure"`
 	Strategy Strategy `json:"strategy"`
 	Sampler  string   `json:"sampler"`
+	// RepeatsByModel leaves the repeats to a strategy's model, where it has one that can choose them.
+	RepeatsByModel bool `json:"repeats_by_model,omitempty"`
 	// Timeout bounds a command or a hook.
 	Timeout     time.Duration `json:"timeout_ns"`
 	BootTimeout time.Duration `json:"boot_timeout_ns"`

@@ -146,18 +146,18 @@ func (s *surface) errorTiles(e errorStudy) []tile {
 
 // errorTile also returns the error that it shows, or NaN.
 func (s *surface) errorTile(e errorStudy) (t tile, share float64) {
-	t, share = tile{Label: "Estimated error", Value: "unknown", Note: "too few samples to say"}, math.NaN()
-	if e.EstimatedError != nil {
-		share = float64(*e.EstimatedError)
+	t, share = tile{Label: "Estimated error", Value: "unknown", Note: "the samples cannot speak for the whole space"}, math.NaN()
+	if e.Estimate != nil {
+		share = float64(e.Estimate.High)
 	}
 	switch {
-	case e.EstimatedError != nil && s.cellCount[modeling.Predicted] == 0:
+	case e.Estimate != nil && s.cellCount[modeling.Predicted] == 0:
 		t.Value, t.Note = chart.Percent(share), "the noise of the measurements, as nothing is predicted"
 		if !slices.ContainsFunc(s.study.Samples(), func(sample dataset.Sample) bool { return sample.StdErr > 0 }) {
 			t.Note = "the model's guess at the noise, as no sample has a spread of its own"
 		}
-	case e.EstimatedError != nil:
-		t.Value, t.Note = chart.Percent(share), "a mean over all configurations, and no guarantee"
+	case e.Estimate != nil:
+		t.Value, t.Note = chart.Percent(share), "likely "+chart.Percent(float64(e.Estimate.Likely))+"; a mean over all configurations, and no guarantee"
 	case !s.estimates() && len(e.heldOut) > 0:
 		last := e.heldOut[len(e.heldOut)-1]
 		share = last.Y / 100
@@ -196,7 +196,7 @@ func (s *surface) bestTile(best *cell) tile {
 		t.Note += "; 90% interval " + interval(best.known.Low, best.known.High)
 	case best.sample.StdErr > 0:
 		t.Note += "; ±" + chart.Number(best.sample.CI95()) + " at 95%"
-	case best.sample.Runs < 2 && best.known.Low == best.known.High:
+	case best.sample.Runs < 2:
 		t.Note += "; with no spread, its lead may be noise"
 	}
 	return t

@@ -47,8 +47,8 @@ func (s *surface) errors(ctx context.Context) (e errorStudy, err error) {
 	if s.Brief {
 		return e, ctx.Err()
 	}
-	if e.EstimatedError != nil && s.cellCount[modeling.Predicted] > 0 {
-		if e.estimated, err = s.earlierEstimates(ctx, *e.EstimatedError); err != nil {
+	if e.Estimate != nil && s.cellCount[modeling.Predicted] > 0 {
+		if e.estimated, err = s.earlierEstimates(ctx, e.Estimate.High); err != nil {
 			return e, err
 		}
 	}
@@ -71,10 +71,10 @@ func (s *surface) earlierEstimates(ctx context.Context, last quantity.Fraction) 
 	step := max(1, (total-5)/mostEstimates)
 	for count := total - step; count > 0 && !s.heavy() && len(points) <= mostEstimates && ctx.Err() == nil; count -= step {
 		earlier, err := s.study.Earlier(count).Assess()
-		if err != nil || earlier.EstimatedError == nil {
+		if err != nil || earlier.Estimate == nil {
 			return points, err
 		}
-		points = slices.Insert(points, 0, chart.Point{X: float64(count), Y: earlier.EstimatedError.Percent()})
+		points = slices.Insert(points, 0, chart.Point{X: float64(count), Y: earlier.Estimate.High.Percent()})
 	}
 	return points, nil
 }
@@ -97,7 +97,7 @@ func (s *surface) heldOut(ctx context.Context) ([]chart.Point, error) {
 		rand.New(rand.NewPCG(s.Recipe.Seed, 0)).Shuffle(total, func(i, j int) { target.Samples[i], target.Samples[j] = target.Samples[j], target.Samples[i] })
 		target.Samples = target.Samples[:mostStudied]
 	}
-	scores, err := evaluate.Study{Legacy: s.Legacy, Target: target, Models: []evaluate.Model{s.study.Predict}, Budgets: budgets, Runs: draws, Seed: s.Recipe.Seed}.Run(ctx)
+	scores, err := evaluate.Study{Legacy: s.Legacy, Target: target, Models: []evaluate.Entrant{s.study.Entrant()}, Budgets: budgets, Runs: draws, Seed: s.Recipe.Seed}.Run(ctx)
 	var points []chart.Point
 	for i, score := range scores {
 		if e := score[0].MAPE; finite(e.Mean) {

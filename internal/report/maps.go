@@ -215,7 +215,7 @@ func (s *surface) doubtView(p *page, frame chart.Frame) *view {
 	v := view{Title: "Uncertainty", Fills: chart.Warm(), Caption: "Half the width of the 90% interval, as a share of the value. Darker cells are less well known."}
 	doubt := func(c *cell) float64 {
 		// A single run in a space that is all measured has no interval, which is not the same as no doubt.
-		if !c.modeled() || c.known.Low == c.known.High && c.sample.Runs < 2 {
+		if !c.modeled() {
 			return math.NaN()
 		}
 		return 100 * (c.known.High - c.known.Low) / 2 / math.Abs(c.known.Value)

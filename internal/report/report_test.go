@@ -48,7 +48,7 @@ func TestTheAnswer(t *testing.T) {
 	says(t, in, "12 measured, 1 failed and 372 predicted", "target 90% met", "12 of 385",
 		"2 h 43 min 37 runs, 2 rejected", "Time saved 3 d 6 h the full grid would take about 3 d 8 h", "some runs were not steady")
 	in.Recipe.TargetError = 0.01
-	says(t, in, "target 1% not met a mean")
+	says(t, in, "target 1% not met likely")
 	status.State = record.Running
 	says(t, in, "target 1%: not yet", "The full grid 3 d 8 h", "not its final result")
 	in.Target.Samples, in.Campaign.Runs = nil, nil
@@ -61,7 +61,7 @@ func TestTheErrorIsTheOneThatNextGives(t *testing.T) {
 	in.Space = in.Legacy[0].Configs()
 	advice, err := sampling.Next(modeling.Problem{Params: in.Target.Params, Space: in.Space, Legacy: in.Legacy, Samples: in.Target.Samples, Seed: 3}, sampling.Request{})
 	hosttest.Must(t, err)
-	says(t, in, "Estimated error "+chart.Percent(float64(*advice.EstimatedError)), "11 of 18")
+	says(t, in, "Estimated error "+chart.Percent(float64(advice.Estimate.High)), "11 of 18")
 }
 
 func TestAFailedConfigurationIsNoPartOfTheNoise(t *testing.T) {

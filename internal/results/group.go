@@ -1,7 +1,9 @@
 package results
 
 import (
+	"fmt"
 	"math"
+	"time"
 
 	"harness/internal/dataset"
 	"harness/internal/outlier"
@@ -29,13 +31,29 @@ type Group struct {
 	sound []outlier.Observation
 	// unsteady says, for each sound run, that its fixed window showed no steady rate.
 	unsteady []bool
+	// origins has an entry for each sound run.
+	origins []origin
+	elapsed time.Duration
 
 	// The rest is set by judge. rejections has, for each sound run, why the filter rejects it, or "".
 	rejections []string
 	sample     dataset.Sample
 	wanted     int
+	// repeatable says that the model may ask for one more run.
+	repeatable bool
 	imprecise  bool
 }
+
+// origin is where and when a sound run was made.
+type origin struct {
+	number int
+	host   string
+	// stale is why the run was set aside when its host drifted, or "".
+	stale string
+}
+
+// Config is the one that was run.
+func (g *Group) Config() dataset.Config { return g.config }
 
 // Key is that of the configuration.
 func (g *Group) Key() string { return g.key }
@@ -53,10 +71,41 @@ func (g *Group) HasSeed(seed uint64) bool { return g.seeds[seed] }
 func (g *Group) Wanted() int { return g.wanted }
 
 // Abandoned says that the configuration was given up with no accepted run.
-func (g *Group) Abandoned() bool { return g.sample.Runs == 0 && g.wanted == 0 }
+func (g *Group) Abandoned() bool { return g.sample.Runs == 0 && g.wanted == 0 && !g.Forgotten() }
+
+// Forgotten says that every sound run was set aside for drift, which leaves the configuration as if it had none.
+func (g *Group) Forgotten() bool {
+	return len(g.sound) > 0 && len(g.current()) == 0 && !g.failing()
+}
+
+// Repeatable says that the configuration has a sample, and that a model may choose to run it again.
+func (g *Group) Repeatable() bool { return g.repeatable }
+
+// MeanElapsed is the machine time that a run has taken.
+func (g *Group) MeanElapsed() time.Duration { return g.elapsed / time.Duration(len(g.seeds)) }
+
+func (g *Group) failing() bool { return g.killsWorkers || g.faults >= MaxFaults }
+
+// current indexes the sound runs that no drift has set aside.
+func (g *Group) current() (indexes []int) {
+	for i, o := range g.origins {
+		if o.stale == "" {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+func (g *Group) setAside(drift record.Drift) {
+	for i, o := range g.origins {
+		if o.stale == "" && o.host == drift.Host && o.number < drift.Before {
+			g.origins[i].stale = fmt.Sprintf("drift: the host's results moved by %+.0f%% before run %d", drift.Change.Percent(), drift.Before)
+		}
+	}
+}
 
 // judge filters the sound runs, summarises the accepted ones, and applies the repeat rule.
-func (g *Group) judge(repeats record.Repeats) {
+func (g *Group) judge(repeats record.Repeats, disturbed func(outlier.Observation) bool) {
 	for i := range g.sound {
 		if g.brief {
 			g.sound[i].HostCPU, g.sound[i].Others = 0, 0
@@ -66,7 +115,18 @@ func (g *Group) judge(repeats record.Repeats) {
 			g.sound[i].HostMemory = 0
 		}
 	}
-	g.rejections = outlier.Filter(g.sound)
+	current := g.current()
+	observations := make([]outlier.Observation, len(current))
+	for k, i := range current {
+		observations[k] = g.sound[i]
+	}
+	g.rejections = make([]string, len(g.sound))
+	for i, o := range g.origins {
+		g.rejections[i] = o.stale
+	}
+	for k, reason := range outlier.Filter(observations) {
+		g.rejections[current[k]] = reason
+	}
 	var accepted acceptedRuns
 	for i, run := range g.sound {
 		if g.rejections[i] == "" {
@@ -74,6 +134,16 @@ func (g *Group) judge(repeats record.Repeats) {
 		}
 	}
 	g.sample = accepted.summarize(g.config)
+	if repeats.ByModel {
+		g.wanted = 0
+		// One run has no others for the filter to compare it with, so a disturbed one gets a second.
+		needsRun := len(g.sound) == 0 || len(current) == 1 && disturbed(observations[0])
+		if needsRun && !g.failing() {
+			g.wanted = 1
+		}
+		g.repeatable = g.sample.Runs > 0 && g.wanted == 0 && len(current) < repeats.Max && !g.failing()
+		return
+	}
 	precise := g.sample.Runs >= 2 && g.sample.CI95() <= float64(repeats.Precision)*math.Abs(g.sample.Mean)
 	g.wanted = g.runsWanted(repeats, precise)
 	g.imprecise = repeats.Adaptive() && g.wanted == 0 && g.sample.Runs > 0 && !precise

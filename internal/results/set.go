@@ -35,6 +35,10 @@ type Set struct {
 	byKey    map[string]*Group
 	totals   record.Progress
 	baseline baseline
+	// watches is by host.
+	watches map[string]*watch
+	// quietest is the least share of the host that other processes took in any run that was long enough to tell.
+	quietest quantity.Fraction
 }
 
 // New returns a set with no runs.
@@ -44,6 +48,8 @@ func New(rules Rules) *Set {
 		byKey:    map[string]*Group{},
 		totals:   record.Progress{Warned: map[record.WarningKind]int{}},
 		baseline: newBaseline(),
+		watches:  map[string]*watch{},
+		quietest: 1,
 	}
 }
 
@@ -56,16 +62,28 @@ func Replay(rules Rules, runs iter.Seq2[record.Run, error]) (*Set, error) {
 		}
 		s.enter(failIfTooLarge(run))
 	}
-	for _, group := range s.groups {
-		group.judge(rules.Repeats)
-	}
+	s.judge(s.groups...)
 	return s, nil
 }
 
+func (s *Set) judge(groups ...*Group) {
+	for _, group := range groups {
+		group.judge(s.rules.Repeats, s.disturbed)
+	}
+}
+
+// disturbed says whether other processes took much more of the host than in the campaign's quietest run.
+func (s *Set) disturbed(run outlier.Observation) bool { return outlier.Disturbed(run, s.quietest) }
+
 // Add enters a new run and judges it.
 func (s *Set) Add(run record.Run) Verdict {
+	quietest, drifts := s.quietest, s.Drifts()
 	group := s.enter(run)
-	group.judge(s.rules.Repeats)
+	if s.Drifts() > drifts || s.rules.Repeats.ByModel && s.quietest < quietest {
+		s.judge(s.groups...)
+	} else {
+		s.judge(group)
+	}
 	return group.verdict(run, len(group.sound)-1)
 }
 
@@ -79,6 +97,7 @@ func (s *Set) enter(run record.Run) *Group {
 		s.groups = append(s.groups, group)
 	}
 	group.seeds[run.Seed] = true
+	group.elapsed += run.Elapsed
 	s.extendBaseline(run)
 	s.totals.Runs++
 	s.totals.Spent += run.Elapsed
@@ -124,6 +143,11 @@ func (s *Set) enterSound(group *Group, run record.Run) {
 		HostMemory: run.Use.HostMemory,
 		Others:     quantity.Fraction(run.Use.OtherCPU) / quantity.Fraction(s.rules.Cores),
 	})
+	group.origins = append(group.origins, origin{number: s.totals.Runs, host: s.hostKey(run)})
+	if !group.brief {
+		s.quietest = min(s.quietest, group.sound[len(group.sound)-1].Others)
+	}
+	s.watchDrift(group, run)
 }
 
 // Rules is those that the set was made with.
@@ -131,6 +155,9 @@ func (s *Set) Rules() Rules { return s.rules }
 
 // Runs counts every run, whatever its verdict.
 func (s *Set) Runs() int { return s.totals.Runs }
+
+// Drifts counts the times that a host was found to have drifted.
+func (s *Set) Drifts() int { return len(s.totals.Drifts) }
 
 // Spent is the machine time of all the runs.
 func (s *Set) Spent() time.Duration { return s.totals.Spent }

@@ -66,6 +66,9 @@ type chooser struct {
 }
 
 func (c chooser) decide() (Decision, error) {
+	if c.done.Rules().Repeats.ByModel {
+		return c.nextRun()
+	}
 	if InSequence(c.spec.Strategy, c.spec.Goal) {
 		return c.nextInSequence()
 	}
@@ -93,7 +96,7 @@ type runCounts struct {
 
 func (c chooser) counts(key string) runCounts {
 	pending, group := len(c.pending.seeds[key]), c.done.Group(key)
-	if group == nil {
+	if group == nil || group.Forgotten() {
 		return runCounts{begun: pending > 0, made: pending, wanted: c.done.Rules().Repeats.Min - pending}
 	}
 	return runCounts{begun: true, made: group.Runs() + pending, wanted: group.Wanted() - pending, onFreeHost: group.RunsOn(c.freeHost)}
@@ -103,7 +106,7 @@ func (c chooser) counts(key string) runCounts {
 func (c chooser) samplesLeft() int {
 	left := c.spec.MaxSamples() - len(c.pending.seeds)
 	for _, group := range c.done.Groups() {
-		if !c.pending.includes(group.Key()) && !group.Abandoned() {
+		if !c.pending.includes(group.Key()) && !group.Abandoned() && !group.Forgotten() {
 			left--
 		}
 	}

@@ -26,7 +26,7 @@ func (c chooser) nextInSequence() (Decision, error) {
 	if unfinished != nil {
 		return Decision{Trial: c.trialOf(unfinished)}, nil
 	}
-	advice, err := c.advise(candidates, pending)
+	advice, err := c.advise(study.Choices{Candidates: candidates}, pending)
 	if err != nil {
 		return Decision{}, err
 	}
@@ -46,7 +46,7 @@ func (c chooser) nextInSequence() (Decision, error) {
 	return decision, nil
 }
 
-func (c chooser) advise(candidates, pending []dataset.Config) (study.Advice, error) {
+func (c chooser) advise(choices study.Choices, pending []dataset.Config) (study.Advice, error) {
 	spec := c.spec
 	current, err := study.New(study.Data{
 		Target:  dataset.Dataset{Name: spec.Name, Params: spec.Space.Names(), Metric: c.done.Rules().Metric, Samples: c.done.Samples()},
@@ -59,14 +59,17 @@ func (c chooser) advise(candidates, pending []dataset.Config) (study.Advice, err
 	if err != nil {
 		return study.Advice{}, err
 	}
-	return current.Advise(candidates)
+	return current.Advise(choices)
 }
 
 // describe keeps what a campaign's status says of its model.
 func (c chooser) describe(advice study.Advice) *record.Model {
 	model := &record.Model{
-		EstimatedError: advice.EstimatedError,
+		EstimatedError: advice.Estimate.Bound(),
 		LegacyWeights:  map[string]float64{}, Winners: map[string]int{},
+	}
+	if e := advice.Estimate; e != nil {
+		model.LikelyError = &e.Likely
 	}
 	for _, warning := range advice.Warnings {
 		model.Warnings = append(model.Warnings, warning.Error())

@@ -50,8 +50,8 @@ func (s Spec) Progress(done *results.Set) record.Progress {
 	return p
 }
 
-// Warnings says when a target error cannot end a campaign, because an error is
-// estimated only from so many samples, or from all the configurations.
+// Warnings says when a target error cannot end a campaign, because a claim
+// takes so many samples, or all the configurations.
 func (s Spec) Warnings() []string {
 	all, allowed := s.distinct(), s.MaxSamples()
 	needed := min(all, sampling.MinSamples)
@@ -60,7 +60,7 @@ func (s Spec) Warnings() []string {
 		return nil
 	case allowed < needed:
 		return []string{fmt.Sprintf(
-			"target_error cannot be met within a budget of %d samples, as an estimate of the error takes %d; raise budget.samples",
+			"target_error cannot be met within a budget of %d samples, as a claim takes %d; raise budget.samples",
 			allowed, needed)}
 	case all <= sampling.MinSamples:
 		return []string{fmt.Sprintf(

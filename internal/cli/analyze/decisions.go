@@ -25,6 +25,8 @@ const enoughAlone = 10
 
 // candidateSet is what a decision chooses from, for one workload.
 type candidateSet struct {
+	// single says, by key, which configurations have one run and no stated interval.
+	single map[string]bool
 	goal
 	params    []string
 	spellings dataset.Spellings
@@ -63,6 +65,10 @@ func loadCandidates(cmd *cobra.Command, data *dataFlags, models *modelFlags, req
 		goal: in.goal(), params: in.params, spellings: in.levels.Spellings(), options: surface.Options,
 		recipe: recipe, noLimitReached: in.stored.NoLimitReached,
 		unguided: (len(in.legacy) == 0 || recipe.Technique == study.Direct) && len(s.Samples()) < enoughAlone,
+	}
+	set.single = map[string]bool{}
+	for _, sample := range s.Samples() {
+		set.single[sample.Config.Key()] = sample.StdErr == 0 && sample.Runs < 2
 	}
 	if req.list != "" {
 		listed := dataset.Keys(wanted)
@@ -130,13 +136,13 @@ func (f *levelFlags) one() (*modeling.ServiceLevel, error) {
 	return nil, errors.New("there are several service levels; give one --at-least or --at-most")
 }
 
-// warnOfWeakPromises tells when a service level was judged on a value with no interval, or on a guess from few samples.
+// warnOfWeakPromises tells when a service level was judged on a single run, or on a guess from few samples.
 func (set candidateSet) warnOfWeakPromises(cmd *cobra.Command, chosen []modeling.Option) {
 	if set.unguided && slices.ContainsFunc(chosen, func(o modeling.Option) bool { return o.Basis == modeling.Predicted }) {
 		output.Warn(cmd, fmt.Sprintf("with no legacy data and fewer than %d samples, a predicted row may well miss the service level; measure it, or more of the space", enoughAlone))
 	}
-	if i := slices.IndexFunc(chosen, func(o modeling.Option) bool { return o.Low == o.High }); i >= 0 {
-		output.Warn(cmd, fmt.Sprintf("the value at %s has no spread, so the service level allows nothing for noise; give repeated runs or a ci95 column, or ask for a margin",
+	if i := slices.IndexFunc(chosen, func(o modeling.Option) bool { return set.single[o.Config.Key()] }); i >= 0 {
+		output.Warn(cmd, fmt.Sprintf("the value at %s has no spread of its own, so the service level allows only for the noise that the model finds; give repeated runs or a ci95 column",
 			set.spellings.Config(chosen[i].Config)))
 	}
 }

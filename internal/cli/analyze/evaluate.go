@@ -32,7 +32,9 @@ func evaluateCommand(daemon Daemon) *cobra.Command {
 		Long: `Give each model a few samples of the target, and score it on the rest. The
 table has the mean and standard error, over the runs, of the root mean square
 error and the mean absolute percentage error, and the share of true values
-inside the 90% intervals.
+inside the 90% intervals. A model that estimates its own error is also asked,
+after every sample, whether it meets --target-error. The table counts the runs
+that claimed so within the budget, and the share of those claims that were true.
 
 With --tenants and --capacity, each model also packs that host, and is scored by
 the true total's loss against Ideal, the packing made on the whole target. With
@@ -45,7 +47,7 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 		Args: cobra.NoArgs,
 	}
 	var req request
-	var comparison evaluate.Study
+	comparison := evaluate.Study{TargetError: 0.1}
 	sampler := randomSampler
 	cmd.Flags().StringVar(&req.target, "target", "", "`DATA` that holds the true values")
 	cmd.Flags().IntSliceVar(&comparison.Budgets, "budgets", []int{5, 10}, "the numbers `N,M` of samples to try")
@@ -53,6 +55,7 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 	cmd.Flags().Var(flagset.OneOf(&sampler, randomSampler, sampling.Variance, sampling.Bins, packingSampler), "sampler",
 		"`NAME`: random; variance or bins, to choose samples as next does; or packing, as next does with --tenants and --capacity")
 	cmd.Flags().IntVar(&comparison.Batch, "batch", 1, "have the sampler choose `N` at a time before it sees their values, as for N workers")
+	cmd.Flags().Var((*targetError)(&comparison.TargetError), "target-error", "the error that a model may claim to have met")
 	host := addHostFlags(cmd)
 	levels := addLevelFlags(cmd, "score recommendations for at least this `VALUE`; repeat for more", "score recommendations for at most this `VALUE`; repeat for more")
 	priced := addPriceFlag(cmd)
@@ -86,7 +89,7 @@ DATA is a file or a stored dataset's name. --technique and --method take lists.`
 			if err != nil {
 				return err
 			}
-			comparison.Models = append(comparison.Models, s.Predict)
+			comparison.Models = append(comparison.Models, s.Entrant())
 		}
 		if slices.ContainsFunc(in.target.Samples, func(s dataset.Sample) bool { return s.Mean == 0 }) {
 			output.Warn(cmd, fmt.Sprintf("%s has values of 0, which MAPE leaves out; go by RMSE for them", in.target.Name))
@@ -165,6 +168,7 @@ func writeScores(w io.Writer, format output.Format, comparison evaluate.Study, r
 	if comparison.Service != nil {
 		columns = append(columns, "answered_pct", "met_pct", "first_met_pct", "extra_cost_pct")
 	}
+	columns = append(columns, "claims", "true_claims_pct", "claim_samples")
 	tenths := func(percent float64) output.Cell { return output.Measured(math.Round(10*percent) / 10) }
 	rows := output.NewRows(w, format, columns...)
 	for b, budget := range comparison.Budgets {
@@ -181,7 +185,14 @@ func writeScores(w io.Writer, format output.Format, comparison evaluate.Study, r
 			if comparison.Service != nil {
 				cells = append(cells, tenths(s.Advice.Answered), tenths(s.Advice.Met), tenths(s.Advice.FirstMet), tenths(s.Advice.ExtraCost))
 			}
-			rows.Add(cells...)
+			claims := make([]output.Cell, 3)
+			if recipe.Advises() {
+				claims[0] = output.Count(s.Claims.Made)
+			}
+			if s.Claims.Made > 0 {
+				claims[1], claims[2] = tenths(100*float64(s.Claims.True)/float64(s.Claims.Made)), output.Count(s.Claims.Samples)
+			}
+			rows.Add(append(cells, claims...)...)
 		}
 	}
 	return rows.Close()

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +23,8 @@ func nextCommand(daemon Daemon) *cobra.Command {
 		Use:   "next [--legacy DATA]... --samples DATA [--candidates FILE] [--target-error 10%]",
 		Short: "Choose the configuration to measure next",
 		Long: `Choose the configuration to measure next, and estimate the model's mean
-percentage error over the whole space.
+percentage error over the whole space. The estimate errs on the high side, and
+comes with the likely error and the least that is plausible.
 
 Samples are read in the order measured, and may be a bare header. Measure the
 configuration, add its row, and ask again until done is true. With --tenants and
@@ -79,7 +80,7 @@ technique, seed, templates, sampler, packing and target error.`,
 		if err != nil {
 			return err
 		}
-		advice, err := s.Advise(dataset.Union(candidates))
+		advice, err := s.Advise(study.Choices{Candidates: dataset.Union(candidates)})
 		if err != nil {
 			return err
 		}
@@ -103,14 +104,17 @@ func writeAdvice(w io.Writer, format output.Format, params []string, spellings d
 		Done           bool           `json:"done"`
 		Stop           *string        `json:"stop"`
 		EstimatedError *float64       `json:"estimated_error_pct"`
+		LikelyError    *float64       `json:"likely_error_pct"`
+		LeastError     *float64       `json:"least_error_pct"`
 	}{Config: advice.Config, Done: advice.Stop == record.TargetMet || advice.Stop == record.Plateau}
 	stop := stopWords[advice.Stop]
 	if stop != "" {
 		reply.Stop = &stop
 	}
-	var estimate output.Cell
-	if e := advice.EstimatedError; e != nil && !math.IsNaN(e.Percent()) && !math.IsInf(e.Percent(), 0) {
-		reply.EstimatedError, estimate = new(e.Percent()), output.Measured(e.Percent())
+	estimates := make([]output.Cell, 3)
+	if e := advice.Estimate; e != nil {
+		reply.EstimatedError, reply.LikelyError, reply.LeastError = new(e.High.Percent()), new(e.Likely.Percent()), new(e.Low.Percent())
+		estimates = []output.Cell{output.Measured(e.High.Percent()), output.Measured(e.Likely.Percent()), output.Measured(e.Low.Percent())}
 	}
 	if format == output.JSON {
 		return output.WriteJSON(w, reply)
@@ -119,8 +123,8 @@ func writeAdvice(w io.Writer, format output.Format, params []string, spellings d
 	if advice.Config != nil {
 		levels = output.Levels(params, advice.Config, spellings)
 	}
-	rows := output.NewRows(w, format, header(params, "done", "stop", "estimated_error_pct")...)
-	rows.Add(append(levels, output.Level(dataset.Bool(reply.Done)), output.Text(stop), estimate)...)
+	rows := output.NewRows(w, format, header(params, "done", "stop", "estimated_error_pct", "likely_error_pct", "least_error_pct")...)
+	rows.Add(slices.Concat(levels, []output.Cell{output.Level(dataset.Bool(reply.Done)), output.Text(stop)}, estimates)...)
 	return rows.Close()
 }
 

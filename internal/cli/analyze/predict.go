@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,8 @@ func predictCommand(daemon Daemon) *cobra.Command {
 		Long: `Predict the metric, with a 90% interval, at each row of --at. Without --at,
 predict the campaign's space, or else the legacy data's configurations, or else
 every combination of the sampled levels. A measured row has its sample's mean,
-and a configuration that a campaign gave up has no value.
+unless that is one or two runs, whose noise the model takes out. A configuration
+that a campaign gave up has no value.
 
 DATA is a file or a stored dataset's name. A campaign brings its own legacy data,
 technique, seed, templates and clues. --save keeps the model with its data, and
@@ -85,9 +85,6 @@ technique, seed, templates and clues. --save keeps the model with its data, and
 		}
 		if failed := len(wanted) - len(dataset.Without(wanted, s.Failed())); failed > 0 {
 			output.Warn(cmd, fmt.Sprintf("%d of %d rows have no value, as their configurations were given up; the campaign's runs give the reasons", failed, len(wanted)))
-		}
-		if slices.ContainsFunc(s.Samples(), func(sample dataset.Sample) bool { return sample.StdErr == 0 && sample.Runs < 2 }) && s.Complete() {
-			output.Warn(cmd, "the whole space is measured, so each interval is its sample's own, and a single run has none; give repeated runs or a ci95 column")
 		}
 		return writePredictions(cmd.OutOrStdout(), *format, in, wanted, surface.Options, s.Borrowed())
 	}

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"harness/internal/dataset"
@@ -15,8 +14,6 @@ import (
 )
 
 const (
-	// interval is the half-width of a 90% interval, in deviations.
-	interval = 1.645
 	// fewSamples is the count under which intervals rest mostly on the prior.
 	fewSamples = 4
 	// unhelpful is the total legacy weight under which the user is told.
@@ -36,7 +33,7 @@ func Predict(p modeling.Problem) (modeling.Surface, error) {
 	for i := range members {
 		members[i] = i
 	}
-	return modeling.Surface{Predictions: m.Predict(members), LegacyWeights: m.LegacyWeights(), Warnings: m.Warnings()}, nil
+	return modeling.Surface{Predictions: m.Predict(members), LegacyWeights: m.LegacyWeights(), Warnings: m.Warnings(), Denoised: true}, nil
 }
 
 // Model is the default model fitted to a problem. Its methods name a
@@ -47,10 +44,16 @@ type Model struct {
 	guides  []*guide
 	// members and samples hold the point of each member and of each sample.
 	members, samples []int
+	// distinct is the members' points, in order.
+	distinct []int
 
 	scale    scale
 	observed []observation
 	mixture  *mixture
+	gaps     []gap
+	repeats  int
+	// complete says that every member is sampled.
+	complete bool
 }
 
 // Fit accepts a problem with no samples, whose model can say what to measure
@@ -69,7 +72,7 @@ func Fit(p modeling.Problem) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{problem: p, layout: l, members: points[0], samples: points[1]}
+	m := &Model{problem: p, layout: l, members: points[0], samples: points[1], distinct: slices.Compact(slices.Sorted(slices.Values(points[0])))}
 	for i, d := range p.Legacy {
 		if len(d.Samples) < 2 {
 			continue
@@ -90,38 +93,18 @@ func (m *Model) Earlier(count int) (*Model, error) {
 	fitted.problem.Samples, fitted.samples = m.problem.Samples[:count], m.samples[:count]
 	fitted.scale = newScale(fitted.problem.Samples)
 	fitted.observed = observe(fitted.scale, fitted.problem.Samples, fitted.samples)
+	fitted.repeats = 0
+	for _, o := range fitted.observed {
+		fitted.repeats += o.repeats()
+	}
+	fitted.complete = !slices.ContainsFunc(m.distinct, func(point int) bool {
+		_, sampled := fitted.observation(point)
+		return !sampled
+	})
+	fitted.gaps = findGaps(m.layout, m.distinct, fitted.observed)
 	var err error
 	fitted.mixture, err = newMixture(newPrior(m.layout, m.guides, fitted.observed), fitted.observed, len(m.members), m.problem.Seed)
 	return &fitted, err
-}
-
-// Predict needs a model with at least one sample.
-func (m *Model) Predict(members []int) []modeling.Prediction {
-	predictions := make([]modeling.Prediction, len(members))
-	for i, b := range m.beliefs(m.points(members)) {
-		reach := interval * math.Sqrt(b.variance)
-		predictions[i] = modeling.Prediction{Value: m.scale.back(b.mean), Low: m.scale.back(b.mean - reach), High: m.scale.back(b.mean + reach)}
-	}
-	return predictions
-}
-
-func (m *Model) beliefs(points []int) []belief {
-	beliefs := m.mixture.beliefs(points)
-	used := make(map[int]bool, len(m.mixture.observed))
-	for _, o := range m.mixture.observed {
-		used[o.point] = true
-	}
-	for i, point := range points {
-		switch o, sampled := m.observation(point); {
-		case !sampled:
-		case o.noise == 0:
-			// Whatever no neighbour explains may be this sample's noise.
-			beliefs[i] = belief{o.value, m.mixture.nugget(point)}
-		case !used[point]:
-			beliefs[i] = belief{o.value, o.noise}
-		}
-	}
-	return beliefs
 }
 
 func (m *Model) points(members []int) []int {
@@ -140,9 +123,14 @@ func (m *Model) observation(point int) (observation, bool) {
 	return m.observed[i], true
 }
 
-// Blank reports whether no sample differs from zero.
-func (m *Model) Blank() bool {
-	return !slices.ContainsFunc(m.problem.Samples, func(s dataset.Sample) bool { return s.Mean != 0 })
+// Nonzero counts the sampled configurations whose value is not zero, as only those show a relative error.
+func (m *Model) Nonzero() (count int) {
+	for _, o := range m.observed {
+		if o.value != 0 {
+			count++
+		}
+	}
+	return count
 }
 
 // LegacyValues is the most helpful legacy dataset's value for each member,
@@ -177,8 +165,14 @@ func (m *Model) Warnings() []error {
 	if count := len(m.observed); count > 0 && count < fewSamples {
 		warnings = append(warnings, fmt.Errorf("with fewer than %d samples the intervals rest mostly on assumptions: measure more configurations", fewSamples))
 	}
-	if len(m.observed) > 0 && m.Blank() {
+	if len(m.observed) > 0 && m.Nonzero() == 0 {
 		warnings = append(warnings, errors.New("every sample is zero, so the metric's size is unknown: measure a configuration with more resources"))
+	}
+	if m.HasGap() {
+		warnings = append(warnings, fmt.Errorf("no sample has %s, so nothing can be claimed for that part of the space: measure a configuration there", m.gaps[0].words))
+	}
+	if i, found := m.firstWild(); found && !m.complete {
+		warnings = append(warnings, fmt.Errorf("the sample at %s is far from what the others say, and is kept from bending the surface: measure it again", m.problem.Samples[i].Config))
 	}
 	for i, d := range m.problem.Legacy {
 		if !slices.ContainsFunc(m.guides, func(g *guide) bool { return g.legacy == i }) {

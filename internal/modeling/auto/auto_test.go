@@ -130,9 +130,9 @@ func TestNoisySampleCountsForLess(t *testing.T) {
 	}
 	truth := p.Samples[0].Mean
 	p.Samples[0].Mean, p.Samples[0].StdErr = 1.5*truth, truth
-	p.Space = []dataset.Config{p.Samples[0].Config}
-	if got := predict(t, p).Predictions[0].Value; math.Abs(got/truth-1) > 0.05 {
-		t.Errorf("predicted %v, want about %v", got, truth)
+	p.Space = dataset.Without(p.Space, []dataset.Config{p.Samples[0].Config})
+	if got := meanError(t, p, doubled); got > 0.01 {
+		t.Errorf("the other configurations are %.1f%% off", 100*got)
 	}
 }
 
@@ -186,9 +186,9 @@ func TestLeaveOneOutMatchesConditioningOnTheRest(t *testing.T) {
 	}
 	whole := m.mixture.processes[0]
 	rest := process{hypothesis: whole.hypothesis}
-	rest.condition(m.observed[1:])
+	rest.condition(m.observed[1:], whole.wild[1:])
 	got, want := whole.leaveOneOut(m.observed)[0], rest.beliefs([]int{m.observed[0].point})[0]
-	if math.Abs(got.mean-want.mean) > 1e-4 || math.Abs(got.variance/want.variance-1) > 1e-3 {
+	if math.Abs(got.mean-want.mean) > 1e-4 || math.Abs(got.variance/(want.variance+want.noise)-1) > 1e-3 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -21,8 +21,8 @@ const (
 // pairs of axes, and a remainder (a functional analysis of variance).
 type effects struct {
 	main []term // by axis
-	// rough is what no term explains, by point: mostly the noise of measuring.
-	rough []float64
+	// positions and standardized have each main effect again, from 0 to 1 and with a deviation of 1.
+	positions, standardized [][]float64
 	// importance is the deviation of each axis's terms, with a mean square of 1.
 	importance []float64
 }
@@ -31,25 +31,31 @@ type effects struct {
 type term struct {
 	cells  []uint16
 	values []float64
+	// absent is the cell that has no effect, as its axis is switched off there.
+	absent int32
 }
 
 func (t term) at(point int) float64 { return t.values[t.cells[point]] }
 
 // newEffects decomposes centred values, which has an entry for each point.
-func newEffects(l *layout, values []float64) effects {
-	e := effects{rough: slices.Clone(values), importance: make([]float64, len(l.axes))}
+func newEffects(l *layout, values []float64) (e effects, rest []float64) {
+	rest, e.importance = slices.Clone(values), make([]float64, len(l.axes))
 	for k := range l.axes {
 		e.main = append(e.main, mainTerm(l, k))
 	}
-	// Small steps share an effect among axes that say the same, as one-hot columns do.
+	// Small steps share an effect among axes that say the same, as an option and its parent do.
 	for sweep := range 2 * sweeps {
 		for _, t := range e.main {
-			t.absorb(e.rough, min(1, float64(sweep+1)/sweeps))
+			t.absorb(rest, min(1, float64(sweep+1)/sweeps))
 		}
 	}
 	strongest := make([]int, len(l.axes))
 	for k, t := range e.main {
 		strongest[k], e.importance[k] = k, t.variance()
+		positions, standardized := slices.Clone(t.values), slices.Clone(t.values)
+		floats.Scale(1/max(floats.Max(t.values)-floats.Min(t.values), leastSpread), positions)
+		floats.Scale(1/max(math.Sqrt(t.variance()), leastSpread), standardized)
+		e.positions, e.standardized = append(e.positions, positions), append(e.standardized, standardized)
 	}
 	total := floats.Sum(e.importance) + math.SmallestNonzeroFloat64
 	rank := func(k int) float64 { return math.Round(1e9 * e.importance[k] / total) }
@@ -61,7 +67,7 @@ func newEffects(l *layout, values []float64) effects {
 			if 2*len(t.values) > len(values) {
 				continue
 			}
-			t.absorb(e.rough, 1)
+			t.absorb(rest, 1)
 			e.importance[a] += t.variance()
 			e.importance[b] += t.variance()
 		}
@@ -73,16 +79,16 @@ func newEffects(l *layout, values []float64) effects {
 			e.importance[k] = math.Sqrt(variance / mean)
 		}
 	}
-	return e
+	return e, rest
 }
 
 func mainTerm(l *layout, k int) term {
-	levels := len(l.axes[k].positions)
+	levels := len(l.axes[k].places)
 	bins := min(levels, maxBins)
-	if l.axes[k].categorical {
+	if !l.axes[k].numeric {
 		bins = min(levels, math.MaxUint8)
 	}
-	t := term{cells: make([]uint16, len(l.levels)), values: make([]float64, bins)}
+	t := term{cells: make([]uint16, len(l.levels)), values: make([]float64, bins), absent: l.axes[k].absent}
 	for point, row := range l.levels {
 		t.cells[point] = uint16(int(row[k]) * bins / levels)
 	}
@@ -90,7 +96,7 @@ func mainTerm(l *layout, k int) term {
 }
 
 func pairTerm(a, b term) term {
-	t := term{cells: make([]uint16, len(a.cells)), values: make([]float64, len(a.values)*len(b.values))}
+	t := term{cells: make([]uint16, len(a.cells)), values: make([]float64, len(a.values)*len(b.values)), absent: noLevel}
 	for point := range t.cells {
 		t.cells[point] = a.cells[point]*uint16(len(b.values)) + b.cells[point]
 	}
@@ -105,8 +111,14 @@ func (t term) absorb(rest []float64, share float64) {
 		steps[cell] += rest[point]
 		counts[cell]++
 	}
+	var mean float64
+	if t.absent != noLevel {
+		// What the other levels have in common is the parent's effect.
+		steps[t.absent], counts[t.absent] = 0, 0
+		mean = floats.Sum(steps) / floats.Sum(counts)
+	}
 	for cell, count := range counts {
-		steps[cell] *= share / max(count, 1)
+		steps[cell] = share * (steps[cell] - mean*count) / max(count, 1)
 	}
 	floats.Add(t.values, steps)
 	for point, cell := range t.cells {

@@ -2,6 +2,7 @@ package auto
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
 	"slices"
 )
@@ -15,9 +16,8 @@ const (
 	// predictionWork is roughly the multiplications that predicting may take
 	// before fewer processes are used.
 	predictionWork = 1e9
-	// From manyObservations on, the posterior is narrow and far from the prior,
-	// so fewer particles take more steps.
-	manyObservations = 32
+	// From manyObservations on, each particle costs so much that there are fewer, down to leastPopulation.
+	manyObservations, leastPopulation = 32, 32
 )
 
 // mixture is an equally weighted set of processes.
@@ -25,6 +25,10 @@ type mixture struct {
 	processes []*process
 	// observed is what the processes were conditioned on.
 	observed []observation
+	// wildChance has, for the point of each of those, the share of processes that hold it to be far from the rest.
+	wildChance map[int]float64
+	// spread is the prior's.
+	spread float64
 	// shares is the posterior chance of each guide.
 	shares map[*guide]float64
 }
@@ -32,77 +36,88 @@ type mixture struct {
 // newMixture is told how many points it will be asked about.
 func newMixture(p *prior, observed []observation, points int, seed uint64) (*mixture, error) {
 	random := rand.New(rand.NewPCG(seed, 1))
-	size, effort := population, 1
-	if len(observed) >= manyObservations {
-		size, effort = population/4, 3
+	work := func(n int) int { return (points + 2*n) * (n + 1) * (n/2 + 4*len(p.axes) + 40) }
+	n := min(len(observed), maxConditioned)
+	for n > maxSearched && work(n) > 2*predictionWork {
+		n = n * 9 / 10
 	}
-	particles := search(p, choose(observed, maxSearched, random), size, effort, random)
+	if len(observed) > maxSearched {
+		observed = slices.Clone(observed)
+		random.Shuffle(len(observed), func(i, j int) { observed[i], observed[j] = observed[j], observed[i] })
+	}
+	size := population
+	if n > manyObservations {
+		size = max(population*manyObservations*manyObservations/(n*n), leastPopulation)
+	}
+	particles := search(p, observed[:min(n, maxSearched)], size, random)
 
-	m := &mixture{shares: map[*guide]float64{}}
+	m := &mixture{observed: observed[:n], wildChance: make(map[int]float64, n), spread: p.spread, shares: map[*guide]float64{}}
 	var h hypothesis
 	for _, each := range particles {
 		p.decode(&h, each.coordinates)
 		m.shares[h.guide] += h.trust / float64(size)
 	}
-	work := func(n int) int { return (points + n) * (n + 1) * (n/2 + 4*len(p.axes) + 40) }
-	n := min(len(observed), maxConditioned)
-	for n > maxSearched && work(n) > 2*predictionWork {
-		n = n * 9 / 10
-	}
-	observed = choose(observed, n, random)
-	m.observed = observed
 	count := min(max(predictionWork/work(n), minProcesses), maxProcesses, size)
 	for i := range count {
-		fitted := &process{}
-		p.decode(&fitted.hypothesis, particles[i*size/count].coordinates)
-		if finite(fitted.condition(observed)) {
-			m.processes = append(m.processes, fitted)
-		}
+		m.add(p, particles[i*size/count], random)
 	}
 	if len(m.processes) == 0 {
 		return nil, errors.New("no model fits these samples: check the metric's column for values of the wrong size")
 	}
+	for i, o := range m.observed {
+		count := 0.0
+		for _, fitted := range m.processes {
+			if fitted.wild[i] >= farOut {
+				count++
+			}
+		}
+		m.wildChance[o.point] = count / float64(len(m.processes))
+	}
 	return m, nil
 }
 
-// choose returns all the items, or limit of them at random.
-func choose[T int | observation](items []T, limit int, random *rand.Rand) []T {
-	if len(items) <= limit {
-		return items
+// add conditions a particle's hypothesis on all the observations, of which it has seen the first.
+func (m *mixture) add(p *prior, from particle, random *rand.Rand) {
+	fitted := &process{wild: make([]wildness, len(m.observed))}
+	copy(fitted.wild, from.wild)
+	p.decode(&fitted.hypothesis, from.coordinates)
+	likelihood := fitted.condition(m.observed, fitted.wild)
+	if finite(likelihood) && len(from.wild) < len(m.observed) && fitted.redrawWild(fitted.wild, 1, random) {
+		likelihood = fitted.condition(m.observed, fitted.wild)
 	}
-	items = slices.Clone(items)
-	random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
-	return items[:limit]
-}
-
-// nugget is the variance that no neighbour explains at a point.
-func (m *mixture) nugget(point int) float64 {
-	var s placedPoint
-	sum := 0.0
-	for _, p := range m.processes {
-		p.place(&s, point)
-		sum += s.nugget
+	if finite(likelihood) {
+		m.processes = append(m.processes, fitted)
 	}
-	return sum / float64(len(m.processes))
 }
 
 func (m *mixture) beliefs(points []int) []belief {
 	return blend(len(points), m.processes, func(p *process) []belief { return p.beliefs(points) })
 }
 
-// blend matches the first two moments of the processes' beliefs.
+// blend is the one belief that stands for the processes'. Each counts by the height of
+// its density, which is near their median, so that a vague one cannot drag the rest.
 func blend(size int, processes []*process, ask func(*process) []belief) []belief {
-	blended := make([]belief, size)
-	for count, p := range processes {
+	blended, weights, deviations := make([]belief, size), make([]float64, size), make([]float64, size)
+	for _, p := range processes {
 		for i, b := range ask(p) {
-			// Welford's update.
-			gap := b.mean - blended[i].mean
-			blended[i].mean += gap / float64(count+1)
-			blended[i].variance += b.variance + gap*(b.mean-blended[i].mean)
+			weight, gap := 1/math.Sqrt(b.variance+b.noise+square(leastSpread)), b.mean-blended[i].mean
+			if b.sampled {
+				// Here the sharpest would be whichever takes the run for exact. All count
+				// alike, and their deviations are averaged, which the vaguest drag less than variances.
+				deviations[i] += math.Sqrt(b.variance)
+				weight, b.variance = 1, 0
+			}
+			// West's update (CACM 22:9, 1979).
+			weights[i] += weight
+			blended[i].mean += gap * weight / weights[i]
+			blended[i].variance += weight * (b.variance + gap*(b.mean-blended[i].mean))
+			blended[i].noise += weight * b.noise
+			blended[i].sampled = b.sampled
 		}
 	}
-	for i := range blended {
-		blended[i].variance /= float64(len(processes))
+	for i, weight := range weights {
+		blended[i].variance = blended[i].variance/weight + square(deviations[i]/weight)
+		blended[i].noise /= weight
 	}
 	return blended
 }

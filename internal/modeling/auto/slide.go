@@ -39,7 +39,7 @@ func newSlides(l *layout, values []float64) []slide {
 	codes := make([][]uint64, len(l.axes))
 	signatures := make([]uint64, len(l.levels))
 	for k, a := range l.axes {
-		for range a.positions {
+		for range a.places {
 			codes[k] = append(codes[k], random.Uint64())
 		}
 		for point, row := range l.levels {
@@ -59,7 +59,7 @@ func newSlides(l *layout, values []float64) []slide {
 				named[name] = &line{}
 			}
 			through := named[name]
-			through.positions = append(through.positions, a.positions[row[k]])
+			through.positions = append(through.positions, a.places[row[k]].position)
 			through.values = append(through.values, values[point])
 			s.lines[point] = through
 		}
@@ -72,11 +72,11 @@ func newSlides(l *layout, values []float64) []slide {
 }
 
 func (s *slide) measureSlopes(l *layout) {
-	positions := l.axes[s.axis].positions
-	step := max(1/float64(len(positions)-1), leastStep)
+	places := l.axes[s.axis].places
+	step := max(1/float64(len(places)-1), leastStep)
 	s.slopes = make([]float64, len(s.lines))
 	for point, through := range s.lines {
-		position := positions[l.levels[point][s.axis]]
+		position := places[l.levels[point][s.axis]].position
 		below, above := max(position-step, 0), min(position+step, 1)
 		s.slopes[point] = (through.at(above) - through.at(below)) / (above - below)
 	}

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 )
@@ -37,9 +38,10 @@ func (m *Model) Members() (sampled, unsampled []int) {
 // a small difference is a relative error.
 type Joint struct {
 	// Covariance has a row for each of the first list and a column for each of the second.
-	Covariance                  *mat.Dense
-	RowMean                     []float64
-	RowVariance, ColumnVariance []float64
+	Covariance          *mat.Dense
+	RowMean, ColumnMean []float64
+	// RowVariance is of the true value. ColumnVariance is of a run, and so includes ColumnNoise.
+	RowVariance, ColumnVariance, ColumnNoise []float64
 }
 
 // Joint takes two lists that are not empty. Its time grows with the product of
@@ -48,11 +50,10 @@ func (m *Model) Joint(rows, columns []int) Joint {
 	processes := m.mixture.processes
 	j := Joint{
 		Covariance:  mat.NewDense(len(rows), len(columns), nil),
-		RowVariance: make([]float64, len(rows)), ColumnVariance: make([]float64, len(columns)),
+		RowVariance: make([]float64, len(rows)), ColumnVariance: make([]float64, len(columns)), ColumnNoise: make([]float64, len(columns)),
 	}
 	rowMeans, columnMeans := mat.NewDense(len(rows), len(processes), nil), mat.NewDense(len(columns), len(processes), nil)
-	stride := (len(processes) + covarianceProcesses - 1) / covarianceProcesses
-	share := 1 / float64((len(processes)+stride-1)/stride)
+	stride, total := (len(processes)+covarianceProcesses-1)/covarianceProcesses, 0.0
 	rowPoints, columnPoints := m.points(rows), m.points(columns)
 	for k, p := range processes {
 		a, b := p.view(rowPoints), p.view(columnPoints)
@@ -62,26 +63,52 @@ func (m *Model) Joint(rows, columns []int) Joint {
 		for c, each := range b.beliefs {
 			columnMeans.Set(c, k, each.mean)
 		}
-		if k%stride != 0 {
-			continue
-		}
-		for r := range rows {
-			j.RowVariance[r] += share * a.beliefs[r].variance
-			row := j.Covariance.RawRowView(r)
-			for c := range row {
-				row[c] += share * p.covariance(&a, r, &b, c)
+		if k%stride == 0 {
+			for c, point := range columnPoints {
+				// A configuration that has shown itself to be noisy will be so again.
+				if o, sampled := m.observation(point); sampled && o.runs > 1 {
+					b.beliefs[c].noise = o.runs * o.noise(b.beliefs[c].noise)
+				}
 			}
-		}
-		for c := range columns {
-			j.ColumnVariance[c] += share * b.beliefs[c].variance
+			weight := m.sharpness(p)
+			j.add(p, &a, &b, weight)
+			total += weight
 		}
 	}
-	j.RowMean = centre(rowMeans, j.RowVariance)
-	centre(columnMeans, j.ColumnVariance)
+	j.Covariance.Scale(1/total, j.Covariance)
+	for _, variances := range [][]float64{j.RowVariance, j.ColumnVariance, j.ColumnNoise} {
+		floats.Scale(1/total, variances)
+	}
+	j.RowMean, j.ColumnMean = centre(rowMeans, j.RowVariance), centre(columnMeans, j.ColumnVariance)
 	var disagreement mat.Dense
 	disagreement.Mul(rowMeans, columnMeans.T())
 	j.Covariance.Add(j.Covariance, &disagreement)
 	return j
+}
+
+// sharpness is the inverse of a process's typical deviation. As in blend, a vague process counts for less.
+func (m *Model) sharpness(p *process) float64 {
+	const surveyed = 32
+	beliefs, variance := p.beliefs(spreadEvenly(m.distinct, surveyed)), square(leastSpread)
+	for _, b := range beliefs {
+		variance += (b.variance + b.noise) / float64(len(beliefs))
+	}
+	return 1 / math.Sqrt(variance)
+}
+
+// add sums in one process's own covariances.
+func (j Joint) add(p *process, rows, columns *view, weight float64) {
+	for r, b := range rows.beliefs {
+		j.RowVariance[r] += weight * b.variance
+		row := j.Covariance.RawRowView(r)
+		for c := range row {
+			row[c] += weight * p.covariance(rows, r, columns, c)
+		}
+	}
+	for c, b := range columns.beliefs {
+		j.ColumnVariance[c] += weight * (b.variance + b.noise)
+		j.ColumnNoise[c] += weight * b.noise
+	}
 }
 
 // centre scales each row's deviations from its mean so that products of rows

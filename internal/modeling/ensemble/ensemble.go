@@ -110,13 +110,13 @@ func (e Ensemble) prepare(p modeling.Problem, extra []member) (*fit, error) {
 	return f, err
 }
 
-// surface keeps the measured value of each of the given samples.
+// surface keeps the measured value of each of the given samples, but for the noise that the Gaussian process takes out of a few runs.
 func (f *fit) surface(measured []dataset.Sample) (modeling.Surface, error) {
 	own := make(map[string]dataset.Sample, len(measured))
 	for _, sample := range measured {
 		own[sample.Config.Key()] = sample
 	}
-	s := modeling.Surface{Predictions: make([]modeling.Prediction, len(f.locations))}
+	s := modeling.Surface{Predictions: make([]modeling.Prediction, len(f.locations)), Denoised: slices.ContainsFunc(f.entries, entry.isProcess)}
 	// A template's margin comes from held-out samples, and does not hold for the doubtful members.
 	var byProcess, doubtful []int
 	unanswered, sampled := 0, f.grid.coverageOf(f.points)
@@ -124,6 +124,8 @@ func (f *fit) surface(measured []dataset.Sample) (modeling.Surface, error) {
 		winner, value := f.answer(at)
 		margin := f.rankings[at.region].margin
 		switch sample, found := own[at.config.Key()]; {
+		case found && s.Denoised && !modeling.ShowsItsNoise(sample):
+			byProcess = append(byProcess, i)
 		case found:
 			value = sample.Mean
 			if sample.StdErr > 0 {

@@ -283,7 +283,7 @@ func TestNextStopsOnlyWhenATemplateHolds(t *testing.T) {
 	} {
 		p := draw(measure(truth, 0.01, 9), 10, 9)
 		if advice := must(e.Next(p, sampling.Request{TargetError: 0.03})); advice.Stop != want || advice.Regions[0].Winner != "t" || keysOf(p.Samples)[advice.Config.Key()] {
-			t.Errorf("got %q at %v, want %q", advice.Stop, advice.EstimatedError, want)
+			t.Errorf("got %q at %v, want %q", advice.Stop, advice.Estimate, want)
 		}
 	}
 }
@@ -296,7 +296,7 @@ func TestNextLeavesSettledRegionsAndPendingOnes(t *testing.T) {
 		return 20 + 10*math.Sin(io*pool*cpu)
 	}, 0, 0)
 	p, e := draw(data, 0, 0), Ensemble{Members: []string{"CPU-BOUND"}}
-	if advice := must(e.Next(p, sampling.Request{})); advice.Config == nil || advice.EstimatedError != nil {
+	if advice := must(e.Next(p, sampling.Request{})); advice.Config == nil || advice.Estimate != nil {
 		t.Errorf("with no sample, got %+v", advice)
 	}
 	// A few samples anywhere, and more in the last region.
@@ -328,7 +328,7 @@ func TestASweepOfOneParameterSaysNothingOfTheOthers(t *testing.T) {
 	e := Ensemble{Members: []string{"CPU-BOUND"}}
 	advice, s := must(e.Next(p, sampling.Request{TargetError: 0.1})), must(e.Predict(p))
 	if advice.Stop != "" {
-		t.Errorf("%d samples at one io stop with %s, at %v", len(p.Samples), advice.Stop, advice.EstimatedError)
+		t.Errorf("%d samples at one io stop with %s, at %v", len(p.Samples), advice.Stop, advice.Estimate)
 	}
 	if got := s.Predictions[0]; got.High < 1.2*got.Low || !strings.Contains(fmt.Sprint(s.Warnings), "no template was tested near") {
 		t.Errorf("%v gets %+v, with %q", p.Space[0], got, s.Warnings)

@@ -2,6 +2,7 @@ package ensemble
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -19,6 +20,8 @@ const (
 	confidence = 0.95
 	// settlingSamples is the fewest on which a region is left alone.
 	settlingSamples = 6
+	// boundingSamples is the fewest whose held-out errors bound the whole space's.
+	boundingSamples = 10
 )
 
 // Advice is what to do next, and which template won where. Regions is nil below MinSamples.
@@ -47,16 +50,19 @@ func (e Ensemble) Next(p modeling.Problem, r sampling.Request) (Advice, error) {
 	settled := f.settled(misses, r)
 	rest, ask := p, r
 	rest.Space, ask.Candidates, ask.Pending, ask.TargetError = f.outside(settled, p.Space), f.outside(settled, r.Candidates), f.outside(settled, r.Pending), 0
+	// A settled region's samples may still be repeated, so they stay in the space.
+	rest.Space = dataset.Union(rest.Space, r.Repeatable)
 	advice, err := sampling.Next(rest, ask)
 	if err != nil {
 		return Advice{}, err
 	}
-	if advice.EstimatedError != nil && len(f.unsampled(p.Space, nil)) > 0 {
-		advice.EstimatedError = new(quantity.Fraction(f.estimate(misses, settled, float64(*advice.EstimatedError))))
+	if e := advice.Estimate; e != nil && len(f.unsampled(p.Space, nil)) > 0 {
+		high := quantity.Fraction(f.estimate(misses, settled, float64(e.High)))
+		e.Low, e.Likely, e.High = e.Low*high/e.High, e.Likely*high/e.High, high
 	}
-	switch estimate := advice.EstimatedError; {
+	switch {
 	case r.TargetError == 0:
-	case estimate != nil && *estimate <= r.TargetError:
+	case advice.Estimate.Meets(r.TargetError) && !advice.Suspect:
 		advice.Stop = record.TargetMet
 	case advice.Stop != "":
 		advice.Warnings = append(advice.Warnings, fmt.Errorf("the target of %v is not met: allow more candidates, or repeat each configuration more often", r.TargetError))
@@ -138,8 +144,18 @@ func (f *fit) estimate(misses []float64, settled map[int]float64, ofProcess floa
 	heldOut += bound(misses) - stat.Mean(misses, nil)
 	// Where no sample speaks, the error is taken to be the process's, if that is more.
 	heldOut += float64(f.grid.coverageOf(f.points).beyond(f.locations)) / float64(len(f.locations)) * max(0, ofProcess-heldOut)
+	if process < 0 && len(misses) < boundingSamples {
+		return max(heldOut, ofProcess)
+	}
 	if process < 0 {
 		return heldOut
 	}
-	return min(heldOut, ofSettled+restShare*ofProcess*max(1, (restMisses+exact)/(processMisses+exact)))
+	// Noise is in both models' misses and hides their ratio, so the excess also counts as an error of its own.
+	worse := max(1, (restMisses+exact)/(processMisses+exact))
+	excess := processMisses / float64(len(misses)) * math.Sqrt(worse*worse-1)
+	fromProcess := ofSettled + restShare*max(ofProcess*worse, math.Hypot(ofProcess, excess))
+	if len(misses) < boundingSamples {
+		return fromProcess
+	}
+	return min(heldOut, fromProcess)
 }

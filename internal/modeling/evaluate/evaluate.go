@@ -1,6 +1,6 @@
 // Package evaluate scores models by Monte Carlo cross-validation (Iorio's
 // thesis, section 4.4.2), and by the decisions that they lead to (its algorithm
-// 2). It imports cause, dataset, modeling, packing and recommend.
+// 2). It imports cause, dataset, modeling, packing, quantity and recommend.
 package evaluate
 
 import (
@@ -20,6 +20,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
+	"harness/internal/quantity"
 )
 
 // MaxRuns bounds a study's draws.
@@ -27,6 +28,12 @@ const MaxRuns = 10_000
 
 // Model predicts a problem's space.
 type Model func(modeling.Problem) (modeling.Surface, error)
+
+// Entrant is a model under test. Claims is nil for one that has no estimate of its own error.
+type Entrant struct {
+	Predict Model
+	Claims  Claimant
+}
 
 // Chooser picks one of the candidates to sample next. Those pending are chosen
 // already, and their values are not known yet.
@@ -36,7 +43,7 @@ type Chooser func(p modeling.Problem, candidates, pending []dataset.Config) (dat
 type Study struct {
 	Legacy  []dataset.Dataset
 	Target  dataset.Dataset
-	Models  []Model
+	Models  []Entrant
 	Budgets []int
 	Runs    int
 	// Choose is nil for samples drawn at random.
@@ -48,7 +55,9 @@ type Study struct {
 	Ideal *packing.Packing
 	// Service is nil unless recommendations are to be scored.
 	Service *Service
-	Seed    uint64
+	// TargetError is what the models may claim; with 0 they are not asked.
+	TargetError quantity.Fraction
+	Seed        uint64
 }
 
 // Statistic is a mean over the runs. StdErr is NaN for a single run.
@@ -59,6 +68,7 @@ type Statistic struct{ Mean, StdErr float64 }
 // MAPE leaves out true values of 0.
 type Score struct {
 	RMSE, MAPE, Coverage Statistic
+	Claims               Claims
 	// PackingLoss is in percent of Ideal's total. It and Advice are zero unless the study asks for them.
 	PackingLoss Statistic
 	Advice      Advice
@@ -68,6 +78,7 @@ type Score struct {
 type errorsOfRun struct {
 	rmse, mape, coverage, packingLoss float64
 	advice                            adviceSums
+	claim                             claim
 }
 
 // Run returns the scores by budget and then by model. In a run, every model
@@ -96,9 +107,11 @@ func (s Study) Run(ctx context.Context) ([][]Score, error) {
 	for cell := range runs[0] {
 		var rmse, mape, coverage, loss []float64
 		var sums []adviceSums
+		var claims []claim
 		for _, run := range runs {
 			rmse, mape, coverage = append(rmse, run[cell].rmse), append(mape, run[cell].mape), append(coverage, run[cell].coverage)
 			loss, sums = append(loss, run[cell].packingLoss), append(sums, run[cell].advice)
+			claims = append(claims, run[cell].claim)
 		}
 		score := Score{RMSE: summarize(rmse), MAPE: summarize(mape), Coverage: summarize(coverage)}
 		if s.Ideal != nil {
@@ -108,6 +121,7 @@ func (s Study) Run(ctx context.Context) ([][]Score, error) {
 			score.Advice = meanAdvice(sums)
 		}
 		budget := cell / len(s.Models)
+		score.Claims = countClaims(claims, s.Budgets[budget])
 		scores[budget] = append(scores[budget], score)
 	}
 	return scores, nil
@@ -131,18 +145,25 @@ func (s Study) runOnce(ctx context.Context, run uint64) ([]errorsOfRun, error) {
 	if err != nil {
 		return nil, err
 	}
+	claims := make([]claim, len(s.Models))
+	for m, model := range s.Models {
+		if claims[m], err = s.firstClaim(ctx, model, problem, order); err != nil {
+			return nil, err
+		}
+	}
 	var results []errorsOfRun
 	for _, budget := range s.Budgets {
 		problem.Samples = s.samples(order[:budget])
-		for _, model := range s.Models {
+		for m, model := range s.Models {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			surface, err := model(problem)
+			surface, err := model.Predict(problem)
 			if err != nil {
 				return nil, fmt.Errorf("with a budget of %d: %w", budget, err)
 			}
 			result := s.compare(surface.Predictions, order[budget:])
+			result.claim = claims[m]
 			if err := s.decide(ctx, problem, surface, &result); err != nil {
 				return nil, fmt.Errorf("with a budget of %d: %w", budget, err)
 			}

@@ -12,6 +12,7 @@ import (
 	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
 	"harness/internal/modeling/sampling"
+	"harness/internal/quantity"
 )
 
 func table(values ...float64) dataset.Dataset {
@@ -45,7 +46,7 @@ func TestScoresCoverOnlyUnsampledConfigurations(t *testing.T) {
 	if got.rmse != math.Sqrt(10) || math.Abs(got.mape-50*(2.0/8+4.0/14)) > 1e-12 || got.coverage != 50 {
 		t.Errorf("got %+v", got)
 	}
-	study = Study{Target: table(999, 8), Models: []Model{alwaysTen}, Budgets: []int{1}, Runs: 4, Choose: first}
+	study = Study{Target: table(999, 8), Models: []Entrant{{Predict: alwaysTen}}, Budgets: []int{1}, Runs: 4, Choose: first}
 	if diff := cmp.Diff(Score{RMSE: Statistic{2, 0}, MAPE: Statistic{25, 0}, Coverage: Statistic{100, 0}}, run(t, study)[0][0]); diff != "" {
 		t.Error(diff)
 	}
@@ -60,14 +61,14 @@ func TestABatchIsChosenBeforeItsValuesAreSeen(t *testing.T) {
 		got = append(got, [2]int{len(p.Samples), len(pending)})
 		return candidates[0], nil
 	}
-	run(t, Study{Target: table(1, 5, 9, 20, 30, 7), Models: []Model{alwaysTen}, Budgets: []int{5}, Runs: 1, Choose: spy, Batch: 3})
+	run(t, Study{Target: table(1, 5, 9, 20, 30, 7), Models: []Entrant{{Predict: alwaysTen}}, Budgets: []int{5}, Runs: 1, Choose: spy, Batch: 3})
 	if diff := cmp.Diff([][2]int{{0, 0}, {0, 1}, {0, 2}, {3, 0}, {3, 1}}, got); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestRowOrderChangesNoScore(t *testing.T) {
-	study := Study{Target: table(1, 5, 9, 20, 30, 7), Models: []Model{alwaysTen}, Budgets: []int{2, 4}, Runs: 5}
+	study := Study{Target: table(1, 5, 9, 20, 30, 7), Models: []Entrant{{Predict: alwaysTen}}, Budgets: []int{2, 4}, Runs: 5}
 	want := run(t, study)
 	slices.Reverse(study.Target.Samples)
 	if diff := cmp.Diff(want, run(t, study)); diff != "" {
@@ -93,7 +94,7 @@ func TestUnsampledValuesChangeNoPrediction(t *testing.T) {
 		}
 		study := Study{
 			Legacy: []dataset.Dataset{table(1, 2, 4, 7, 9, 10, 11, 11)}, Target: table(2, 5, 8, 15, 17, 21, 22, 24),
-			Models: []Model{spy}, Budgets: []int{3}, Runs: 1, Choose: choose,
+			Models: []Entrant{{Predict: spy}}, Budgets: []int{3}, Runs: 1, Choose: choose,
 		}
 		before := run(t, study)
 		for i, sample := range study.Target.Samples {
@@ -112,3 +113,18 @@ func TestUnsampledValuesChangeNoPrediction(t *testing.T) {
 
 // byText compares warnings by what they say.
 var byText = cmp.Transformer("text", error.Error)
+
+func TestAClaimIsJudgedWhenItIsFirstMade(t *testing.T) {
+	target := table(1, 1, 1, 11, 11)
+	inOrder := func(p modeling.Problem, _, _ []dataset.Config) (dataset.Config, error) {
+		return target.Samples[len(p.Samples)].Config, nil
+	}
+	from := func(samples int) Entrant {
+		return Entrant{alwaysTen, func(p modeling.Problem, _ quantity.Fraction) (bool, error) { return len(p.Samples) >= samples, nil }}
+	}
+	scores := run(t, Study{Target: target, Models: []Entrant{from(2), from(3)}, Budgets: []int{2, 4}, Runs: 3, Choose: inOrder, TargetError: 0.1})
+	got := []Claims{scores[0][0].Claims, scores[0][1].Claims, scores[1][0].Claims, scores[1][1].Claims}
+	if diff := cmp.Diff([]Claims{{3, 0, 2}, {}, {3, 0, 2}, {3, 3, 3}}, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -18,8 +18,8 @@ const (
 	// The paper gives neither the number of bins nor what gain is significant.
 	binCount        = 10
 	significantGain = 0.05
-	// plateauSamples is how many in a row must bring no such gain.
-	plateauSamples = 2
+	// plateauSamples is how many in a row must bring no such gain, from plateauStart samples on.
+	plateauSamples, plateauStart = 2, 10
 	// maxBinned random candidates stand for the rest.
 	maxBinned = 4096
 )
@@ -79,16 +79,16 @@ func binChances(values, squaredErrors []float64) []float64 {
 // plateau stops when the cross-validated error has not fallen significantly
 // with either of the latest samples.
 func plateau(model *auto.Model, samples int) (record.StopReason, error) {
-	if samples < MinSamples {
+	if samples < plateauStart {
 		return "", nil
 	}
-	after := meanError(model.CrossValidate())
+	after := model.CrossValidate()
 	for back := 1; back <= plateauSamples; back++ {
 		earlier, err := model.Earlier(samples - back)
 		if err != nil {
 			return "", err
 		}
-		before := meanError(earlier.CrossValidate())
+		before := earlier.CrossValidate()
 		if after < (1-significantGain)*before {
 			return "", nil
 		}

@@ -1,9 +1,9 @@
 package sampling
 
 import (
+	"fmt"
 	"math"
-
-	"gonum.org/v1/gonum/stat"
+	"slices"
 
 	"harness/internal/modeling/auto"
 	"harness/internal/quantity"
@@ -11,55 +11,79 @@ import (
 
 const (
 	// MinSamples is the fewest that support a claim about unsampled members.
-	MinSamples = 10
+	MinSamples = 4
 	// maxAveraged random members stand for the space in an average.
 	maxAveraged = 256
-	// checkedSamples is how many of the latest samples test the model's forecasts.
-	checkedSamples = 3
-	// The expected error is raised by leastMargin + earlyMargin/samples, because
-	// few samples can all miss a region where the surfaces differ.
-	leastMargin, earlyMargin = 1.05, 1.5
+	// doubt is the chance that the true error is above an estimate's range, and the chance that it is below.
+	doubt = 0.1
+	// About one part in n of the space is unlike any of n samples, and is allowed to be off by unseenError.
+	unseenError = 0.25
 )
 
-// estimate returns an error that the true one is unlikely to exceed, or nil.
-func estimate(model *auto.Model, samples int, sampled, unsampled []int) (*quantity.Fraction, error) {
+// Estimate is a mean absolute percentage error, with its own uncertainty.
+type Estimate struct {
+	// Low and High are each passed by the true error about one time in ten.
+	Low, Likely, High quantity.Fraction
+	// Provisional says that the samples are too few for a claim, so that the figures rest mostly on assumptions.
+	Provisional bool
+	// noise is the part of Likely that only repeats can remove.
+	noise quantity.Fraction
+}
+
+// Meets is the one test of a target. There is none for a target of 0, and a nil estimate meets none.
+func (e *Estimate) Meets(target quantity.Fraction) bool {
+	return e != nil && !e.Provisional && target > 0 && e.High <= target
+}
+
+// Bound is High, or nil for a nil estimate.
+func (e *Estimate) Bound() *quantity.Fraction {
+	if e == nil {
+		return nil
+	}
+	return &e.High
+}
+
+// estimate is nil where the samples cannot speak for the space.
+func estimate(model *auto.Model, sampled, unsampled []int) *Estimate {
+	if model.Nonzero() == 0 || model.HasGap() {
+		return nil
+	}
 	if len(unsampled) == 0 {
-		return new(quantity.Fraction(expectedError(model, sampled))), nil
+		e := estimateOver(model, sampled)
+		e.Provisional = len(sampled) < MinSamples && !model.NoiseIsMeasured()
+		return e
 	}
-	if samples < MinSamples || model.Blank() {
-		return nil, nil
-	}
-	forecasts, err := model.Forecasts(checkedSamples)
-	if err != nil {
-		return nil, err
-	}
-	margin := (leastMargin + earlyMargin/float64(samples)) * max(1, surprise(forecasts))
-	bound := margin * expectedError(model, unsampled)
+	e := estimateOver(model, unsampled)
 	// Noisy samples raise the figure, but good ones may not hide a poorly known rest.
-	if len(sampled) > 0 {
-		share := float64(len(sampled)) / float64(len(sampled)+len(unsampled))
-		bound = max(bound, (1-share)*bound+share*expectedError(model, sampled))
+	if len(sampled) > len(unsampled) {
+		share := func(members []int) []int {
+			return first(members, 1+maxAveraged*len(members)/(len(sampled)+len(unsampled)))
+		}
+		if whole := estimateOver(model, slices.Concat(share(unsampled), share(sampled))); whole.High > e.High {
+			e = whole
+		}
 	}
-	return new(quantity.Fraction(bound)), nil
+	e.High = quantity.Fraction(math.Hypot(model.Margin()*float64(e.High), unseenError/float64(model.Nonzero())))
+	e.Provisional = model.Nonzero() < MinSamples
+	return e
 }
 
-func expectedError(model *auto.Model, members []int) float64 {
-	return stat.Mean(model.ExpectedErrors(first(members, maxAveraged)), nil)
+func estimateOver(model *auto.Model, members []int) *Estimate {
+	a := model.Accuracy(first(members, maxAveraged))
+	return &Estimate{
+		Low: quantity.Fraction(a.Quantile(doubt)), Likely: quantity.Fraction(a.Quantile(0.5)),
+		High: quantity.Fraction(a.Quantile(1 - doubt)), noise: quantity.Fraction(a.Noise),
+	}
 }
 
-func meanError(misses []auto.Miss) float64 {
-	sum := 0.0
-	for _, miss := range misses {
-		sum += miss.Error
+// belowNoise warns when single runs scatter so much that no number of them could show the target to be met.
+func (e *Estimate) belowNoise(target quantity.Fraction) []error {
+	// At three quarters of the target, the doubt about the scatter itself takes up the rest.
+	const room = 0.75
+	if e == nil || e.Provisional || target == 0 || e.Meets(target) || e.noise < room*target {
+		return nil
 	}
-	return sum / float64(len(misses))
-}
-
-// surprise is 1 when errors are as large as the model said they would be.
-func surprise(misses []auto.Miss) float64 {
-	sum := 0.0
-	for _, miss := range misses {
-		sum += miss.Surprise * miss.Surprise
-	}
-	return math.Sqrt(sum / float64(len(misses)))
+	return []error{fmt.Errorf(
+		"the target of %v is too near the noise, or below it, so it cannot be checked: samples lie about %.1f%% from the surface, and only repeats can show that to be noise; repeat some configurations, or raise the target",
+		target, e.noise.Percent())}
 }

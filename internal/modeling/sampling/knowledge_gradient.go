@@ -24,23 +24,29 @@ const (
 	wildest = 10
 	// outcomes is how many quantiles stand for a sample's unknown value.
 	outcomes = 32
+	// worthARepeat is the least share of the total that a repeat must be expected to gain, as no budget of samples ends them.
+	worthARepeat = 0.001
 )
 
 // mostDecisive returns the candidate whose sample is expected to improve the
 // host's packing most: its knowledge gradient, over the allocations that may be
 // the best. It is false if no one sample would change the packing.
-func mostDecisive(model *auto.Model, p modeling.Problem, goal PackingGoal, members unknowns) (int, bool, error) {
-	contenders, err := findContenders(model, p, goal)
+func (c chooser) mostDecisive(goal PackingGoal) (int, bool, error) {
+	model, members := c.model, c.members
+	contenders, err := findContenders(model, c.problem, goal)
 	if err != nil {
 		return 0, false, err
 	}
 	shares := slices.Compact(slices.Sorted(slices.Values(slices.Concat(contenders...))))
 	// A share's own sample says most about it, so those are always compared.
 	candidates := slices.Clone(first(members.candidates, maxCandidates))
-	for _, member := range members.candidates[len(candidates):] {
+	for _, member := range slices.Concat(members.candidates[len(candidates):], members.repeatable) {
 		if _, found := slices.BinarySearch(shares, member); found {
 			candidates = append(candidates, member)
 		}
+	}
+	if len(candidates) == 0 {
+		return 0, false, nil
 	}
 	joint, predictions := foresee(model, shares, candidates, members.pending), model.Predict(shares)
 
@@ -56,15 +62,18 @@ func mostDecisive(model *auto.Model, p modeling.Problem, goal PackingGoal, membe
 	}
 	gains, now := make([]float64, len(candidates)), floats.Max(totals)
 	column, after := make([]float64, len(totals)), make([]float64, len(totals))
-	for c := range candidates {
-		mat.Col(column, c, slopes)
+	for k := range candidates {
+		mat.Col(column, k, slopes)
 		for i := range outcomes {
 			z := distuv.UnitNormal.Quantile((float64(i) + 0.5) / outcomes)
-			floats.AddScaledTo(after, totals, z/math.Sqrt(joint.ColumnVariance[c]), column)
-			gains[c] += (floats.Max(after) - now) / outcomes
+			floats.AddScaledTo(after, totals, z/math.Sqrt(joint.ColumnVariance[k]), column)
+			gains[k] += (floats.Max(after) - now) / outcomes
+		}
+		if gains[k] < worthARepeat*math.Abs(now) && slices.Contains(members.repeatable, candidates[k]) {
+			gains[k] = 0
 		}
 	}
-	best := floats.MaxIdx(gains)
+	best := floats.MaxIdx(floats.DivTo(make([]float64, len(gains)), gains, c.costs(candidates)))
 	return candidates[best], gains[best] > tie*math.Abs(now), nil
 }
 

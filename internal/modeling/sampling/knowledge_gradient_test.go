@@ -16,7 +16,7 @@ func TestAHostDrawsTheSampleToWhatItCanHold(t *testing.T) {
 		p.Space = append(p.Space, dataset.Config{"x": dataset.Number(float64(x))})
 	}
 	for _, x := range []int{0, 8, 12} {
-		p.Samples = append(p.Samples, dataset.Sample{Config: p.Space[x], Mean: 10 + 3*math.Sin(float64(x))})
+		p.Samples = append(p.Samples, dataset.Sample{Config: p.Space[x], Mean: 10 + 3*math.Sin(float64(x)), Runs: 10, StdErr: 0.01})
 	}
 	if got := next(t, p, Request{}).Config["x"].Float(); got < 115 {
 		t.Fatalf("for the whole space it chose x=%v", got)

@@ -12,10 +12,12 @@ type unknowns struct {
 	pending, rest []int
 	// candidates are those of the rest that may be chosen.
 	candidates []int
+	// repeatable are sampled, and may have another run.
+	repeatable []int
 }
 
-func divide(space []dataset.Config, unsampled []int, r Request) (unknowns, error) {
-	if r.Candidates == nil && len(r.Pending) == 0 {
+func divide(space []dataset.Config, sampled, unsampled []int, r Request) (unknowns, error) {
+	if r.Candidates == nil && len(r.Pending) == 0 && len(r.Repeatable) == 0 {
 		return unknowns{rest: unsampled, candidates: unsampled}, nil
 	}
 	keys := make([]string, len(space))
@@ -39,6 +41,12 @@ func divide(space []dataset.Config, unsampled []int, r Request) (unknowns, error
 		found.pending = true
 	}
 	var u unknowns
+	repeatable := dataset.Keys(r.Repeatable)
+	for _, member := range sampled {
+		if repeatable[keys[member]] {
+			u.repeatable = append(u.repeatable, member)
+		}
+	}
 	for _, member := range unsampled {
 		switch role := roles[keys[member]]; {
 		case role.pending:

@@ -27,7 +27,7 @@ func foresee(model *auto.Model, rows, columns, pending []int) auto.Joint {
 	}
 	joint.Covariance = joint.Covariance.Slice(0, len(rows), 0, len(columns)).(*mat.Dense)
 	joint.RowMean, joint.RowVariance = joint.RowMean[:len(rows)], joint.RowVariance[:len(rows)]
-	joint.ColumnVariance = joint.ColumnVariance[:len(columns)]
+	joint.ColumnMean, joint.ColumnVariance, joint.ColumnNoise = joint.ColumnMean[:len(columns)], joint.ColumnVariance[:len(columns)], joint.ColumnNoise[:len(columns)]
 	return joint
 }
 

@@ -67,7 +67,11 @@ func TestForeseeIsTheSchurComplement(t *testing.T) {
 	members, pending := []int{1, 5, 9, 12}, []int{2, 6, 13}
 	across := model.Joint(pending, members).Covariance
 	var solved, want mat.Dense
-	if err := solved.Solve(model.Joint(pending, pending).Covariance, across); err != nil {
+	runs := model.Joint(pending, pending)
+	for i, variance := range runs.ColumnVariance {
+		runs.Covariance.Set(i, i, variance)
+	}
+	if err := solved.Solve(runs.Covariance, across); err != nil {
 		t.Fatal(err)
 	}
 	want.Mul(across.T(), &solved)
@@ -77,7 +81,7 @@ func TestForeseeIsTheSchurComplement(t *testing.T) {
 		t.Errorf("got\n%v\nwant\n%v", mat.Formatted(got.Covariance), mat.Formatted(&want))
 	}
 	for i := range members {
-		if math.Abs(got.RowVariance[i]-want.At(i, i)) > 1e-9 || math.Abs(got.ColumnVariance[i]-want.At(i, i)) > 1e-9 {
+		if math.Abs(got.RowVariance[i]-want.At(i, i)) > 1e-9 || math.Abs(got.ColumnVariance[i]-got.ColumnNoise[i]-want.At(i, i)) > 1e-9 {
 			t.Errorf("variance %d is %v and %v, want %v", i, got.RowVariance[i], got.ColumnVariance[i], want.At(i, i))
 		}
 	}

@@ -6,8 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"harness/internal/dataset"
 	"harness/internal/modeling"
@@ -35,6 +34,11 @@ type Request struct {
 	// again, and the choice allows for what they will reveal. For a batch, ask
 	// again with each choice added here. Sampled ones are skipped.
 	Pending []dataset.Config
+	// Repeatable are the sampled members that may be chosen for one more run. Only Variance chooses them.
+	Repeatable []dataset.Config
+	// Revisit asks for the one of those that best shows whether the host's speed has changed.
+	Revisit bool
+	Costs   Costs
 	// TargetError is a mean absolute percentage error over the whole space; 0
 	// means no target.
 	TargetError quantity.Fraction
@@ -46,16 +50,17 @@ type Request struct {
 
 // Advice is what to do next.
 type Advice struct {
-	// Config is the next to measure, and nil only when no candidate is left.
+	// Config is the next to measure, and nil only when nothing is left to choose.
 	// While some configuration is pending, that is no reason to stop.
 	Config dataset.Config
+	// Suspect says that Config has a run that cannot be believed until it is repeated. No target is met meanwhile.
+	Suspect bool
 	// Stop is TargetMet, Plateau or AllMeasured, and empty while sampling should go on.
 	Stop record.StopReason
-	// EstimatedError is nil while there are too few samples to say. It errs on
-	// the high side, and the target is met exactly when it is within it.
-	EstimatedError *quantity.Fraction
-	LegacyWeights  []float64
-	Warnings       []error
+	// Estimate is nil while the samples cannot speak for the space.
+	Estimate      *Estimate
+	LegacyWeights []float64
+	Warnings      []error
 }
 
 // Next keeps no state, and the same input gives the same advice. It needs
@@ -69,19 +74,20 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		return Advice{}, err
 	}
 	sampled, unsampled := model.Members()
-	members, err := divide(p.Space, unsampled, r)
+	members, err := divide(p.Space, sampled, unsampled, r)
 	if err != nil {
 		return Advice{}, err
 	}
 	advice := Advice{LegacyWeights: model.LegacyWeights(), Warnings: model.Warnings()}
 	// The estimate and the choice take about as long as each other, and only read the model.
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		advice.EstimatedError, err = estimate(model, len(p.Samples), sampled, unsampled)
-		return err
-	})
+	var estimating sync.WaitGroup
+	estimating.Go(func() { advice.Estimate = estimate(model, sampled, unsampled) })
+	member, suspect, err := doubtful(model, members.repeatable)
 	switch {
-	case len(members.candidates) == 0:
+	case err != nil:
+	case suspect:
+		advice.Config = p.Space[member]
+	case len(members.candidates)+len(members.repeatable) == 0:
 		if len(members.pending) == 0 {
 			advice.Stop = record.AllMeasured
 		}
@@ -89,15 +95,19 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		advice.Config = p.Space[drawByBins(model, p, members)]
 		advice.Stop, err = plateau(model, len(p.Samples))
 	default:
-		var member int
-		member, err = chooseByVariance(model, p, r.Packing, members)
+		member, err = chooser{model, p, r, members}.choose()
 		advice.Config = p.Space[member]
 	}
-	if err := errors.Join(err, group.Wait()); err != nil {
+	estimating.Wait()
+	if err != nil {
 		return Advice{}, err
 	}
-	if r.TargetError > 0 && advice.EstimatedError != nil && *advice.EstimatedError <= r.TargetError {
+	advice.Suspect = suspect
+	if advice.Estimate.Meets(r.TargetError) && !suspect {
 		advice.Stop = record.TargetMet
+	}
+	if len(members.repeatable) == 0 {
+		advice.Warnings = append(advice.Warnings, advice.Estimate.belowNoise(r.TargetError)...)
 	}
 	if r.TargetError > 0 && (advice.Stop == record.AllMeasured || advice.Stop == record.Plateau) {
 		advice.Warnings = append(advice.Warnings, shortfall(advice, r.TargetError, len(unsampled)))
@@ -108,8 +118,8 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 // shortfall explains a stop that came before the target.
 func shortfall(advice Advice, target quantity.Fraction, unsampled int) error {
 	reached := "there are too few samples to estimate the error"
-	if advice.EstimatedError != nil {
-		reached = fmt.Sprintf("the estimated error is %.1f%%", advice.EstimatedError.Percent())
+	if e := advice.Estimate; e != nil && !e.Provisional {
+		reached = fmt.Sprintf("the estimated error is %.1f%%", e.High.Percent())
 	}
 	remedy := "allow more candidates"
 	switch {
@@ -127,6 +137,8 @@ func validate(p modeling.Problem, r Request) error {
 		return fmt.Errorf("there is no sampler %q: use %s or %s", r.Sampler, Variance, Bins)
 	case r.Sampler == Bins && r.Packing != nil:
 		return fmt.Errorf("the %s sampler cannot choose for a packing: use %s", Bins, Variance)
+	case r.Sampler == Bins && len(r.Repeatable) > 0:
+		return fmt.Errorf("the %s sampler cannot choose repeats: use %s", Bins, Variance)
 	case !(r.TargetError >= 0):
 		return fmt.Errorf("the target error %v is negative or not a number: give one such as 10%%", r.TargetError)
 	case len(p.Space) == 0:

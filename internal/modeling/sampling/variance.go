@@ -2,57 +2,63 @@ package sampling
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"harness/internal/modeling"
-	"harness/internal/modeling/auto"
 )
 
 const (
 	// A random maxReferences members stand for the space, and at most
 	// maxCandidates are compared, so that a choice takes bounded time.
 	maxReferences, maxCandidates = 128, 256
-	// sizeWeight is the power of its predicted size by which a member counts:
-	// 0 would serve only relative error, and 1 only absolute error.
-	sizeWeight = 0.4
+	// curiosity is the power of its own variance by which a run's gain is raised. A doubtful
+	// run also shows which hypotheses hold and how large the errors are, which no covariance counts.
+	curiosity = 0.15
 	// tie is the relative gain that counts as rounding.
 	tie = 1e-6
 )
 
-// chooseByVariance serves the host's packing while a sample may change that, and otherwise the whole space.
-func chooseByVariance(model *auto.Model, p modeling.Problem, goal *PackingGoal, members unknowns) (int, error) {
-	if goal != nil && len(p.Samples) >= surveySamples {
-		if member, decisive, err := mostDecisive(model, p, *goal, members); decisive || err != nil {
-			return member, err
-		}
-	}
-	return mostInformative(model, members), nil
-}
-
-// mostInformative returns the candidate whose sample would most reduce the
-// summed deviation of the members that are neither sampled nor pending.
-func mostInformative(model *auto.Model, members unknowns) int {
-	references, candidates := first(members.rest, maxReferences), first(members.candidates, maxCandidates)
-	joint := foresee(model, references, candidates, members.pending)
-	largest := floats.Max(joint.RowMean)
-	gains := make([]float64, len(candidates))
-	for r, variance := range joint.RowVariance {
-		weight := math.Exp(sizeWeight * (joint.RowMean[r] - largest))
-		for c, covariance := range joint.Covariance.RawRowView(r) {
-			// Counting a candidate's gain on itself would favour noise, which
-			// teaches nothing about the rest.
-			if references[r] != candidates[c] {
-				left := max(variance-covariance*covariance/joint.ColumnVariance[c], 0)
-				gains[c] += weight * (math.Sqrt(variance) - math.Sqrt(left))
+// mostInformative returns the choice whose run would most reduce, for its cost,
+// the summed deviation of the members that are neither sampled nor pending.
+func (c chooser) mostInformative(choices []int) int {
+	references := first(c.members.rest, maxReferences)
+	// A joint needs a row even when the whole space is sampled.
+	joint := foresee(c.model, slices.Concat(references, choices[:1]), choices, c.members.pending)
+	weigh := bySize(joint.RowMean)
+	gains := make([]float64, len(choices))
+	for r, reference := range references {
+		variance, weight := joint.RowVariance[r], weigh(joint.RowMean[r])
+		for i, covariance := range joint.Covariance.RawRowView(r) {
+			if reference != choices[i] {
+				left := max(variance-covariance*covariance/joint.ColumnVariance[i], 0)
+				gains[i] += weight * (math.Sqrt(variance) - math.Sqrt(left))
 			}
 		}
 	}
-	best := 0
-	for c, gain := range gains {
-		if gain > gains[best]*(1+tie) {
-			best = c
+	// A run's gain on its own configuration teaches nothing about the rest. It
+	// counts only against repeats, which near the end of a space have no other.
+	if len(c.members.repeatable) > 0 {
+		share := float64(len(references)+1) / float64(len(c.members.rest)+1)
+		for i, total := range joint.ColumnVariance {
+			noise := min(joint.ColumnNoise[i], total)
+			gains[i] += share * weigh(joint.ColumnMean[i]) * math.Sqrt(total-noise) * (1 - math.Sqrt(noise/total))
 		}
 	}
-	return candidates[best]
+	for i, seconds := range c.costs(choices) {
+		gains[i] *= math.Pow(max(joint.ColumnVariance[i]-joint.ColumnNoise[i], 0), curiosity) / seconds
+	}
+	best := 0
+	for i, gain := range gains {
+		if gain > gains[best]*(1+tie) {
+			best = i
+		}
+	}
+	return choices[best]
+}
+
+// bySize weighs a member by its predicted logarithm, so that relative and absolute errors count about equally.
+func bySize(logarithms []float64) func(float64) float64 {
+	doubled := floats.ScaleTo(make([]float64, len(logarithms)), 2, logarithms)
+	rootMeanSquare := (floats.LogSumExp(doubled) - math.Log(float64(len(doubled)))) / 2
+	return func(logarithm float64) float64 { return 1 + math.Exp(min(logarithm-rootMeanSquare, wildest)) }
 }

@@ -26,8 +26,8 @@ func TestTheDefaultModelIsAccurateOnThePublishedTables(t *testing.T) {
 		t.Run(fmt.Sprintf("%s to %s from %d", c.legacy, c.target, c.samples), func(t *testing.T) {
 			t.Parallel()
 			legacy := []dataset.Dataset{published(c.legacy)}
-			model := must(New(Data{}, Recipe{})).Predict
-			draws := evaluate.Study{Legacy: legacy, Target: published(c.target), Models: []evaluate.Model{model}, Budgets: []int{c.samples}, Runs: 8, Seed: 1}
+			model := must(New(Data{}, Recipe{})).Entrant()
+			draws := evaluate.Study{Legacy: legacy, Target: published(c.target), Models: []evaluate.Entrant{model}, Budgets: []int{c.samples}, Runs: 8, Seed: 1}
 			score := must(draws.Run(t.Context()))[0][0]
 			if !(score.MAPE.Mean <= c.mape && score.RMSE.Mean <= c.rmse && score.Coverage.Mean >= 75 && score.Coverage.Mean <= 99) {
 				t.Errorf("MAPE is %.1f%% (at most %v), RMSE %.1f (at most %v), and the 90%% intervals cover %.0f%%",

@@ -17,9 +17,18 @@ import (
 // Advice is what to measure next or why to stop, with the estimated error.
 type Advice = ensemble.Advice
 
-// Advise chooses among the candidates, or for nil among the whole space. It
-// passes over those that are pruned, measured, pending or given up, and their equivalents.
-func (s *Study) Advise(candidates []dataset.Config) (Advice, error) {
+// Choices is what the next run may be.
+type Choices struct {
+	// Candidates is nil for the whole space. Those that are pruned, measured, pending or given up are passed over, as are their equivalents.
+	Candidates []dataset.Config
+	// The rest is as in sampling.Request.
+	Repeatable []dataset.Config
+	Revisit    bool
+	Costs      sampling.Costs
+}
+
+// Advise chooses the next run.
+func (s *Study) Advise(choices Choices) (Advice, error) {
 	if !s.recipe.Advises() {
 		return Advice{}, fmt.Errorf("the technique %.60q cannot choose samples; use %s or %s", s.recipe.Technique, Auto, Ensemble)
 	}
@@ -29,6 +38,7 @@ func (s *Study) Advise(candidates []dataset.Config) (Advice, error) {
 	if len(space) == 0 && len(s.failed) > 0 {
 		return Advice{Advice: sampling.Advice{Stop: record.AllMeasured}}, nil
 	}
+	candidates := choices.Candidates
 	if candidates == nil {
 		candidates = s.space
 	}
@@ -38,31 +48,40 @@ func (s *Study) Advise(candidates []dataset.Config) (Advice, error) {
 	taken := slices.Concat(dataset.Dataset{Samples: s.samples}.Configs(), s.failed, s.data.Pending)
 	request := sampling.Request{
 		Candidates: s.plan.Open(candidates, taken), Pending: s.plan.Open(s.data.Pending, dataset.Dataset{Samples: finished}.Configs()),
+		Repeatable: choices.Repeatable, Revisit: choices.Revisit, Costs: choices.Costs,
 		TargetError: s.recipe.TargetError, Sampler: s.recipe.Sampler, Packing: s.recipe.Packing,
 	}
+	return s.next(s.problem(space, finished), request)
+}
+
+func (s *Study) next(p modeling.Problem, r sampling.Request) (Advice, error) {
 	if s.recipe.Technique == Ensemble {
-		return s.ensemble.Next(s.problem(space, finished), request)
+		return s.ensemble.Next(p, r)
 	}
-	advice, err := sampling.Next(s.problem(space, finished), request)
+	advice, err := sampling.Next(p, r)
 	return Advice{Advice: advice}, err
 }
 
 // Assessment is how far a study's surface can be trusted.
 type Assessment struct {
-	// EstimatedError is nil while there are too few samples to say.
-	EstimatedError *quantity.Fraction
-	TargetMet      bool
+	// Estimate is nil while the samples cannot speak for the space.
+	Estimate  *sampling.Estimate
+	TargetMet bool
 }
 
 // Assess gives the error and the verdict that Advise gives for the whole space.
 func (s *Study) Assess() (Assessment, error) {
-	var candidates []dataset.Config
-	if s.recipe.Technique != Ensemble || s.recipe.Packing != nil {
-		// Choosing takes time, and what may be chosen matters only to an ensemble that can leave settled regions out.
-		candidates = []dataset.Config{}
+	advice, err := s.Advise(Choices{Candidates: s.candidatesToAssess()})
+	return Assessment{advice.Estimate, advice.Stop == record.TargetMet}, err
+}
+
+// candidatesToAssess is none where that is enough. Choosing takes time, and what may be
+// chosen matters only to an ensemble that can leave settled regions out.
+func (s *Study) candidatesToAssess() []dataset.Config {
+	if s.recipe.Technique == Ensemble && s.recipe.Packing == nil {
+		return nil
 	}
-	advice, err := s.Advise(candidates)
-	return Assessment{advice.EstimatedError, advice.Stop == record.TargetMet}, err
+	return []dataset.Config{}
 }
 
 // Shuffled is the order of a seed. Of configurations that a clue holds equivalent, the first in it is the one measured.
@@ -78,4 +97,20 @@ func Chooser(sampler sampling.Sampler, goal *sampling.PackingGoal) evaluate.Choo
 		advice, err := sampling.Next(p, sampling.Request{Candidates: candidates, Pending: pending, Sampler: sampler, Packing: goal})
 		return advice.Config, err
 	}
+}
+
+// Entrant is the recipe's model as cross-validation tries it, on other problems than the study's own.
+func (s *Study) Entrant() evaluate.Entrant {
+	entrant := evaluate.Entrant{Predict: s.Predict}
+	if !s.recipe.Advises() {
+		return entrant
+	}
+	entrant.Claims = func(p modeling.Problem, target quantity.Fraction) (bool, error) {
+		if len(p.Samples) < sampling.MinSamples {
+			return false, nil
+		}
+		advice, err := s.next(p, sampling.Request{Candidates: s.candidatesToAssess(), TargetError: target})
+		return advice.Stop == record.TargetMet, err
+	}
+	return entrant
 }

@@ -2,7 +2,8 @@
 // next configuration to measure, and whether the target error is met. Campaigns,
 // commands and reports all ask it, so that they agree. It keeps two rules:
 //
-//   - A measured configuration has its sample's mean, never the model's value.
+//   - A measured configuration has its sample's mean, unless that is one or two runs
+//     in a space that is not all measured. The default model then takes the noise out.
 //   - A configuration that was given up has no value, is never chosen, and is no
 //     part of the estimated error.
 //

@@ -82,8 +82,8 @@ func TestAdviceRestsOnFinishedSamples(t *testing.T) {
 	want := must(must(New(caches(finished...), Recipe{})).Assess())
 	data := caches(append(slices.Clip(finished), 12)...)
 	data.Target.Samples[len(finished)].Mean, data.Pending = 1e6, data.Space[12:13]
-	got := must(must(New(data, Recipe{})).Advise(nil))
-	if want.EstimatedError == nil || *got.EstimatedError != *want.EstimatedError || got.Config.Key() == data.Space[12].Key() {
+	got := must(must(New(data, Recipe{})).Advise(Choices{}))
+	if want.Estimate == nil || *got.Estimate != *want.Estimate || got.Config.Key() == data.Space[12].Key() {
 		t.Errorf("got %+v, and without the pending sample %+v", got, want)
 	}
 }
@@ -91,11 +91,11 @@ func TestAdviceRestsOnFinishedSamples(t *testing.T) {
 func TestWhatWasGivenUpIsNotTriedAgain(t *testing.T) {
 	data := caches()
 	data.Failed = data.Space[4:5]
-	if advice := must(must(New(data, Recipe{Templates: inclusive})).Advise(data.Space[4:6])); advice.Stop != record.AllMeasured {
+	if advice := must(must(New(data, Recipe{Templates: inclusive})).Advise(Choices{Candidates: data.Space[4:6]})); advice.Stop != record.AllMeasured {
 		t.Errorf("between a failure and its equivalent: %+v", advice)
 	}
 	data.Failed = data.Space
-	if advice := must(must(New(data, Recipe{})).Advise(nil)); advice.Stop != record.AllMeasured {
+	if advice := must(must(New(data, Recipe{})).Advise(Choices{})); advice.Stop != record.AllMeasured {
 		t.Errorf("with nothing but failures: %+v", advice)
 	}
 }

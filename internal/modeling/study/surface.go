@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"harness/internal/dataset"
 	"harness/internal/modeling"
+	"harness/internal/modeling/auto"
 	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/mapping"
 )
@@ -21,7 +23,7 @@ type Surface struct {
 	Warnings []error
 }
 
-// Surface fits the model, and lets every sample overrule it.
+// Surface fits the model, and lets the samples that need none overrule it.
 func (s *Study) Surface() (Surface, error) {
 	fitter, warnings := *s, []error(nil)
 	if s.recipe.Technique == Ensemble && len(s.samples) < ensemble.MinSamples {
@@ -33,7 +35,7 @@ func (s *Study) Surface() (Surface, error) {
 	if err != nil {
 		return Surface{}, err
 	}
-	if s.Complete() {
+	if s.needsNoModel() {
 		fitted.Predictions = nil
 	}
 	surface := s.overrule(fitted)
@@ -41,16 +43,26 @@ func (s *Study) Surface() (Surface, error) {
 	return surface, nil
 }
 
-// Values has the options of Surface, but fits no model where every configuration is measured.
+// Values has the options of Surface, but fits no model where the samples say it all.
 func (s *Study) Values() (Surface, error) {
-	if s.Complete() {
+	if s.needsNoModel() {
 		return s.overrule(modeling.Surface{}), nil
 	}
-	return s.Surface()
+	if len(s.samples) < len(s.viable) {
+		return s.Surface()
+	}
+	// Only intervals are missing, and the default model has them for data of any size.
+	fitted, err := auto.Predict(s.problem(s.viable, s.samples))
+	if err != nil {
+		return Surface{}, err
+	}
+	return s.overrule(fitted), nil
 }
 
-// Complete reports whether every configuration that was not given up is measured, which leaves a model nothing to say.
-func (s *Study) Complete() bool { return len(s.samples) == len(s.viable) }
+// needsNoModel reports whether every configuration that was not given up has a sample with an interval of its own.
+func (s *Study) needsNoModel() bool {
+	return len(s.samples) == len(s.viable) && !slices.ContainsFunc(s.samples, func(sample dataset.Sample) bool { return sample.StdErr == 0 })
+}
 
 func (s *Study) overrule(fitted modeling.Surface) Surface {
 	borrowed := s.Borrowed()
