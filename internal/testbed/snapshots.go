@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -63,4 +64,18 @@ func (d Demand) Loads() []Database {
 		}
 	}
 	return distinct
+}
+
+// LoadMissing loads each database that has no snapshot yet, and calls loading before it does.
+func (d Demand) LoadMissing(ctx context.Context, snapshot func(Database) Snapshot, loading func(), load func(context.Context, Database) error) error {
+	for _, database := range d.Loads() {
+		if snapshot(database).Exists() {
+			continue
+		}
+		loading()
+		if err := load(ctx, database); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -21,11 +21,9 @@ import (
 
 // Needs is an estimate of what an experiment will take.
 type Needs struct {
-	// Server and Stamp are the testbed's.
-	Server, Stamp string
-	// Setup comes once, before the first trial. Trial is 0 where it cannot be known.
-	Setup, Trial time.Duration
-	Disk         quantity.Bytes
+	testbed.Needs
+	// Trial is 0 where it cannot be known.
+	Trial time.Duration
 }
 
 // Bench runs one experiment's trials on this machine, one at a time.
@@ -70,10 +68,9 @@ func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Exper
 }
 
 func (b *Bench) estimate() Needs {
-	found := b.testbed.Needs()
-	needs := Needs{Server: found.Server, Stamp: found.Stamp, Setup: found.Setup, Disk: found.Disk}
+	needs := Needs{Needs: b.testbed.Needs()}
 	if b.experiment.Mode == workload.Timed {
-		needs.Trial = found.Start + DrivingTime(b.experiment.Measure)
+		needs.Trial = needs.Start + DrivingTime(b.experiment.Measure)
 	}
 	for _, input := range b.inputs {
 		// It is kept, placed for the campaign, and copied for the trial.
@@ -163,14 +160,20 @@ func (b *Bench) attempt(ctx context.Context, result *Result, report func(Activit
 		input:      workload.Trial{Space: e.Space, Config: result.Config, Seed: result.Seed, Metric: e.Metric, Original: b.base},
 		sizesCache: e.Testbed.Offer().ServerParameters[dataset.PageCache] != nil,
 	}
+	run := func(dir string) error {
+		stalls := watchStalls(b.machine.Cgroups.Stopped)
+		t.request.Dir, t.report = dir, stalls.following(report)
+		return stalls.stop(t.run(ctx))
+	}
 	if database, needed := e.Database(result.Config); needed {
+		// A server is known by its release, and not by the files that it opens.
 		t.request.Database, t.release = &database, b.releases[database.Server]
+		return b.betweenHooks(ctx, result.Config, result.Seed, run)
 	}
 	return b.betweenHooks(ctx, result.Config, result.Seed, func(dir string) error {
 		began, ended := b.identities.Running(false)
-		stalls := watchStalls(b.machine.Cgroups.Stopped)
-		t.request.Dir, t.request.Began, t.report = dir, began, stalls.following(report)
-		err := stalls.stop(t.run(ctx))
+		t.request.Began = began
+		err := run(dir)
 		ended()
 		if err != nil {
 			return err

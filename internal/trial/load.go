@@ -123,6 +123,10 @@ func (s *loadSteps) measure(ctx context.Context) (collector.Trace, error) {
 	if err := cmp.Or(err, s.closeWindow()); err != nil {
 		return collector.Trace{}, err
 	}
+	if s.timing.AutoDuration {
+		// That window closed on a reading.
+		return s.window.trace, nil
+	}
 	return s.window.trace, s.poll(ctx)
 }
 

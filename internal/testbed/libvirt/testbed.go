@@ -100,16 +100,7 @@ func (t *guestTestbed) Label(run *record.Run) { run.Emulated, run.GuestStamp = t
 func (t *guestTestbed) Prepare(ctx context.Context, environment *record.Environment, loading func()) error {
 	environment.Hypervisor, environment.Emulated = t.hypervisor.String(), t.emulated
 	environment.GuestShape, environment.GuestStamp = t.shape, t.stamp
-	for _, database := range t.demand.Loads() {
-		if t.snapshot(database).Exists() {
-			continue
-		}
-		loading()
-		if err := t.load(ctx, database); err != nil {
-			return err
-		}
-	}
-	return nil
+	return t.demand.LoadMissing(ctx, t.snapshot, loading, t.load)
 }
 
 func (t *guestTestbed) engine(database testbed.Database) engine.Engine {

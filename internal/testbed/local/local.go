@@ -56,16 +56,7 @@ func (t *localTestbed) Needs() testbed.Needs  { return t.needs }
 func (t *localTestbed) Label(run *record.Run) { run.Unmetered = t.Machine.DiskErr != nil }
 
 func (t *localTestbed) Prepare(ctx context.Context, _ *record.Environment, loading func()) error {
-	for _, database := range t.demand.Loads() {
-		if t.snapshot(database).Exists() {
-			continue
-		}
-		loading()
-		if err := t.load(ctx, database); err != nil {
-			return err
-		}
-	}
-	return nil
+	return t.demand.LoadMissing(ctx, t.snapshot, loading, t.load)
 }
 
 // checkLimits sets each limit of the space on an empty cgroup, and reads it back.
