@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"harness/internal/campaign"
 	"harness/internal/hosttest"
 	"harness/internal/results"
 )
@@ -20,15 +19,15 @@ var (
 )
 
 // TestKill kills the daemon at seeded moments: a third of them while it starts
-// or loads, one in a window, and the rest anywhere in a trial.
+// or loads, one in a warm run's window, and the rest anywhere in a trial.
 func TestKill(t *testing.T) {
 	t.Parallel()
 	hosttest.Program(t, "mariadbd")
 	l, random := newLab(t), rand.New(rand.NewPCG(*killSeed, 0))
 	// There are more runs than can be made between the kills.
-	repeats := *kills/2 + 1
+	repeats := *kills/2 + 2
 	l.ctl("run", "--detach", l.experiment("tough", tpccWorkload, "space: {cpu: [50%, 100%], io: [4MiB/s]}",
-		"measure: {warmup: 0s, duration: 1s, repeats: "+strconv.Itoa(repeats)+"}"))
+		"measure: {start: warm, warmup: 0s, duration: 1s, repeats: "+strconv.Itoa(repeats)+"}"))
 	phases, reported := map[string]int{}, map[int]time.Time{}
 	for kill := range *kills {
 		if kill == *kills/3 {
@@ -36,7 +35,8 @@ func TestKill(t *testing.T) {
 		}
 		pause := time.Duration(random.Float64() * float64(3*time.Second))
 		if kill == *kills/2 {
-			l.awaitStatus("tough", "a window", func(s campaign.Status) bool { return s.Current != nil && s.Current.Phase == "measuring" })
+			// The run after one that this daemon has made is warm.
+			l.awaitWindow("tough", l.status("tough").Runs+1)
 			pause /= 6
 		}
 		time.Sleep(pause)
@@ -53,14 +53,18 @@ func TestKill(t *testing.T) {
 	l.ctl("watch", "tough")
 	l.requireClean()
 
-	runs, seeds := l.runs("tough"), map[uint64]bool{}
+	runs, seeds, boots := l.runs("tough"), map[uint64]bool{}, map[string]int{}
 	for _, run := range runs {
 		if started, seen := reported[run.Number]; seen && !started.Equal(run.Started) || run.Status == results.Failed || run.Status == results.Invalid {
 			t.Errorf("run %d was lost after it was reported, or is %+v", run.Number, run.Verdict)
 		}
 		seeds[run.Seed] = true
+		// A boot that a kill has ended is never taken up again.
+		if boots[run.Boot.ID]++; run.Boot.Position != boots[run.Boot.ID] {
+			t.Errorf("run %d is at %+v", run.Number, run.Boot)
+		}
 	}
-	t.Logf("%d runs after kills in phases %v", len(runs), phases)
+	t.Logf("%d runs on %d boots, after kills in phases %v", len(runs), len(boots), phases)
 	if want := 2 * repeats; len(runs) != want || len(seeds) != want || l.status("tough").Runs != want || phases["loading"] == 0 {
 		t.Errorf("%d runs, %d of them distinct, and not %d", len(runs), len(seeds), want)
 	}

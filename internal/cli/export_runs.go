@@ -17,6 +17,7 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/library"
+	"harness/internal/record"
 	"harness/internal/results"
 	"harness/internal/table"
 )
@@ -124,9 +125,20 @@ func runColumns() []runColumn {
 
 // placeColumns say where a run was made. They follow the other metrics, whose positions scripts rely on.
 func placeColumns(pooled bool) []runColumn {
+	ofBoot := func(name string, cell func(record.Boot) output.Cell) runColumn {
+		return runColumn{name, func(r results.JudgedRun) output.Cell {
+			if r.Boot.ID == "" {
+				return output.Cell{}
+			}
+			return cell(r.Boot)
+		}, true}
+	}
 	return []runColumn{
 		{"host", func(r results.JudgedRun) output.Cell { return output.Text(r.Host) }, !pooled},
 		{"emulated", func(r results.JudgedRun) output.Cell { return output.Level(dataset.Bool(r.Emulated)) }, true},
+		ofBoot("boot", func(b record.Boot) output.Cell { return output.Text(b.ID) }),
+		ofBoot("boot_position", func(b record.Boot) output.Cell { return output.Count(b.Position) }),
+		ofBoot("database_age", func(b record.Boot) output.Cell { return output.Measured(math.Round(float64(b.Age)*1e4) / 1e4) }),
 	}
 }
 

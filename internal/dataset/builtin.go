@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -131,4 +132,18 @@ func WithRole(role Role) (names []string) {
 func UsesUpHost(name string) bool {
 	role := RoleOf(name)
 	return role.Limits() || role == Cache
+}
+
+// NeedsRestart says whether two configurations differ in a parameter that a running system cannot change.
+// Any parameter that is not built in is one.
+func NeedsRestart(from, to Config) bool {
+	fixed := func(config Config) Config {
+		config = maps.Clone(config)
+		maps.DeleteFunc(config, func(name string, _ Value) bool {
+			builtIn, known := LookUp(name)
+			return known && !builtIn.Restart
+		})
+		return config
+	}
+	return fixed(from).Key() != fixed(to).Key()
 }

@@ -79,3 +79,15 @@ func TestOnlySizesInBytesAreSpelledAsTyped(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyLimitsAndConnectionsChangeWithoutARestart(t *testing.T) {
+	for name, want := range map[string]bool{
+		CPU: false, CPUSet: false, IOWrite: false, Connections: false, "db.io": false,
+		BufferPool: true, Memory: true, Warehouses: true, "server.cpu": true, "threads": true,
+	} {
+		from, to := Config{name: Number(1), PageCache: Number(8)}, Config{name: Number(2), PageCache: Number(8)}
+		if NeedsRestart(from, to) != want || NeedsRestart(Config{PageCache: Number(8)}, to) != want || NeedsRestart(to, to) {
+			t.Errorf("a change of %s: a restart is not %v", name, want)
+		}
+	}
+}

@@ -105,6 +105,10 @@ type Server interface {
 	// Adopt sets each of the settings that the server did not start with, and refreshes.
 	Adopt(ctx context.Context, settings Settings) error
 	Counters(ctx context.Context) (Counters, error)
+	// Flush has an idle server do all the writing that it has put off, as a restored one has none to do.
+	Flush(ctx context.Context) error
+	// AgreesWarm says that the product's warm runs have been compared with its fresh ones, and agree. It needs Refresh.
+	AgreesWarm() bool
 	// Seal readies a loaded server for a shutdown that leaves no work for a trial to pay for.
 	Seal(ctx context.Context) error
 	// Close releases the connections, and leaves the server running.

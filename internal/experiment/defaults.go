@@ -7,6 +7,9 @@ import (
 	"harness/internal/record"
 )
 
+// defaultStart may be AutoStart only while scripts/bench/warm shows that its warm runs agree with fresh ones.
+const defaultStart = record.FreshStart
+
 // CurrentDefaults are those of a campaign that is submitted to this release.
 func CurrentDefaults() record.Defaults {
 	return record.Defaults{
@@ -16,6 +19,7 @@ func CurrentDefaults() record.Defaults {
 			Duration: 10 * time.Minute, AutoDuration: true,
 			Repeats:     record.Repeats{Min: 3, Max: 30, Precision: 0.05},
 			MaxFailures: 5,
+			Start:       defaultStart,
 		},
 		Strategy:       record.Grid,
 		Sampler:        string(sampling.Variance),

@@ -62,7 +62,7 @@ func TestFileBecomesTypedValues(t *testing.T) {
 	if got := testbed.Limits(last); got != (actuator.Limits{CPU: 1, Read: 48 << 20, Write: 48 << 20}) {
 		t.Errorf("limits %v", got)
 	}
-	if e.Measure != (record.Measure{Warmup: 15 * time.Second, Duration: 3 * time.Minute, Repeats: record.Repeats{Min: 30, Max: 30}, MaxFailures: 5}) ||
+	if e.Measure != (record.Measure{Warmup: 15 * time.Second, Duration: 3 * time.Minute, Repeats: record.Repeats{Min: 30, Max: 30}, MaxFailures: 5, Start: e.Defaults.Measure.Start}) ||
 		e.Sampling.Goal != (record.Goal{TargetError: 0.1, Samples: 20, Time: 2 * time.Hour}) || !slices.Equal(e.Sampling.Legacy, []string{"old-host"}) || e.Metric != workload.TpmC {
 		t.Errorf("%+v", e)
 	}
@@ -224,6 +224,33 @@ func TestWindowIsAutomaticUnlessFixed(t *testing.T) {
 		}
 	}
 	if _, err := builtin.Parse(database + oneLevel + "measure: {duration: 20s, max_duration: 1m}"); err == nil || !strings.Contains(err.Error(), "only caps duration: auto") {
+		t.Error(err)
+	}
+}
+
+func TestWhichExperimentsKeepTheirServer(t *testing.T) {
+	const warm = "measure: {start: warm, duration: 5s}\n"
+	for source, want := range map[string]bool{
+		database + oneLevel + warm:                                         true,
+		database + oneLevel + warm + "hooks: {before_campaign: [ls]}":      true,
+		database + oneLevel + warm + "hooks: {after_trial: [ls]}":          false,
+		database + oneLevel + warm + "testbed: {kind: libvirt, image: /a}": false,
+		database + oneLevel + "measure: {start: fresh}":                    false,
+		database + oneLevel + "measure: {start: auto}":                     true,
+		database + oneLevel + "measure: {start: auto, warmup: 5s}":         false,
+		database + oneLevel + "measure: {start: auto, duration: 5s}":       false,
+		"name: x\nworkload: {kind: command, run: [ls]}\n" + warm:           false,
+	} {
+		if parse(t, source).KeepsServer() != want {
+			t.Errorf("not %v for %s", want, source)
+		}
+	}
+	older := experiment.CurrentDefaults()
+	older.Measure.Start = ""
+	if e, err := builtin.ParseFor(database+oneLevel, "", older); err != nil || e.KeepsServer() {
+		t.Errorf("a campaign from before the key keeps its server: %v", err)
+	}
+	if _, err := builtin.Parse(database + oneLevel + "measure: {start: hot}"); err == nil || !strings.Contains(err.Error(), "use auto, warm or fresh") {
 		t.Error(err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"harness/internal/modeling/sampling"
 	"harness/internal/record"
 	"harness/internal/section"
+	"harness/internal/workload"
 )
 
 const maxRepeats = 10_000
@@ -21,10 +22,11 @@ func (p *parser) readMeasure(n section.Node) {
 		"warmup": later, "max_warmup": later, "duration": later, "max_duration": later,
 		"repeats":      func(n section.Node) { m.Repeats = readRepeats(n, m.Repeats) },
 		"max_failures": func(n section.Node) { m.MaxFailures = n.Integer(1, math.MaxInt32) },
+		"start":        func(n section.Node) { m.Start = section.Parsed(n, parseStart) },
 	})
 	readSpan(n, "warmup", 0, &m.Warmup, &m.AutoWarmup)
 	readSpan(n, "duration", time.Second, &m.Duration, &m.AutoDuration)
-	p.warnUnlessTimed(n, "warmup", "max_warmup", "duration", "max_duration")
+	p.warnUnlessTimed(n, "warmup", "max_warmup", "duration", "max_duration", "start")
 	p.Measure = m
 }
 
@@ -33,6 +35,27 @@ func (p *parser) leaveRepeatsToModel(measure section.Node) {
 	if p.Defaults.RepeatsByModel && p.Sampling.Strategy.Modeled() && p.Sampling.Sampler != sampling.Bins && !measure.Get("repeats").Present() {
 		p.Measure.Repeats = record.Repeats{Min: 1, Max: p.Measure.Repeats.Max, ByModel: true}
 	}
+}
+
+func parseStart(text string) (record.Start, error) {
+	start := record.Start(text)
+	if start != record.AutoStart && start != record.WarmStart && start != record.FreshStart {
+		return "", fmt.Errorf("%q is not a way to start; use auto, warm or fresh", text)
+	}
+	return start, nil
+}
+
+// KeepsServer says whether a trial may leave its server running for the next.
+func (e *Experiment) KeepsServer() bool {
+	m := e.Measure
+	switch {
+	case e.Mode != workload.Timed, !e.Testbed.Offer().KeepsServers, len(e.Hooks.BeforeTrial)+len(e.Hooks.AfterTrial) > 0:
+		return false
+	case m.Start == record.AutoStart:
+		// A fixed warm-up or window may end before a fresh server has caught up with a warm one.
+		return m.AutoWarmup && m.AutoDuration
+	}
+	return m.Start == record.WarmStart
 }
 
 // readSpan reads a key that is auto or a fixed time, and the key that caps auto.

@@ -51,6 +51,18 @@ type Run struct {
 	Files Digests `json:"files,omitempty"`
 	// Units is the unit that was printed after each metric, or "" for none, where the number was taken without it.
 	Units map[string]string `json:"units,omitempty"`
+	// Boot is the zero Boot for a run without a database server.
+	Boot Boot `json:"boot,omitzero"`
+}
+
+// Boot places a run in the life of its server, which begins with a restore.
+type Boot struct {
+	// ID is shared by the runs of one life.
+	ID string `json:"id"`
+	// Position counts from 1, which is a fresh start.
+	Position int `json:"position"`
+	// Age is how much the database had grown before the run. For TPC-C it is the New-Orders since the restore, over the orders loaded.
+	Age quantity.Fraction `json:"database_age"`
 }
 
 // Detail is the bulky part of a run, which is stored and read apart.

@@ -58,7 +58,21 @@ type Measure struct {
 	Repeats      Repeats       `json:"repeats"`
 	// MaxFailures is how many runs in a row may fail before the campaign does.
 	MaxFailures int `json:"max_failures"`
+	// Start is empty in defaults that are older than the key, and is then FreshStart.
+	Start Start `json:"start,omitempty"`
 }
+
+// Start says whether a trial may use the server of the trial before.
+type Start string
+
+const (
+	// FreshStart restores the database and starts a server for every trial.
+	FreshStart Start = "fresh"
+	// WarmStart keeps the server wherever it can be kept.
+	WarmStart Start = "warm"
+	// AutoStart keeps it only where warm runs agree with fresh ones.
+	AutoStart Start = "auto"
+)
 
 // Repeats is exactly Min runs, whatever becomes of them, unless it is adaptive or left to the model.
 type Repeats struct {

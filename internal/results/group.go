@@ -34,6 +34,9 @@ type Group struct {
 	// origins has an entry for each sound run.
 	origins []origin
 	elapsed time.Duration
+	// boots has each sound run's boot, and warm says that one of those runs was not its boot's first.
+	boots []string
+	warm  bool
 
 	// The rest is set by judge. rejections has, for each sound run, why the filter rejects it, or "".
 	rejections []string
@@ -110,8 +113,8 @@ func (g *Group) judge(repeats record.Repeats, disturbed func(outlier.Observation
 		if g.brief {
 			g.sound[i].HostCPU, g.sound[i].Others = 0, 0
 		}
-		// Equal hosts differ in what else they keep in memory.
-		if len(g.hosts) > 1 {
+		// Equal hosts differ in what else they keep in memory, and a server's own grows from run to run.
+		if len(g.hosts) > 1 || g.warm {
 			g.sound[i].HostMemory = 0
 		}
 	}
@@ -130,7 +133,7 @@ func (g *Group) judge(repeats record.Repeats, disturbed func(outlier.Observation
 	var accepted acceptedRuns
 	for i, run := range g.sound {
 		if g.rejections[i] == "" {
-			accepted.add(run.Metric, g.unsteady[i])
+			accepted.add(run.Metric, g.unsteady[i], g.boots[i])
 		}
 	}
 	g.sample = accepted.summarize(g.config)

@@ -28,7 +28,7 @@ func (s *Set) SamplesOf(metric string, runs iter.Seq2[JudgedRun, error]) ([]data
 		if value, ok := run.Metrics[metric]; ok && run.Status == Accepted {
 			key := run.Config.Key()
 			accepted := byKey[key]
-			accepted.add(value, wasUnsteady(run.Run))
+			accepted.add(value, wasUnsteady(run.Run), run.Boot.ID)
 			byKey[key] = accepted
 		}
 	}
@@ -61,11 +61,12 @@ func (s *Set) configsWhere(holds func(*Group) bool) (configs []dataset.Config) {
 // acceptedRuns gathers what one sample is made from.
 type acceptedRuns struct {
 	values   []float64
+	boots    []string
 	unsteady int
 }
 
-func (a *acceptedRuns) add(value float64, unsteady bool) {
-	a.values = append(a.values, value)
+func (a *acceptedRuns) add(value float64, unsteady bool, boot string) {
+	a.values, a.boots = append(a.values, value), append(a.boots, boot)
 	if unsteady {
 		a.unsteady++
 	}
@@ -77,7 +78,7 @@ func (a *acceptedRuns) summarize(config dataset.Config) dataset.Sample {
 		return dataset.Sample{}
 	}
 	sample := dataset.Summarize(config, a.values)
-	sample.Unsteady = a.unsteady
+	sample.Unsteady, sample.StdErr = a.unsteady, stdErrAcrossBoots(sample, a.boots)
 	return sample
 }
 

@@ -137,6 +137,7 @@ func (s *Set) enterSound(group *Group, run record.Run) {
 	}
 	group.brief = group.brief || run.Use.Span < time.Second/2
 	group.unsteady = append(group.unsteady, wasUnsteady(run))
+	group.boots, group.warm = append(group.boots, run.Boot.ID), group.warm || run.Boot.Position > 1
 	group.sound = append(group.sound, outlier.Observation{
 		Metric:     run.Metrics[s.rules.Metric],
 		HostCPU:    run.Use.HostCPU,

@@ -42,6 +42,11 @@ const (
 // Unsustainable says why throughput will change when write debt falls due or is paid off, or "" if it will not.
 func (w Writes) Unsustainable() string { return cmp.Or(w.deferring(), w.Repaying()) }
 
+// Bound says whether the limit holds throughput back, or will once the redo log is full.
+func (w Writes) Bound() bool {
+	return w.Limit > 0 && float64(w.Used) > saturated*float64(w.Limit) || w.deferring() != ""
+}
+
 func (w Writes) perSecond(change quantity.Bytes) float64 { return float64(change) / w.Span.Seconds() }
 
 // deferring finds a redo log that is filling. Throughput can be flat for minutes meanwhile, and then collapse.

@@ -16,8 +16,13 @@ import (
 // ErrTryAgain comes with a fault whose cause the testbed has just removed, such as a cached file that it will now evict.
 var ErrTryAgain = errors.New("the trial may be made again")
 
-// System is the system under test, for the length of one trial.
+// ErrNeedsRestart says that only a new system can meet a request.
+var ErrNeedsRestart = errors.New("the system needs a restart")
+
+// System is the system under test, for one trial or for several in a row.
 type System interface {
+	// Reconfigure readies it for another trial, under that one's standing limits only, or returns ErrNeedsRestart.
+	Reconfigure(Request) error
 	// Actuators is all that can be limited. The workload runs in the first.
 	Actuators() []Actuator
 	// Server is nil if the request had no database.

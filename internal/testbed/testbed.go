@@ -52,6 +52,8 @@ type Offer struct {
 	PeakMemory bool
 	// HostPrograms says that its programs are those of the daemon's machine.
 	HostPrograms bool
+	// KeepsServers says that a system with a server can be reconfigured, so it is worth keeping after its trial.
+	KeepsServers bool
 }
 
 // Site is the machine that a testbed is on.
@@ -87,6 +89,8 @@ type Data struct {
 	// Size and LoadTime are estimates.
 	Size     quantity.Bytes
 	LoadTime time.Duration
+	// Doubling is how many commits add as many rows to its growing tables as were loaded. It is 0 for data that does not grow.
+	Doubling int64
 	// Fill loads the data, unless the database has just that already.
 	Fill func(context.Context, engine.Database) error
 }
@@ -122,4 +126,6 @@ type Request struct {
 	// Dir is the trial's directory, and Began a time before anything ran in it.
 	Dir   string
 	Began time.Time
+	// Lasting says that the system may be reconfigured for later trials.
+	Lasting bool
 }

@@ -45,7 +45,7 @@ func (l loaded) call(t *testing.T, call tpcc.Call) []string {
 	t.Helper()
 	setUp, transaction, err := call.Messages(t.Context(), l.Database, tpcc.Procedures)
 	hosttest.Must(t, err)
-	db := open(t, l.Database, l.warehouses).db
+	db := open(t, l.server, l.warehouses).db
 	defer db.Close()
 	db.SetMaxOpenConns(1)
 	_, err = db.Exec(strings.Join(setUp, ";"))

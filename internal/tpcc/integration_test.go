@@ -13,6 +13,7 @@ import (
 
 	"harness/internal/engine"
 	"harness/internal/hosttest"
+	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/tpcc"
 )
@@ -75,6 +76,17 @@ func (l loaded) runsMatchRows(t *testing.T) {
 	}
 	if broken := l.broken(t); broken != nil {
 		t.Errorf("conditions %v are broken after the runs", broken)
+	}
+	l.flushPaysTheDebt(t)
+}
+
+func (l loaded) flushPaysTheDebt(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	hosttest.Must(t, l.server.Flush(ctx))
+	counters, err := l.server.Counters(ctx)
+	if debt := counters.Debt; err != nil || debt.Dirty > quantity.MiB || debt.Age > debt.MaxAge/20 || debt.Upkeep > quantity.Bandwidth(quantity.MiB) {
+		t.Errorf("the debt after a flush is %+v: %v", debt, err)
 	}
 }
 

@@ -14,17 +14,20 @@ type loaded struct {
 	engine.Database
 	db         *sql.DB
 	warehouses int
+	server     engine.Server
 }
 
 func load(t *testing.T, program string, warehouses int) loaded {
 	t.Helper()
-	return open(t, systemtest.Server(t, program, warehouses).Database(), warehouses)
+	server := systemtest.Server(t, program, warehouses)
+	return open(t, server, warehouses)
 }
 
-func open(t *testing.T, database engine.Database, warehouses int) loaded {
+func open(t *testing.T, server engine.Server, warehouses int) loaded {
 	t.Helper()
+	database := server.Database()
 	db, err := database.Open(t.Context())
 	hosttest.Must(t, err)
 	t.Cleanup(func() { db.Close() })
-	return loaded{database, db, warehouses}
+	return loaded{database, db, warehouses, server}
 }

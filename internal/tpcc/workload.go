@@ -77,9 +77,11 @@ func (w Workload) Database(config dataset.Config) (workload.Database, bool) {
 // Data is the load of so many warehouses. Every campaign loads the same rows, so that they share a snapshot.
 func Data(warehouses int) testbed.Data {
 	const seed, sizeEach, timeEach = 1, 100 * quantity.MiB, 5 * time.Second
+	const ordersEach = 30_000 // Clause 4.3.3.1.
 	return testbed.Data{
 		Name: "tpcc", Scale: fmt.Sprint(warehouses, "w"), Version: DataVersion,
 		Size: quantity.Bytes(warehouses) * sizeEach, LoadTime: time.Duration(warehouses) * timeEach,
+		Doubling: int64(warehouses) * ordersEach,
 		Fill: func(ctx context.Context, database engine.Database) error {
 			if loaded, err := Warehouses(ctx, database); err != nil || loaded != warehouses {
 				if _, err := Load(ctx, database, LoadOptions{Warehouses: warehouses, Seed: seed, Replace: true}); err != nil {

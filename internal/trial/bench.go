@@ -43,6 +43,9 @@ type Bench struct {
 	reported record.Digests
 	// hookFiles is what the hooks have read to make the directory.
 	hookFiles record.Digests
+	keeper    keeper
+	// writeBound has the keys of the configurations that were seen to be held back by their write limit.
+	writeBound map[string]bool
 	// Needs is what the experiment was found to need.
 	Needs Needs
 }
@@ -56,6 +59,7 @@ func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Exper
 	b := &Bench{
 		machine: machine, experiment: e, host: host, inputs: inputs, identities: machine.Identities(),
 		reported: record.Digests{}, hookFiles: record.Digests{}, releases: map[string]engine.Release{},
+		keeper: keeper{timeout: idleTimeout}, writeBound: map[string]bool{},
 	}
 	if b.testbed, err = e.Testbed.Open(ctx, testbed.Site{Machine: machine, Host: host, Engines: e.Engines}, e.Demand()); err != nil {
 		return nil, err
@@ -118,7 +122,16 @@ func (b *Bench) prepare(ctx context.Context, environment *record.Environment, re
 
 // Measure makes one trial. A trial that goes wrong is a run with a fault; an
 // error means that there is no run, because of cancellation or a full disk.
+// Only a sound run may leave its server running, with no client, for the next.
 func (b *Bench) Measure(ctx context.Context, config dataset.Config, seed uint64, report func(Activity)) (Result, error) {
+	result, err := b.measure(ctx, config, seed, report)
+	if err != nil || result.Fault != nil {
+		err = errors.Join(err, b.keeper.drop(ctx))
+	}
+	return result, err
+}
+
+func (b *Bench) measure(ctx context.Context, config dataset.Config, seed uint64, report func(Activity)) (Result, error) {
 	if err := b.requireFree(Headroom / 2); err != nil {
 		return Result{}, err
 	}
@@ -156,7 +169,8 @@ func (b *Bench) attempt(ctx context.Context, result *Result, report func(Activit
 	e := b.experiment
 	t := &trial{
 		testbed: b.testbed, workload: e.Workload, timing: e.Measure, cores: b.host.Cores, result: result,
-		request:    testbed.Request{Config: result.Config},
+		request: testbed.Request{Config: result.Config, Lasting: e.KeepsServer()},
+		keeper:  &b.keeper, writeBound: b.writeBound,
 		input:      workload.Trial{Space: e.Space, Config: result.Config, Seed: result.Seed, Metric: e.Metric, Original: b.base},
 		sizesCache: e.Testbed.Offer().ServerParameters[dataset.PageCache] != nil,
 	}
@@ -167,7 +181,7 @@ func (b *Bench) attempt(ctx context.Context, result *Result, report func(Activit
 	}
 	if database, needed := e.Database(result.Config); needed {
 		// A server is known by its release, and not by the files that it opens.
-		t.request.Database, t.release = &database, b.releases[database.Server]
+		t.request.Database, t.prepared = &database, b.releases[database.Server]
 		return b.betweenHooks(ctx, result.Config, result.Seed, run)
 	}
 	return b.betweenHooks(ctx, result.Config, result.Seed, func(dir string) error {
@@ -184,7 +198,7 @@ func (b *Bench) attempt(ctx context.Context, result *Result, report func(Activit
 
 // Close leaves the host as it was found, but for the snapshot.
 func (b *Bench) Close(ctx context.Context) error {
-	return errors.Join(b.afterCampaign(ctx), b.machine.ClearScratch())
+	return errors.Join(b.keeper.drop(ctx), b.afterCampaign(ctx), b.machine.ClearScratch())
 }
 
 const (

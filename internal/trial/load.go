@@ -24,8 +24,8 @@ type loadSteps struct {
 	driver workload.Load
 	// started is when the first transaction was sent.
 	started time.Time
-	// last is the latest snapshot that the server answered for.
-	last snapshot
+	// first is from just before that, and last is the latest snapshot that the server answered for.
+	first, last snapshot
 	// unsettled says why the warm-up ended before the server had settled, if it did.
 	unsettled string
 	window    *window
@@ -139,6 +139,7 @@ func (s *loadSteps) finish(ctx context.Context, trace collector.Trace, proof err
 	if err := s.driver.Stop(answerTimeout); err != nil {
 		return err
 	}
+	s.noteWork()
 	s.result.TPCC, s.result.Metrics = &w.counts, s.driver.Metrics(w.counts)
 	// A starved server may have answered too early or too late for its counters to describe the window.
 	after, margin := s.last, w.closed.Sub(w.opened)/10

@@ -1,5 +1,5 @@
-// Package trial makes one measurement, from restore to teardown. It knows testbeds,
-// engines and workloads only by their interfaces.
+// Package trial makes one measurement, on a fresh system or on the server that the
+// one before left running. It knows testbeds, engines and workloads only by their interfaces.
 package trial
 
 import (
@@ -51,14 +51,18 @@ type trial struct {
 	workload workload.Workload
 	input    workload.Trial
 	timing   record.Measure
-	// release is the server's when the campaign was prepared.
-	release engine.Release
+	// prepared is the server's release when the campaign was prepared.
+	prepared engine.Release
 	// sizesCache says that the testbed has the page_cache parameter.
 	sizesCache bool
 	cores      int
 	report     func(Activity)
+	// keeper and writeBound are the bench's, and outlive the trial.
+	keeper     *keeper
+	writeBound map[string]bool
 
 	result    *Result
+	boot      *boot
 	actuators actuators
 	// opened is the system's word on the files that its programs used.
 	opened []process.OpenedFile
@@ -74,15 +78,21 @@ type steps interface {
 }
 
 // run fills in the result. Its error becomes the run's fault.
-func (t *trial) run(ctx context.Context) (err error) {
-	system, err := t.testbed.Start(ctx, t.request)
-	if err != nil {
+func (t *trial) run(ctx context.Context) error {
+	err := t.runOnce(ctx)
+	if errors.Is(err, errWriteBound) {
+		return t.runOnce(ctx)
+	}
+	return err
+}
+
+func (t *trial) runOnce(ctx context.Context) (err error) {
+	t.result.Boot = record.Boot{}
+	if err := t.acquire(ctx); err != nil {
 		return err
 	}
-	defer func() {
-		err = system.Close(ctx, err)
-		t.opened = system.Opened()
-	}()
+	defer func() { err = t.release(ctx, err) }()
+	system := t.boot.system
 	t.actuators = newActuators(system.Actuators())
 	driver, err := t.connect(ctx, system)
 	if err != nil {
@@ -125,8 +135,8 @@ func (t *trial) connect(ctx context.Context, system testbed.System) (workload.Dr
 		return t.workload.Connect(ctx, system, t.input)
 	}
 	server := system.Server()
-	if now := server.Release(); now != t.release {
-		return nil, serverChanged(t.release.String(), now.String())
+	if now := server.Release(); now != t.prepared {
+		return nil, serverChanged(t.prepared.String(), now.String())
 	}
 	t.result.EffectivePool = server.Pool()
 	if err := server.Verify(t.request.Database.Settings); err != nil {

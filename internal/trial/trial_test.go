@@ -27,6 +27,9 @@ type fake struct {
 	server *fakeServer
 	// failAt is an event that gives an error.
 	failAt string
+	// writeRate is what the kernel sees written, all the time.
+	writeRate quantity.Bandwidth
+	made      time.Time
 }
 
 var errInjected = errors.New("injected")
@@ -42,10 +45,15 @@ func (f *fake) note(event string) error {
 func (f *fake) Start(context.Context, testbed.Request) (testbed.System, error) {
 	return f, f.note("start")
 }
-func (f *fake) Server() engine.Server          { return f.server }
-func (f *fake) Opened() []process.OpenedFile   { return nil }
-func (f *fake) Verify(actuator.Limits) error   { return f.note("verify") }
-func (f *fake) Usage() (actuator.Usage, error) { return actuator.Usage{}, nil }
+func (f *fake) Server() engine.Server        { return f.server }
+func (f *fake) Opened() []process.OpenedFile { return nil }
+func (f *fake) Verify(actuator.Limits) error { return f.note("verify") }
+
+func (f *fake) Reconfigure(testbed.Request) error { return f.note("reconfigure") }
+
+func (f *fake) Usage() (actuator.Usage, error) {
+	return actuator.Usage{Written: quantity.Bytes(float64(f.writeRate) * time.Since(f.made).Seconds())}, nil
+}
 
 func (f *fake) Actuators() []testbed.Actuator {
 	return []testbed.Actuator{{Limiter: f, Limits: f.limits}}
@@ -68,6 +76,18 @@ type fakeServer struct {
 	version  string
 	readStep quantity.Bytes
 	counters engine.Counters
+	host     *fake
+	// unproven is the opposite of AgreesWarm.
+	unproven bool
+	// dirtyStep is what it dirties, and writeStep what it writes out, between any two questions.
+	dirtyStep, writeStep quantity.Bytes
+}
+
+func (s *fakeServer) AgreesWarm() bool { return !s.unproven }
+
+func (s *fakeServer) Flush(context.Context) error {
+	s.counters.Debt.Dirty = 0
+	return s.host.note("flush")
 }
 
 func (s *fakeServer) Release() engine.Release {
@@ -81,6 +101,8 @@ func (s *fakeServer) Caching(engine.Settings) engine.Caching {
 
 func (s *fakeServer) Counters(context.Context) (engine.Counters, error) {
 	s.counters.Read += s.readStep
+	s.counters.Written += s.writeStep
+	s.counters.Debt.Dirty += s.dirtyStep
 	return s.counters, nil
 }
 
@@ -114,7 +136,7 @@ type fakeLoad struct{ fakeDriver }
 func (l fakeLoad) Start()                   { _ = l.host.note("send") }
 func (l fakeLoad) OpenWindow()              { _ = l.host.note("open") }
 func (l fakeLoad) Stop(time.Duration) error { return l.host.note("stop") }
-func (fakeLoad) Commits() int64             { return 0 }
+func (fakeLoad) Commits() int64             { return 900 }
 func (fakeLoad) LongestWait() time.Duration { return 0 }
 func (fakeLoad) Idle() bool                 { return false }
 func (fakeLoad) Failed() <-chan struct{}    { return nil }
@@ -126,10 +148,12 @@ func (fakeLoad) Window() record.Transactions {
 func (fakeLoad) Metrics(record.Transactions) map[string]float64 { return map[string]float64{"m": 7} }
 
 func fakeTrial(mode workload.Mode) (*trial, *fake) {
-	f := &fake{limits: actuator.Limits{CPU: 0.5}, server: &fakeServer{version: "1"}}
+	f := &fake{limits: actuator.Limits{CPU: 0.5}, server: &fakeServer{version: "1"}, made: time.Now()}
+	f.server.host = f
 	t := &trial{
 		testbed: f, workload: fakeWorkload{driver: fakeJob{fakeDriver{f}}, fake: f},
-		timing: record.Measure{Duration: time.Millisecond}, release: f.server.Release(), cores: 2, report: func(Activity) {}, result: &Result{},
+		timing: record.Measure{Duration: time.Millisecond}, prepared: f.server.Release(), cores: 2, report: func(Activity) {}, result: &Result{},
+		keeper: &keeper{timeout: idleTimeout}, writeBound: map[string]bool{},
 	}
 	if mode == workload.Timed {
 		t.workload, t.request.Database = fakeWorkload{driver: fakeLoad{fakeDriver{f}}, fake: f}, &testbed.Database{}

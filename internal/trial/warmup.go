@@ -41,11 +41,11 @@ func (s *loadSteps) warmUp(ctx context.Context) error {
 	if err := s.fitCache(s.startupGrowth()); err != nil {
 		return err
 	}
-	s.started = time.Now()
+	s.started, s.first = time.Now(), s.last
 	s.report(Activity{Phase: Warming})
 	if s.timing.AutoWarmup {
 		s.driver.Start()
-		if err := s.fillPool(ctx, s.started.Add(s.timing.Warmup/3)); err != nil {
+		if err := s.runUnlimited(ctx); err != nil {
 			return err
 		}
 		return s.awaitStillness(ctx, s.started.Add(s.timing.Warmup))
@@ -58,6 +58,17 @@ func (s *loadSteps) warmUp(ctx context.Context) error {
 		return err
 	}
 	return s.poll(ctx)
+}
+
+// runUnlimited readies the pool for the limits.
+func (s *loadSteps) runUnlimited(ctx context.Context) error {
+	b := s.boot
+	if b.warm() {
+		return s.dirtyPool(ctx)
+	}
+	err := s.fillPool(ctx, s.started.Add(s.timing.Warmup/3))
+	b.fillTime, b.filledDirty = time.Since(s.started), s.last.server.Debt.Dirty
+	return err
 }
 
 // fillPool runs without limits, which warms in seconds a pool that would take minutes under them.
@@ -106,7 +117,11 @@ func (s *loadSteps) awaitStillness(ctx context.Context, deadline time.Time) erro
 		}
 		series := s.driver.Window().Series
 		earlier := history[max(0, len(history)-1-span)]
-		doubt := cmp.Or(steady.Drift(series[max(0, len(series)-span):], settleTolerance), debt(s.writes(earlier, s.last)))
+		writes := s.writes(earlier, s.last)
+		if err := s.checkWriteBound(writes); err != nil {
+			return err
+		}
+		doubt := cmp.Or(steady.Drift(series[max(0, len(series)-span):], settleTolerance), debt(writes))
 		if doubt == "" {
 			return nil
 		}

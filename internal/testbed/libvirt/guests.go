@@ -127,6 +127,8 @@ func (g *guests) Server() engine.Server         { return g.server }
 func (g *guests) Dir() string                   { return guestWork }
 func (g *guests) Opened() []process.OpenedFile  { return nil }
 
+func (g *guests) Reconfigure(testbed.Request) error { return testbed.ErrNeedsRestart }
+
 // Close removes the guests with their overlays. An error comes back as a fault, with the end of the console logs.
 func (g *guests) Close(ctx context.Context, cause error) error {
 	if cause != nil && ctx.Err() == nil {

@@ -29,7 +29,7 @@ type Spec struct{}
 func (Spec) Offer() testbed.Offer {
 	return testbed.Offer{
 		Limits: testbed.LimitReaders(), ServerParameters: parameter.BuiltIn(dataset.PageCache),
-		Services: true, PeakMemory: true, HostPrograms: true,
+		Services: true, PeakMemory: true, HostPrograms: true, KeepsServers: true,
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"harness/internal/actuator"
+	"harness/internal/dataset"
 	"harness/internal/engine"
 	"harness/internal/process"
 	"harness/internal/testbed"
@@ -49,8 +50,23 @@ func (s *system) start(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cannot restore the database: %w", err)
 	}
-	s.instance, err = startInstance(ctx, s.Machine, s.group, s.servers[database.Server], dataDir, database.Settings)
+	settings := database.Settings
+	if s.request.Lasting {
+		// Not every server can allow more connections once it runs.
+		for _, later := range s.demand.Databases {
+			settings.Connections = max(settings.Connections, later.Settings.Connections)
+		}
+	}
+	s.instance, err = startInstance(ctx, s.Machine, s.group, s.servers[database.Server], dataDir, settings)
 	return err
+}
+
+func (s *system) Reconfigure(request testbed.Request) error {
+	if s.instance == nil || !s.request.Lasting || dataset.NeedsRestart(s.request.Config, request.Config) {
+		return testbed.ErrNeedsRestart
+	}
+	s.request, s.limits = request, testbed.Limits(request.Config)
+	return s.group.Apply(testbed.Standing(s.limits))
 }
 
 func (s *system) Actuators() []testbed.Actuator {
