@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"harness/internal/campaign"
 	"harness/internal/hosttest"
 	"harness/internal/results"
 )
@@ -35,8 +36,11 @@ func TestKill(t *testing.T) {
 		}
 		pause := time.Duration(random.Float64() * float64(3*time.Second))
 		if kill == *kills/2 {
-			// The run after one that this daemon has made is warm.
-			l.awaitWindow("tough", l.status("tough").Runs+1)
+			// A run that follows one of the same daemon's is warm.
+			before := l.status("tough").Runs
+			l.awaitStatus("tough", "a warm window", func(s campaign.Status) bool {
+				return s.Runs > before && s.Current != nil && s.Current.Phase == "measuring"
+			})
 			pause /= 6
 		}
 		time.Sleep(pause)

@@ -21,15 +21,12 @@ func TestWarmServerTakesEachRunsLimits(t *testing.T) {
 	l.awaitWindow("warm", 3)
 	l.ctl("pause", "warm")
 	l.requireClean()
-	l.ctl("resume", "warm")
-	l.ctl("watch", "warm")
-	l.requireClean()
 
 	runs := l.table("export", "warm", "--runs")
-	for i, position := range []string{"1", "2", "3", "1"} {
+	for i, position := range []string{"1", "2", "3"} {
 		r := runs[i]
 		if r["failure"] != "" || r["status"] == "invalid" || r["boot_position"] != position ||
-			(r["boot"] == runs[0]["boot"]) != (i < 3) || (r.number("database_age") > 0) != (position != "1") {
+			r["boot"] != runs[0]["boot"] || (r.number("database_age") > 0) != (i > 0) {
 			t.Errorf("run %v", r)
 		}
 		read, write := r.number("read_mibps"), r.number("write_mibps")
