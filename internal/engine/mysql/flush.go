@@ -18,6 +18,26 @@ func (s *server) Flush(ctx context.Context) error {
 			return err
 		}
 	}
+	const checkpoint = "innodb_log_checkpoint_now"
+	if _, known := s.held[checkpoint]; !known {
+		return s.hurryPageCleaner(ctx)
+	}
+	return engine.Await(ctx, func() (bool, error) {
+		if err := s.assign(ctx, assignment{checkpoint, "1"}); err != nil {
+			return false, err
+		}
+		return s.flushed(ctx)
+	})
+}
+
+func (s *server) flushed(ctx context.Context) (bool, error) {
+	counters, err := s.Counters(ctx)
+	// A checkpoint leaves a record of its own in the log.
+	return counters.Debt.Dirty == 0 && counters.Debt.Age <= counters.Debt.MaxAge/100, err
+}
+
+// hurryPageCleaner is for a server that cannot be asked for a checkpoint. It is slower, as the cleaner rests for a second after each pass.
+func (s *server) hurryPageCleaner(ctx context.Context) error {
 	// A server keeps its capacity under the maximum and its low-water mark under the limit, so the order matters.
 	const unpaced = "1000000"
 	hurried := []assignment{
@@ -28,15 +48,10 @@ func (s *server) Flush(ctx context.Context) error {
 	for _, a := range slices.Backward(hurried) {
 		usual = append(usual, assignment{a.name, s.held[a.name]})
 	}
-	err := engine.Await(ctx, func() (bool, error) {
-		// Setting them again wakes MariaDB's page cleaner, which would otherwise rest for a second.
-		if err := s.assign(ctx, hurried...); err != nil {
-			return false, err
-		}
-		counters, err := s.Counters(ctx)
-		// A checkpoint leaves a record of its own in the log.
-		return counters.Debt.Dirty == 0 && counters.Debt.Age <= counters.Debt.MaxAge/100, err
-	})
+	if err := s.assign(ctx, hurried...); err != nil {
+		return err
+	}
+	err := engine.Await(ctx, func() (bool, error) { return s.flushed(ctx) })
 	if err := cmp.Or(err, s.assign(ctx, usual...), s.Refresh(ctx)); err != nil {
 		return err
 	}
