@@ -35,13 +35,20 @@ func newSeries(t *testing.T, start record.Start) series {
 	return series{t, f, model}
 }
 
+// happened takes the keeper's lock, under which an idle server is closed.
+func (s series) happened() string {
+	s.model.keeper.mu.Lock()
+	defer s.model.keeper.mu.Unlock()
+	return strings.Join(s.events, " ")
+}
+
 // next makes a trial, and requires these events of it.
 func (s series) next(want string) (record.Run, error) {
 	s.Helper()
 	trial := *s.model
 	trial.result, s.events = &Result{}, nil
 	err := trial.run(s.Context())
-	if got := strings.Join(s.events, " "); got != want {
+	if got := s.happened(); got != want {
 		s.Fatalf("%s, with %v, and not\n%s", got, err, want)
 	}
 	return trial.result.Run, err
@@ -105,11 +112,8 @@ func TestAnIdleServerIsDropped(t *testing.T) {
 		s.sound(warmTrial)
 		time.Sleep(idleTimeout + time.Second)
 		synctest.Wait()
-		s.model.keeper.mu.Lock()
-		last := s.events[len(s.events)-1]
-		s.model.keeper.mu.Unlock()
-		if last != "close" {
-			t.Errorf("the last event is %s", last)
+		if got := s.happened(); got != warmTrial+" close" {
+			t.Error(got)
 		}
 		s.sound(freshTrial)
 	})
