@@ -125,7 +125,7 @@ func checkBufferPools(e *experiment.Experiment) error {
 func specOf(e *experiment.Experiment, goal record.Goal, legacy []dataset.Dataset) schedule.Spec {
 	spec := schedule.Spec{
 		Name: e.Name, Space: e.Space, Configs: e.Configs, Strategy: e.Sampling.Strategy, Goal: goal, Seed: e.Seed,
-		Recipe: library.Recipe(e, goal, e.Metric), Legacy: legacy,
+		Recipe: library.Recipe(e, goal, e.Metric), Legacy: legacy, KeepsServer: e.KeepsServer(),
 	}
 	if e.Guidance != nil {
 		spec.Clues = e.Guidance.Clues

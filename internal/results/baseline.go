@@ -22,15 +22,15 @@ func newBaseline() baseline {
 }
 
 // hostKey tells hosts apart. The daemon's machine is one host, even if it is renamed.
-func (s *Set) hostKey(run record.Run) string {
+func (s *Set) hostKey(host string) string {
 	if s.rules.OnPool {
-		return run.Host
+		return host
 	}
 	return ""
 }
 
 func (s *Set) extendBaseline(run record.Run) {
-	b, host := s.baseline, s.hostKey(run)
+	b, host := s.baseline, s.hostKey(run.Host)
 	if b.files[host] == nil {
 		b.files[host] = record.Digests{}
 	}
@@ -49,7 +49,7 @@ func (s *Set) GuestsChanged(run record.Run) bool {
 
 // CheckFiles refuses a new run that used another version of a file than an earlier run on its host did.
 func (s *Set) CheckFiles(run record.Run) error {
-	return s.baseline.files[s.hostKey(run)].Check(run.Files)
+	return s.baseline.files[s.hostKey(run.Host)].Check(run.Files)
 }
 
 // UnitFault is the fault of a new run that printed 1.2s where earlier ones printed

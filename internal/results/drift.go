@@ -125,7 +125,7 @@ func likeliestStep(visits []visit) step {
 // watchDrift takes the group's latest run, which is sound. If that proves that its host has
 // drifted, it sets aside the host's runs from before.
 func (s *Set) watchDrift(group *Group, run record.Run) {
-	value, host := run.Metrics[s.rules.Metric], s.hostKey(run)
+	value, host := run.Metrics[s.rules.Metric], s.hostKey(run.Host)
 	if !s.rules.Repeats.ByModel || value <= 0 {
 		return
 	}
@@ -157,10 +157,7 @@ type Watch struct {
 
 // Watch is for the host that makes the next run, which a pool may not know yet.
 func (s *Set) Watch(host string) Watch {
-	if !s.rules.OnPool {
-		host = ""
-	}
-	w := s.watches[host]
+	w := s.watches[s.hostKey(host)]
 	if w == nil {
 		return Watch{}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"harness/internal/dataset"
 	"harness/internal/outlier"
 	"harness/internal/quantity"
 	"harness/internal/record"
@@ -35,6 +36,7 @@ type Set struct {
 	byKey    map[string]*Group
 	totals   record.Progress
 	baseline baseline
+	restarts restarts
 	// watches is by host.
 	watches map[string]*watch
 	// quietest is the least share of the host that other processes took in any run that was long enough to tell.
@@ -49,6 +51,7 @@ func New(rules Rules) *Set {
 		totals:   record.Progress{Warned: map[record.WarningKind]int{}},
 		baseline: newBaseline(),
 		watches:  map[string]*watch{},
+		restarts: restarts{running: map[string]dataset.Config{}},
 		quietest: 1,
 	}
 }
@@ -99,6 +102,7 @@ func (s *Set) enter(run record.Run) *Group {
 	group.seeds[run.Seed] = true
 	group.elapsed += run.Elapsed
 	s.extendBaseline(run)
+	s.restarts.note(s.hostKey(run.Host), run)
 	s.totals.Runs++
 	s.totals.Spent += run.Elapsed
 	if run.Emulated {
@@ -144,7 +148,7 @@ func (s *Set) enterSound(group *Group, run record.Run) {
 		HostMemory: run.Use.HostMemory,
 		Others:     quantity.Fraction(run.Use.OtherCPU) / quantity.Fraction(s.rules.Cores),
 	})
-	group.origins = append(group.origins, origin{number: s.totals.Runs, host: s.hostKey(run)})
+	group.origins = append(group.origins, origin{number: s.totals.Runs, host: s.hostKey(run.Host)})
 	if !group.brief {
 		s.quietest = min(s.quietest, group.sound[len(group.sound)-1].Others)
 	}

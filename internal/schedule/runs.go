@@ -37,6 +37,9 @@ func (c chooser) nextRun() (Decision, error) {
 			choices.Costs.Taken[key] = group.MeanElapsed()
 		}
 	}
+	if c.spec.KeepsServer {
+		choices.Costs.Extra = func(config dataset.Config) time.Duration { return c.done.RestartTime(c.freeHost, config) }
+	}
 	advice, err := c.advise(choices, pending)
 	if err != nil {
 		return Decision{}, err

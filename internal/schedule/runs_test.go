@@ -126,3 +126,27 @@ func TestSlowConfigurationsAreRunLess(t *testing.T) {
 		t.Errorf("they had %d runs, and %d when each took 30 times as long", alike, costly)
 	}
 }
+
+func TestRunsAreOrderedToKeepTheServer(t *testing.T) {
+	t.Parallel()
+	restarts := func(keeps bool) (count int) {
+		spec := Spec{Strategy: record.Mapping, Goal: record.Goal{Samples: 10}, KeepsServer: keeps}
+		levels := []dataset.Value{dataset.Number(1), dataset.Number(2), dataset.Number(4), dataset.Number(8), dataset.Number(16)}
+		spec.Space = dataset.Space{{Name: dataset.CPU, Levels: levels}, {Name: dataset.BufferPool, Levels: levels}}
+		spec.Configs = spec.Space.Configs()
+		var last record.Run
+		simulate(t, spec, byModel(), func(trial record.Trial) record.Run {
+			run := record.Run{Config: trial.Config, Seed: trial.Seed, Elapsed: time.Second, Boot: record.Boot{ID: "a", Position: last.Boot.Position + 1}}
+			run.Metrics = map[string]float64{metric: trial.Config[dataset.CPU].Float() + trial.Config[dataset.BufferPool].Float()}
+			if last.Config == nil || dataset.NeedsRestart(last.Config, run.Config) {
+				run.Boot.Position, run.Elapsed, count = 1, 2*time.Second, count+1
+			}
+			last = run
+			return run
+		})
+		return count
+	}
+	if blind, aware := restarts(false), restarts(true); aware >= blind {
+		t.Errorf("%d restarts, and %d when they cost nothing", aware, blind)
+	}
+}

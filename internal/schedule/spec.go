@@ -24,6 +24,8 @@ type Spec struct {
 	Strategy record.Strategy
 	Goal     record.Goal
 	Seed     uint64
+	// KeepsServer says that a run is quicker after one whose server it can use.
+	KeepsServer bool
 	// Recipe and Legacy make the model that chooses samples and estimates the error.
 	Recipe study.Recipe
 	Legacy []dataset.Dataset
