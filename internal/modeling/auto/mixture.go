@@ -101,23 +101,27 @@ func blend(size int, processes []*process, ask func(*process) []belief) []belief
 	for _, p := range processes {
 		for i, b := range ask(p) {
 			weight, gap := 1/math.Sqrt(b.variance+b.noise+square(leastSpread)), b.mean-blended[i].mean
+			noise := b.noise
 			if b.sampled {
 				// Here the sharpest would be whichever takes the run for exact. All count
 				// alike, and their deviations are averaged, which the vaguest drag less than variances.
 				deviations[i] += math.Sqrt(b.variance)
-				weight, b.variance = 1, 0
+				weight, b.variance, noise = 1, 0, math.Sqrt(noise)
 			}
 			// West's update (CACM 22:9, 1979).
 			weights[i] += weight
 			blended[i].mean += gap * weight / weights[i]
 			blended[i].variance += weight * (b.variance + gap*(b.mean-blended[i].mean))
-			blended[i].noise += weight * b.noise
+			blended[i].noise += weight * noise
 			blended[i].sampled = b.sampled
 		}
 	}
 	for i, weight := range weights {
 		blended[i].variance = blended[i].variance/weight + square(deviations[i]/weight)
 		blended[i].noise /= weight
+		if blended[i].sampled {
+			blended[i].noise = square(blended[i].noise)
+		}
 	}
 	return blended
 }

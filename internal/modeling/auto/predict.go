@@ -34,12 +34,17 @@ func (m *Model) Predict(members []int) []modeling.Prediction {
 	predictions := make([]modeling.Prediction, len(members))
 	for i, b := range m.mixture.beliefs(points) {
 		value, kept := m.value(points[i], b)
-		o, sampled := m.observation(points[i])
 		reach := m.reach(points[i], b)
 		low, high := b.mean-reach, b.mean+reach
-		if kept || sampled && !m.NoiseIsMeasured() {
-			// What was measured may be the truth, however odd it looks.
-			low, high = min(low, o.value-reach/2), max(high, o.value+reach/2)
+		if o, sampled := m.observation(points[i]); sampled {
+			own := normalInterval * max(math.Sqrt(o.noise(b.noise)), leastDeviation)
+			switch {
+			case kept && !m.mayBeWild(o):
+				low, high = value-own, value+own
+			case kept || !m.NoiseIsMeasured():
+				// What was measured may be the truth, however odd it looks.
+				low, high = min(low, o.value-own/2), max(high, o.value+own/2)
+			}
 		}
 		predictions[i] = modeling.Prediction{Value: m.scale.back(value), Low: m.scale.back(low), High: m.scale.back(high)}
 	}
@@ -71,8 +76,8 @@ func (m *Model) value(point int, b belief) (value float64, kept bool) {
 // keeps reports whether a sample is its own prediction. It is if it has the runs to stand alone,
 // if the whole space is measured or hardly any, or if the model has not seen it or cannot account for it.
 func (m *Model) keeps(o observation) bool {
-	chance, seen := m.mixture.wildChance[o.point]
-	return m.complete || len(m.observed) < denoisingSamples || o.showsItsNoise() || !seen || chance > likelyWild
+	_, seen := m.mixture.wildChance[o.point]
+	return m.complete || len(m.observed) < denoisingSamples || o.showsItsNoise() || !seen || m.mayBeWild(o)
 }
 
 // Repeats is how many runs beyond their configurations' first vouch for the noise.

@@ -16,11 +16,13 @@ const (
 	settlingRuns = 5
 )
 
+func (m *Model) mayBeWild(o observation) bool { return m.mixture.wildChance[o.point] > likelyWild }
+
 // firstWild is the earliest sample of one or two runs that lies far from what the others say, by its index in the problem.
 func (m *Model) firstWild() (int, bool) {
 	i := slices.IndexFunc(m.samples, func(point int) bool {
 		o, _ := m.observation(point)
-		return !o.showsItsNoise() && m.mixture.wildChance[point] > likelyWild
+		return !o.showsItsNoise() && m.mayBeWild(o)
 	})
 	return i, i >= 0
 }
@@ -31,7 +33,7 @@ func (m *Model) Suspects() (members []int, err error) {
 	suspect := map[int]bool{}
 	var repeated []int
 	for _, o := range m.observed {
-		suspect[o.point] = o.runs == 1 && m.mixture.wildChance[o.point] > likelyWild
+		suspect[o.point] = o.runs == 1 && m.mayBeWild(o)
 		if o.runs > 1 && o.runs < settlingRuns {
 			repeated = append(repeated, o.point)
 		}
