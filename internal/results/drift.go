@@ -95,7 +95,8 @@ func likeliestStep(visits []visit) step {
 	}
 	for _, v := range visits {
 		own := all[index[v.group]]
-		scatter += math.Pow(v.logarithm-own.sum/own.count, 2)
+		miss := v.logarithm - own.sum/own.count
+		scatter += miss * miss
 	}
 	freedom, best := float64(len(visits)-len(all)), step{chance: 1}
 	for i, v := range visits[:len(visits)-1] {

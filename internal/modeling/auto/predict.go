@@ -8,16 +8,7 @@ import (
 
 // The half-widths of a 90% interval, in deviations. The error at an unsampled
 // point has heavier tails than a normal one, as the samples have missed some of the surface.
-const normalInterval, interval = 1.645, 2
-
-// Few samples for many parameters can agree by chance. Errors are raised by
-// sparseMargin for each parameter that there is to a sample, up to sparsest of them.
-const sparseMargin, sparsest = 0.15, 2
-
-// Margin is the factor by which the hypotheses' own errors are raised.
-func (m *Model) Margin() float64 {
-	return 1 + sparseMargin*min(float64(len(m.layout.axes))/float64(max(m.Nonzero(), 1)), sparsest)
-}
+const normalInterval, interval = 1.645, 2.1
 
 // leastDeviation keeps an interval from having no width.
 const leastDeviation = 1e-4
@@ -62,7 +53,7 @@ func (m *Model) reach(point int, b belief) float64 {
 	if m.inGap(point) {
 		b.variance += square(max(gapSpreads*m.mixture.spread, leastGapDoubt))
 	}
-	return interval * m.Margin() * max(math.Sqrt(b.variance), leastDeviation)
+	return interval * max(math.Sqrt(b.variance), leastDeviation)
 }
 
 // value is what is predicted at a point, on the scale, and whether that is the point's sample.

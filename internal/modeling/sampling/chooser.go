@@ -37,5 +37,9 @@ func (c chooser) choose() (int, error) {
 	if len(inGap) > 0 {
 		return c.mostInformative(first(inGap, maxCandidates)), nil
 	}
+	// Without a target, only a count of samples ends the work, and repeats would put that off.
+	if c.request.TargetError == 0 && len(fresh) > 0 {
+		repeats = nil
+	}
 	return c.mostInformative(slices.Concat(first(fresh, maxCandidates), repeats)), nil
 }

@@ -63,7 +63,7 @@ func estimate(model *auto.Model, sampled, unsampled []int) *Estimate {
 			e = whole
 		}
 	}
-	e.High = quantity.Fraction(math.Hypot(model.Margin()*float64(e.High), unseenError/float64(model.Nonzero())))
+	e.High = quantity.Fraction(math.Hypot(float64(e.High), unseenError/float64(model.Nonzero())))
 	e.Provisional = model.Nonzero() < MinSamples
 	return e
 }

@@ -88,19 +88,19 @@ func TestTwoSingleRunsSupportNoClaim(t *testing.T) {
 
 func TestATargetBelowTheNoiseIsCheckedOnlyWithRepeats(t *testing.T) {
 	t.Parallel()
-	const noise = 0.15
+	const noise = 0.2
 	single, repeated, random := problem(4, 4, 3), problem(4, 4, 3), rand.New(rand.NewPCG(1, 1))
 	for _, i := range random.Perm(len(single.Space))[:30] {
 		c := single.Space[i]
 		run := func() float64 { return throughput(c, 1) * math.Exp(noise*random.NormFloat64()) }
 		single.Samples = append(single.Samples, dataset.Summarize(c, []float64{run()}))
-		repeated.Samples = append(repeated.Samples, dataset.Summarize(c, []float64{run(), run()}))
+		repeated.Samples = append(repeated.Samples, dataset.Summarize(c, []float64{run(), run(), run(), run()}))
 	}
 	advice := next(t, single, Request{TargetError: 0.1})
 	if advice.Stop != "" || len(advice.Warnings) != 1 || !strings.Contains(advice.Warnings[0].Error(), "cannot be checked") {
 		t.Errorf("single runs: %+v", advice)
 	}
 	if advice := next(t, repeated, Request{TargetError: 0.1}); advice.Stop != record.TargetMet {
-		t.Errorf("two runs each: %+v", advice.Estimate)
+		t.Errorf("four runs each: %+v", advice.Estimate)
 	}
 }
