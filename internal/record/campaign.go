@@ -86,13 +86,15 @@ type Campaign struct {
 	// QueuedAt orders the queue.
 	QueuedAt   time.Time  `json:"queued_at"`
 	Goal       Goal       `json:"goal"`
-	StopReason StopReason `json:"stop_reason,omitempty"`
+	StopReason StopReason `json:"stop_reason,omitempty" doc:"One of all_measured, target_error, plateau, budget_samples, budget_time and drift. More may be added."`
 	IgnoredFaults
 	// Message says why the campaign is in its state.
 	Message string `json:"message,omitempty"`
 	// Log is the output behind a failure.
 	Log string `json:"log,omitempty"`
 	Progress
+	// ErrorHistory is empty until a model has estimated its error.
+	ErrorHistory ErrorHistory `json:"error_history,omitempty"`
 }
 
 // OldestFirst is the order in which campaigns are listed.
@@ -124,7 +126,7 @@ type Progress struct {
 	Unsteady  int `json:"unsteady"`
 	Invalid   int `json:"invalid"`
 	Failed    int `json:"failed"`
-	// RunsLeft is an estimate.
+	// RunsLeft is the likely count.
 	RunsLeft int `json:"runs_left"`
 	// Spent is machine time in trials, which the budget counts.
 	Spent time.Duration `json:"spent_ns"`

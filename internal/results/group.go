@@ -64,6 +64,14 @@ func (g *Group) Key() string { return g.key }
 // Runs counts those that have used up a repeat, which is all but the ignored faults.
 func (g *Group) Runs() int { return g.faults + len(g.sound) }
 
+// Noise is the relative deviation between the accepted runs. It is false where they cannot show one.
+func (g *Group) Noise() (float64, bool) {
+	if g.sample.Runs < 2 || g.sample.Mean == 0 {
+		return 0, false
+	}
+	return g.sample.StdErr * math.Sqrt(float64(g.sample.Runs)) / math.Abs(g.sample.Mean), true
+}
+
 // RunsOn counts the runs that a worker made. It is 0 without a pool.
 func (g *Group) RunsOn(host string) int { return g.hosts[host].runs }
 
