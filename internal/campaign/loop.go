@@ -41,7 +41,8 @@ type loop struct {
 	pending schedule.Pending
 	streaks results.FaultStreaks
 	// model is from the latest decision that took one.
-	model *record.Model
+	model   *record.Model
+	history record.ErrorHistory
 }
 
 // newLoop goes on from the campaign's stored runs.
@@ -54,7 +55,7 @@ func newLoop(x *execution, e *experiment.Experiment, setup record.Setup, executo
 	spec := specOf(e, c.Goal, setup.Legacy)
 	return &loop{
 		execution: x, experiment: e, environment: setup.Environment, executor: executor,
-		spec: spec, scheduler: schedule.New(spec), results: stored, streaks: results.FaultStreaks{},
+		spec: spec, scheduler: schedule.New(spec), results: stored, streaks: results.FaultStreaks{}, history: c.ErrorHistory,
 	}, nil
 }
 
@@ -95,7 +96,7 @@ func (l *loop) startTrials(ctx context.Context, slots int, freeHost string) (rec
 		if err != nil {
 			return "", err
 		}
-		l.model = cmp.Or(decision.Model, l.model)
+		l.noteModel(decision.Model)
 		if decision.Trial == nil {
 			return decision.Stop, nil
 		}
@@ -208,14 +209,30 @@ func (l *loop) dismiss(ctx context.Context, last record.Run) error {
 	return nil
 }
 
+// noteModel takes a decision's model, which may be nil.
+func (l *loop) noteModel(model *record.Model) {
+	l.model = cmp.Or(model, l.model)
+	if model == nil || model.EstimatedError == nil || model.LikelyError == nil {
+		return
+	}
+	l.history = l.history.With(record.ErrorPoint{
+		Runs: l.results.Runs(), Spent: l.results.Spent(), Estimated: *model.EstimatedError, Likely: *model.LikelyError,
+	})
+}
+
 func (l *loop) withModel(c record.Campaign) record.Campaign {
-	c.Model = cmp.Or(l.model, c.Model)
+	c.Model, c.ErrorHistory = cmp.Or(l.model, c.Model), l.history
+	// Only a target makes the runs left depend on the model.
+	if l.spec.Goal.TargetError > 0 {
+		return l.withProgress(c)
+	}
 	return c
 }
 
 func (l *loop) withProgress(c record.Campaign) record.Campaign {
 	p := l.spec.Progress(l.results)
 	p.TrialTime, p.Model = cmp.Or(p.TrialTime, c.TrialTime), c.Model
+	p.RunsLeft = l.spec.RunsLeft(l.results, p, l.history)
 	c.Progress, c.IgnoredFaults = p, l.results.Rules().Ignored
 	return c
 }

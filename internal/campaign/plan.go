@@ -29,7 +29,7 @@ type Plan struct {
 	Configurations int             `json:"configurations"`
 	// Samples is the most that will be measured; a target error may stop it sooner.
 	Samples int `json:"samples"`
-	// Runs and Seconds are with the fewest repeats, and MaxRuns and MaxSeconds with the most.
+	// Runs and Seconds are for all those samples with the fewest repeats, and MaxRuns and MaxSeconds with the most.
 	Runs    int `json:"runs"`
 	MaxRuns int `json:"max_runs"`
 	// The times are 0 where a trial's length cannot be known.
@@ -49,6 +49,14 @@ type Plan struct {
 	Workers int    `json:"workers,omitempty"`
 	// Warnings are about what the file asks for and cannot get.
 	Warnings []string `json:"warnings,omitempty"`
+	// LikelyRuns and LikelySeconds are a guess, from campaigns on other machines.
+	LikelyRuns    int     `json:"likely_runs"`
+	LikelySeconds float64 `json:"likely_seconds"`
+	// MinRuns and MinSeconds are below Runs and Seconds where a target error may stop the campaign early.
+	MinRuns    int     `json:"min_runs"`
+	MinSeconds float64 `json:"min_seconds"`
+	// OpenEnded says that the model chooses the repeats and no time budget tells how many, so MaxRuns is far from any real campaign.
+	OpenEnded bool `json:"open_ended,omitempty"`
 }
 
 // Plan checks an experiment against this machine, and measures nothing.
@@ -77,7 +85,7 @@ func (m *Manager) plan(ctx context.Context, submission *record.Submission) (*exp
 	if err != nil {
 		return nil, Plan{}, refusal.BadInput(err)
 	}
-	plan := estimate(e, needs, hosts)
+	plan := estimate(e, legacy, needs, hosts)
 	for _, data := range legacy {
 		plan.Legacy = append(plan.Legacy, data.Name)
 	}
@@ -134,11 +142,10 @@ func specOf(e *experiment.Experiment, goal record.Goal, legacy []dataset.Dataset
 }
 
 // estimate counts an experiment's runs, and their time on so many hosts.
-func estimate(e *experiment.Experiment, needs trial.Needs, hosts int) Plan {
-	spec := specOf(e, e.Sampling.Goal, nil)
-	goal, samples := spec.Goal, spec.MaxSamples()
-	within := func(repeats int) (int, float64) {
-		runs := samples * repeats
+func estimate(e *experiment.Experiment, legacy []dataset.Dataset, needs trial.Needs, hosts int) Plan {
+	spec := specOf(e, e.Sampling.Goal, legacy)
+	goal, samples, repeats := spec.Goal, spec.MaxSamples(), e.Measure.Repeats
+	within := func(runs int) (int, float64) {
 		if needs.Trial == 0 {
 			return runs, 0
 		}
@@ -159,10 +166,13 @@ func estimate(e *experiment.Experiment, needs trial.Needs, hosts int) Plan {
 	}
 	if clues := spec.Clues; clues != nil {
 		plan.Pruned, plan.Borrowed = clues.Pruned, clues.Spared
-		plan.SavedRuns = (clues.Pruned + clues.Spared) * e.Measure.Repeats.Min
+		plan.SavedRuns = (clues.Pruned + clues.Spared) * repeats.Min
 		plan.SavedSeconds = math.Round(float64(plan.SavedRuns) * needs.Trial.Seconds() / float64(hosts))
 	}
-	plan.Runs, plan.Seconds = within(e.Measure.Repeats.Min)
-	plan.MaxRuns, plan.MaxSeconds = within(e.Measure.Repeats.Max)
+	plan.Runs, plan.Seconds = within(samples * repeats.Min)
+	plan.MaxRuns, plan.MaxSeconds = within(samples * repeats.Max)
+	plan.LikelyRuns, plan.LikelySeconds = within(spec.LikelyRuns(repeats))
+	plan.MinRuns, plan.MinSeconds = within(spec.FewestRuns(repeats))
+	plan.OpenEnded = repeats.ByModel && (goal.Time == 0 || needs.Trial == 0)
 	return plan
 }

@@ -17,7 +17,7 @@ import (
 // Status is a campaign as it stands.
 type Status struct {
 	record.Campaign
-	// Remaining is an estimate of the time left; with a target error, the most that it may take.
+	// Remaining is the likely time left, within the budgets.
 	Remaining time.Duration `json:"remaining_ns"`
 	Current   *Current      `json:"current,omitempty"`
 	// Trials is all the work in progress on a pool, of which Current is the first.

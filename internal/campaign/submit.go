@@ -26,7 +26,7 @@ func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Sta
 		Name: e.Name, State: record.Queued, Strategy: e.Sampling.Strategy, Metric: e.Metric, Seed: e.Seed, Pool: e.Pool(),
 		Created: now, QueuedAt: now, Goal: e.Sampling.Goal, Spellings: e.Space.Spellings(),
 		Progress: record.Progress{
-			Configurations: plan.Configurations, RunsLeft: plan.Runs,
+			Configurations: plan.Configurations, RunsLeft: plan.LikelyRuns,
 			TrialTime: time.Duration(plan.TrialSeconds * float64(time.Second)),
 		},
 	}

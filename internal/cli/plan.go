@@ -39,18 +39,13 @@ func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) err
 	case output.JSON:
 		return output.WriteJSON(out, plan)
 	case output.CSV:
-		rows := output.NewRows(out, format, "name", "strategy", "configurations", "samples", "runs", "max_runs", "estimated_seconds", "max_estimated_seconds")
+		rows := output.NewRows(out, format, "name", "strategy", "configurations", "samples", "runs", "max_runs", "estimated_seconds", "max_estimated_seconds",
+			"likely_runs", "likely_seconds", "min_runs", "min_seconds")
 		rows.Add(output.Text(plan.Name), output.Text(string(plan.Strategy)), output.Count(plan.Configurations), output.Count(plan.Samples),
-			output.Count(plan.Runs), output.Count(plan.MaxRuns), output.Measured(plan.Seconds), output.Measured(plan.MaxSeconds))
+			output.Count(plan.Runs), output.Count(plan.MaxRuns), output.Measured(plan.Seconds), output.Measured(plan.MaxSeconds),
+			output.Count(plan.LikelyRuns), output.Measured(plan.LikelySeconds), output.Count(plan.MinRuns), output.Measured(plan.MinSeconds))
 		return rows.Close()
 	case output.Table:
-	}
-	estimate := "unknown until the first trial has run"
-	if plan.Seconds > 0 {
-		estimate = fmt.Sprintf("%s, at about %s a trial", span(seconds(plan.Seconds), seconds(plan.MaxSeconds)), seconds(plan.TrialSeconds))
-	}
-	if plan.MaxTrialSeconds > 0 {
-		estimate += fmt.Sprintf("; one whose throughput is low or cycles takes up to %s", seconds(plan.MaxTrialSeconds))
 	}
 	samples := fmt.Sprint(plan.Samples)
 	if plan.Strategy.Modeled() {
@@ -71,15 +66,48 @@ func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) err
 	return printFields(cmd.OutOrStdout(), []field{
 		{"campaign", plan.Name}, {"strategy", string(plan.Strategy)}, {"metric", plan.Metric}, {"server", plan.Server},
 		{"legacy", strings.Join(plan.Legacy, ", ")}, {"configurations", fmt.Sprint(plan.Configurations)}, {"clues", saved}, {"samples", samples},
-		{"runs", span(fmt.Sprint(plan.Runs), fmt.Sprint(plan.MaxRuns))}, {"estimated time", estimate}, place,
+		{"runs", likelyRuns(plan)}, {"likely time", likelyTime(plan)}, {"extremes", extremes(plan)}, place,
 	})
 }
 
-func span(low, high string) string {
-	if low == high {
-		return low
+func likelyRuns(plan campaign.Plan) string {
+	if plan.MinRuns == plan.MaxRuns {
+		return fmt.Sprint(plan.LikelyRuns)
 	}
-	return low + " to " + high
+	return fmt.Sprintf("about %d, which is a guess until runs come in", plan.LikelyRuns)
+}
+
+func likelyTime(plan campaign.Plan) string {
+	if plan.LikelySeconds == 0 {
+		return "unknown until the first trial has run"
+	}
+	text := fmt.Sprintf("%s, at about %s a trial", seconds(plan.LikelySeconds), seconds(plan.TrialSeconds))
+	if plan.MaxTrialSeconds > 0 {
+		text += fmt.Sprintf("; one whose throughput is low or cycles takes up to %s", seconds(plan.MaxTrialSeconds))
+	}
+	return text
+}
+
+// extremes is empty where the count of runs is certain.
+func extremes(plan campaign.Plan) string {
+	runs := func(count int, taking float64) string {
+		text := fmt.Sprintf("%d runs", count)
+		if count == 1 {
+			text = "1 run"
+		}
+		if taking > 0 {
+			text += " in " + seconds(taking)
+		}
+		return text
+	}
+	fewest := runs(plan.MinRuns, plan.MinSeconds)
+	switch {
+	case plan.MinRuns == plan.MaxRuns:
+		return ""
+	case plan.OpenEnded:
+		return fmt.Sprintf("at least %s; the model chooses the repeats, which only budget.time bounds in practice", fewest)
+	}
+	return fmt.Sprintf("from %s to %s", fewest, runs(plan.MaxRuns, plan.MaxSeconds))
 }
 
 func seconds(s float64) string { return roughly(time.Duration(min(s, 9e9) * float64(time.Second))) }

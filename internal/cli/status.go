@@ -66,6 +66,10 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 	for _, host := range s.Hosts {
 		fields = append(fields, field{"worker", fmt.Sprintf("%s made %d runs", host.Name, host.Runs)})
 	}
+	for _, drift := range s.Drifts {
+		fields = append(fields, field{"drift", describeDrift(drift)})
+	}
+	fields = append(fields, field{"error over time", describeHistory(s.ErrorHistory)})
 	if model := s.Model; model != nil {
 		if model.EstimatedError != nil {
 			fields = append(fields, field{"estimated error", fmt.Sprintf("%.1f%%", model.EstimatedError.Percent())})

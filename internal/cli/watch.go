@@ -53,13 +53,15 @@ func summary(s campaign.Status) string {
 	return string(s.State) + ": " + s.Message
 }
 
-// progress prints a line for each run and, on a terminal, keeps a live line below them.
+// progress prints a line for each run, drift and estimate of the error and, on a terminal, keeps a live line below them.
 type progress struct {
 	out   io.Writer
 	width int
-	// shownRun and shownStage are what has been printed already.
-	shownRun   int
-	shownStage string
+	// The rest is what has been printed already. shownEstimate is the count of runs behind that estimate.
+	shownRun      int
+	shownEstimate int
+	shownDrifts   int
+	shownStage    string
 }
 
 func (p *progress) erase() {
@@ -75,6 +77,7 @@ func (p *progress) show(s campaign.Status) {
 		p.shownRun = run.Number
 		fmt.Fprintln(p.out, printable(position+" "+describeRun(*run, s.Campaign)+remaining(s)))
 	}
+	p.showModel(s)
 	stage := ""
 	switch {
 	case s.State == record.Queued || s.State == record.Paused || s.State == record.Running && s.Message != "":
@@ -89,6 +92,27 @@ func (p *progress) show(s campaign.Status) {
 		fmt.Fprintln(p.out, s.Name, printable(stage))
 	}
 	p.shownStage = cmp.Or(stage, p.shownStage)
+}
+
+func (p *progress) showModel(s campaign.Status) {
+	for ; p.shownDrifts < len(s.Drifts); p.shownDrifts++ {
+		fmt.Fprintln(p.out, printable("drift: "+describeDrift(s.Drifts[p.shownDrifts])+", so its earlier runs are set aside"))
+	}
+	if len(s.ErrorHistory) == 0 {
+		return
+	}
+	latest := s.ErrorHistory[len(s.ErrorHistory)-1]
+	// An estimate from before the latest drift rests on runs that are set aside.
+	outdated := len(s.Drifts) > 0 && latest.Runs < s.Drifts[len(s.Drifts)-1].Before
+	if latest.Runs <= p.shownEstimate || outdated {
+		return
+	}
+	p.shownEstimate = latest.Runs
+	line := "estimated error " + describeEstimate(latest)
+	if s.Goal.TargetError > 0 {
+		line += fmt.Sprintf("; the target is %v", s.Goal.TargetError)
+	}
+	fmt.Fprintln(p.out, line)
 }
 
 func describeRun(run results.JudgedRun, c record.Campaign) string {
@@ -126,12 +150,5 @@ func remaining(s campaign.Status) string {
 	if s.Remaining == 0 {
 		return ""
 	}
-	return "; " + timeLeft(s) + " remaining"
-}
-
-func timeLeft(s campaign.Status) string {
-	if s.Goal.TargetError > 0 {
-		return "up to " + roughly(s.Remaining)
-	}
-	return "about " + roughly(s.Remaining)
+	return "; about " + roughly(s.Remaining) + " remaining"
 }

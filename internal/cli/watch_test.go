@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -51,5 +52,26 @@ func TestProgressWithNoSpaceNamesTheRun(t *testing.T) {
 	got := shown(t, dataset.Config{}, nil)
 	if !strings.HasPrefix(got, "[1/2] run 1: 2.5 seconds\ncampaign") || !strings.Contains(got, " measuring\n") {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestProgressShowsEachEstimateAndDriftOnce(t *testing.T) {
+	var out strings.Builder
+	p := &progress{out: &out}
+	status := campaign.Status{Campaign: record.Campaign{State: record.Running, Goal: record.Goal{TargetError: 0.1}}}
+	for _, point := range []record.ErrorPoint{{Runs: 2, Spent: time.Minute, Estimated: 31}, {Runs: 6, Spent: 3 * time.Minute, Estimated: 0.25}} {
+		status.ErrorHistory = status.ErrorHistory.With(point)
+		p.show(status)
+		p.show(status)
+	}
+	status.Drifts = []record.Drift{{Before: 7, Change: -0.2}}
+	p.show(status)
+	p.show(status)
+	const want = `estimated error over 100% after 1m0s; the target is 10%
+estimated error 25.0% after 3m0s; the target is 10%
+drift: the results of the host moved by -20% before run 7, so its earlier runs are set aside
+`
+	if out.String() != want {
+		t.Errorf("got %s", &out)
 	}
 }

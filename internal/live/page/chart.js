@@ -8,7 +8,7 @@ function ticks(low, high, count, finest = 0) {
   return Array.from({length: last - first + 1}, (_, i) => (first + i) * step + 0);
 }
 
-// chart draws what marks(x, y) returns, given functions from values to pixels. Its y axis takes in zero.
+// chart draws what marks(x, y, top) returns, given functions from values to pixels and the upper edge. Its y axis takes in zero.
 function chart({width, xTitle, xTicks, xText, yTitle, values}, marks) {
   const yTicks = ticks(Math.min(0, ...values), Math.max(0, ...values), 4);
   const height = 210, top = 26, bottom = height - 38, right = width - 16;
@@ -23,7 +23,7 @@ function chart({width, xTitle, xTicks, xText, yTitle, values}, marks) {
       svg("text", {x: left - 8, y: y(tick) + 4, "text-anchor": "end"}, number(tick)),
     ])),
     svg("g", {}, xTicks.map(tick => svg("text", {x: x(tick), y: bottom + 18, "text-anchor": "middle"}, xText(tick)))),
-    svg("g", {class: "marks"}, marks(x, y)));
+    svg("g", {class: "marks"}, marks(x, y, top)));
 }
 
 // throughputChart takes strokes of {series, measuring, points}, whose points are {time, tpmC}.
@@ -38,6 +38,35 @@ function throughputChart(strokes, width) {
     // A lone point shows only as a line to itself.
     points: [points[0], ...points].map(point => `${x(age(point.time))},${y(point.tpmC)}`).join(" "),
   })));
+}
+
+// errorChart takes a campaign with a history. The first estimates can be thousands of percent, so those far above the
+// latest and the target are marked at the top edge, and left out of the lines.
+function errorChart({error_history: history, drifts = [], goal, spent_ns}, width) {
+  const target = 100 * (goal.target_error ?? 0), ceiling = Math.max(5 * target, 300 * history.at(-1).estimated_error);
+  const [unit, length] = spent_ns < 180e9 ? ["seconds", 1e9] : spent_ns < 3 * 3600e9 ? ["minutes", 60e9] : ["hours", 3600e9];
+  const points = history.map(point => ({
+    time: point.spent_ns / length, estimated: 100 * point.estimated_error, likely: 100 * point.likely_error,
+    title: `${percent(point.estimated_error)} after ${roughly(point.spent_ns)} and ${point.runs} runs`,
+    // No line joins two states of a host.
+    state: drifts.filter(drift => drift.before_run <= point.runs).length,
+  }));
+  const within = points.filter(point => point.estimated <= ceiling), xTicks = ticks(0, spent_ns / length, width / 90);
+  return chart({
+    width, xTitle: `machine time, ${unit}`, xTicks, xText: number,
+    yTitle: "error, %", values: [target, ...within.map(point => point.estimated)],
+  }, (x, y, top) => [
+    target > 0 && svg("g", {class: "target"},
+      svg("line", {x1: x(0), x2: x(xTicks.at(-1)), y1: y(target), y2: y(target)}),
+      svg("text", {x: x(0) + 4, y: y(target) - 5}, `target ${percent(goal.target_error)}`)),
+    [...new Set(within.map(point => point.state))].map(state => ["likely", "estimated"].map(kind => svg("polyline", {
+      class: `line series0 ${kind === "likely" ? "aside" : ""}`,
+      points: within.filter(point => point.state === state).map(point => `${x(point.time)},${y(point[kind])}`).join(" "),
+    }))),
+    points.map(point => point.estimated <= ceiling
+      ? svg("circle", {class: "dot series0", cx: x(point.time), cy: y(point.estimated), r: 2.5}, svg("title", {}, point.title))
+      : svg("path", {class: "dot series0", d: `M${x(point.time)},${top - 8}l4,7h-8z`}, svg("title", {}, point.title))),
+  ]);
 }
 
 // runsChart takes runs that have a value of the metric.

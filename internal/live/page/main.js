@@ -93,7 +93,7 @@ function render() {
   patch(view, html("div", {id: "view", class: live ? undefined : "stale"},
     html("div", {class: "heading"}, html("h1", {}, "harness"), html("span", {id: "connection", role: "status"}, badge(state.connection))),
     state.connection === "disconnected" && html("p", {class: "alarm"}, "The daemon does not answer, so what follows may be old. The page keeps trying."),
-    c && campaignView(c), c && width && [trialsView(c, seen, width), runsView(c, seen, width)],
+    c && campaignView(c), c && width && [errorView(c, width), trialsView(c, seen, width), runsView(c, seen, width)],
     workersView(state.workers), state.connection !== "connecting" && queueView(queue, c)));
   // Charts are as wide as a section, which the first drawing has only now laid out.
   if (c && !width) scheduleRender();

@@ -14,7 +14,7 @@ const section = (id, title, ...contents) => html("section", {id}, html("h2", {},
 // A bar with no value would be animated.
 const progressBar = c => html("progress", {value: c.runs, max: Math.max(1, c.runs + c.runs_left), "aria-label": "runs made"});
 
-const timeLeft = c => c.remaining_ns > 0 ? `${c.goal.target_error ? "up to" : "about"} ${roughly(c.remaining_ns)}` : "";
+const timeLeft = c => c.remaining_ns > 0 ? `about ${roughly(c.remaining_ns)}` : "";
 
 const trialsOf = c => c.trials?.length ? c.trials : c.current ? [c.current] : [];
 
@@ -30,10 +30,18 @@ function campaignView(c) {
         [[c.accepted, "accepted"], ...rejected].map(pair => pair.join(" ")).join(", ")),
       tile("Samples", number(c.samples), `of ${number(c.configurations)} configurations`),
       tile("Machine time", roughly(c.spent_ns), timeLeft(c) && `${timeLeft(c)} left`),
-      (estimate !== undefined || target) && tile("Estimated error", estimate === undefined ? "not yet" : percent(estimate), target && `the target is ${percent(target)}`)),
-    c.message && html("p", {class: c.state === "failed" ? "alarm" : undefined}, c.message),
+      (estimate !== undefined || target) && tile("Estimated error", estimate === undefined ? "not yet" : percent(estimate), target && `the target is ${percent(target)}`),
+      c.drifts && tile("Drifts", number(c.drifts.length), `the last before run ${number(c.drifts.at(-1).before_run)}`)),
+    c.message && html("p", {class: c.state === "failed" || c.stop_reason === "drift" ? "alarm" : undefined}, c.message),
     c.log && html("pre", {}, c.log),
     c.warnings && html("ul", {class: "warnings"}, c.warnings.map(warning => html("li", {}, warning))));
+}
+
+function errorView(c, width) {
+  return c.error_history && section("error", "Estimated error",
+    errorChart(c, width),
+    note("The solid line is the estimate, which errs on the high side, and the dotted one is the likely error. A triangle is off the scale.",
+      c.drifts && " The lines break where the host drifted."));
 }
 
 function trialsView(c, seen, width) {
