@@ -257,6 +257,7 @@ func TestWhichExperimentsKeepTheirServer(t *testing.T) {
 
 func TestStarterFileShowsTheDefaults(t *testing.T) {
 	source, err := experiment.ReadFile("../cli/starter.yaml")
+	source = strings.Replace(source, "# repeats:", "repeats:", 1)
 	if got := parse(t, source).Measure; err != nil || got != experiment.CurrentDefaults().Measure {
 		t.Errorf("%+v, %v", got, err)
 	}
