@@ -6,7 +6,7 @@ workload: {kind: tpcc, warehouses: 1, connections: 8}
 space:                                # a resource that is left out is unlimited
   cpu: [25%, 50%, 100%]               # of one core
   io: [48MiB/s, 96MiB/s]              # reads and writes each; at a few MiB/s a trial takes minutes
-  buffer_pool: [16MiB, 32MiB, 64MiB]
+  buffer_pool: [16MiB, 64MiB]
 
 measure:                              # these are the defaults
   warmup: auto                        # or a fixed time, such as 15s

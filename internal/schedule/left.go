@@ -35,7 +35,8 @@ func (s Spec) runsToLastSample(done *results.Set, p record.Progress) int {
 	switch {
 	case repeats.ByModel:
 		unmeasured := max(0, s.MaxSamples()-p.Samples-p.Abandoned)
-		return max(1, int(math.Round(float64(unmeasured)*s.runsEach(repeats))))
+		each := (float64(runsSinceDrift(p)) + guessWeight*s.runsEach(repeats)) / float64(p.Samples+guessWeight)
+		return max(1, int(math.Round(float64(unmeasured)*each)))
 	case repeats.Adaptive():
 		return s.runsToPrecision(done)
 	}
@@ -70,13 +71,18 @@ func (s Spec) runsToPrecision(done *results.Set) int {
 	return int(math.Round(left))
 }
 
+func runsSinceDrift(p record.Progress) int {
+	if len(p.Drifts) == 0 {
+		return p.Runs
+	}
+	return p.Runs - p.Drifts[len(p.Drifts)-1].Before + 1
+}
+
 // runsToTarget counts from the latest drift, as the model starts again there.
 func (s Spec) runsToTarget(repeats record.Repeats, p record.Progress, history record.ErrorHistory) int {
-	guess, setAside := s.LikelyRuns(repeats), 0
-	if len(p.Drifts) > 0 {
-		setAside = p.Drifts[len(p.Drifts)-1].Before - 1
-	}
-	made, origin := p.Runs-setAside, time.Duration(setAside)*p.TrialTime
+	guess, made := s.LikelyRuns(repeats), runsSinceDrift(p)
+	setAside := p.Runs - made
+	origin := time.Duration(setAside) * p.TrialTime
 	var since record.ErrorHistory
 	for _, point := range history {
 		if point.Runs > setAside {

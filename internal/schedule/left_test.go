@@ -27,7 +27,7 @@ func TestLikelyRuns(t *testing.T) {
 		"tighter target": {large(record.Goal{TargetError: 0.05}, 1), byModel(), 88},
 		"fixed repeats":  {large(record.Goal{TargetError: 0.1}, 1), exactly(3), 39},
 		"sample budget":  {large(record.Goal{TargetError: 0.1, Samples: 6}, 1), byModel(), 12},
-		"no target":      {large(record.Goal{Samples: 10}, 1), byModel(), 12},
+		"no target":      {large(record.Goal{Samples: 12}, 1), byModel(), 21},
 		"tiny target":    {large(record.Goal{TargetError: 1e-12}, 1), byModel(), 6000},
 	} {
 		if got := c.spec.LikelyRuns(c.repeats); got != c.want || got < c.spec.FewestRuns(c.repeats) {
@@ -64,7 +64,7 @@ func TestTheRunsLeftToATargetKeepToTheBudgetsAndStartAgainAtADrift(t *testing.T)
 	for name, c := range map[string]struct{ got, want int }{
 		"trend":         {left(record.Goal{}), 25},
 		"time budget":   {left(record.Goal{Time: 35 * time.Minute}), 5},
-		"sample budget": {left(record.Goal{Samples: 14}), 4},
+		"sample budget": {left(record.Goal{Samples: 14}), 5},
 		"drift":         {left(record.Goal{}, record.Drift{Before: 31}), 25},
 	} {
 		if c.got != c.want {

@@ -21,9 +21,9 @@ const (
 )
 
 // Where the model chooses the repeats, a sample is assumed to take so many runs: those of a campaign
-// with no target, which are mostly checks for drift, and those of one that aims at replayedTarget.
+// with no target, as simulated at assumedNoise, and those of one that aims at replayedTarget.
 const (
-	runsEachWithoutTarget = 1.2
+	runsEachWithoutTarget = 1.75
 	runsEachWithTarget    = 2
 )
 

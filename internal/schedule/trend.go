@@ -17,7 +17,7 @@ const (
 	slowestFall, assumedFall, fastestFall = 0.4, 1, 2
 	// furthestReach is how many times the machine time so far a trend is followed.
 	furthestReach = 8
-	// guessWeight is how many estimates the guess from before the first run counts for.
+	// guessWeight is how many estimates, or samples, the guess from before the first run counts for.
 	guessWeight = 3
 )
 
