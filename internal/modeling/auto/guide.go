@@ -13,8 +13,8 @@ import (
 // leastSpread stands in for the deviation of a flat surface.
 const leastSpread = 1e-6
 
-// doubtShare of a legacy value's noise is taken to be in its remainder, and as much in the effects, where it cannot be removed.
-const doubtShare = 0.5
+// The effects absorb part of the legacy data's noise. doubtShare of it is taken to show in the remainders, and as much to stay in the guide.
+const doubtShare = 0.6
 
 // guide is a legacy dataset, made whole and taken apart for use as a prior.
 type guide struct {

@@ -24,6 +24,8 @@ func (m *Model) Predict(members []int) []modeling.Prediction {
 	points := m.points(members)
 	predictions := make([]modeling.Prediction, len(members))
 	for i, b := range m.mixture.beliefs(points) {
+		// A mean of a sign that was never seen moves to zero, and takes its interval along.
+		b.mean = m.scale.forward(m.scale.back(b.mean))
 		value, kept := m.value(points[i], b)
 		reach := m.reach(points[i], b)
 		low, high := b.mean-reach, b.mean+reach

@@ -47,7 +47,7 @@ type distribution struct{ median, width float64 }
 // priors is fitted to the development pairs that the manual lists. A coordinate with no entry only picks among kinds.
 var priors = [atAxes]distribution{
 	// The amplitudes of the terms, as multiples of the surface's spread. All of them grow with the first.
-	atOverall:  {0.75, 0.6},
+	atOverall:  {0.8, 0.6},
 	atSlope:    {0.13, 0.7},
 	atCurve:    {0.12, 0.85},
 	atEffect:   {0.085, 1},
