@@ -35,8 +35,6 @@ type term struct {
 	absent int32
 }
 
-func (t term) at(point int) float64 { return t.values[t.cells[point]] }
-
 // newEffects decomposes centred values, which has an entry for each point.
 func newEffects(l *layout, values []float64) (e effects, rest []float64) {
 	rest, e.importance = slices.Clone(values), make([]float64, len(l.axes))

@@ -15,14 +15,14 @@ const (
 	// maxAveraged random members stand for the space in an average.
 	maxAveraged = 256
 	// doubt is the chance that the true error is above an estimate's range, and the chance that it is below.
-	doubt = 0.12
+	doubt = 0.1
 	// About one part in n of the space is unlike any of n samples, and is allowed to be off by unseenError.
 	unseenError = 0.2
 )
 
 // Estimate is a mean absolute percentage error, with its own uncertainty.
 type Estimate struct {
-	// Low and High are each passed by the true error about one time in eight.
+	// Low and High are each passed by the true error about one time in ten.
 	Low, Likely, High quantity.Fraction
 	// Provisional says that the samples are too few for a claim, so that the figures rest mostly on assumptions.
 	Provisional bool
