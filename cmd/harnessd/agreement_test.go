@@ -92,7 +92,9 @@ func checkAgreement(l *lab, strategy string) {
 		l.Errorf("predict has %d rows, and for the failed configuration %v", len(surface), surface["1 32"])
 	}
 	for _, sample := range l.table("export", "agreed") {
-		if r := surface[key(sample)]; r["predicted"] != sample["speed"] {
+		// The model takes the noise out of a single run, and this program has only that of rounding.
+		r, measured := surface[key(sample)], sample.number("speed")
+		if math.Abs(r.number("predicted")/measured-1) > 0.01 || r.number("low") > measured || r.number("high") < measured {
 			l.Errorf("export has %v, and predict %v", sample, r)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/modeling/study"
+	"harness/internal/quantity"
 	"harness/internal/refusal"
 	"harness/internal/results"
 	"harness/internal/schedule"
@@ -21,8 +22,10 @@ type Stored struct {
 	// Failed is the configurations that were given up with no accepted run.
 	Failed []dataset.Config `json:"failed,omitempty"`
 	// Pending is the configurations that must have more runs before the campaign judges its error by them.
-	Pending []dataset.Config  `json:"pending,omitempty"`
-	Legacy  []dataset.Dataset `json:"legacy,omitempty"`
+	Pending []dataset.Config `json:"pending,omitempty"`
+	// Unclaimed is as in study.Data.
+	Unclaimed quantity.Fraction `json:"unclaimed_target,omitempty"`
+	Legacy    []dataset.Dataset `json:"legacy,omitempty"`
 	// Direction says which values of the metric are better.
 	Direction dataset.Direction `json:"direction,omitempty"`
 	// NoLimitReached says that there are accepted runs, and that none of them used up a limit.
@@ -32,7 +35,7 @@ type Stored struct {
 
 // Data is the stored facts as a study takes them.
 func (s Stored) Data() study.Data {
-	return study.Data{Target: s.Dataset, Space: s.Space, Levels: s.Levels, Failed: s.Failed, Pending: s.Pending, Legacy: s.Legacy}
+	return study.Data{Target: s.Dataset, Space: s.Space, Levels: s.Levels, Failed: s.Failed, Pending: s.Pending, Unclaimed: s.Unclaimed, Legacy: s.Legacy}
 }
 
 // Dataset returns an imported dataset, or summarises a campaign's accepted runs. It takes one metric, or the main one for "".
@@ -67,6 +70,9 @@ func (l *Library) Dataset(name, metric string) (Stored, error) {
 	}
 	if schedule.InSequence(e.Sampling.Strategy, h.goal) {
 		stored.Pending = h.results.Unfinished()
+	}
+	if e.Measure.Repeats.ByModel && !h.claimed {
+		stored.Unclaimed = stored.TargetError
 	}
 	stored.NoLimitReached, err = results.NoLimitReached(l.judgedRuns(h, false))
 	return stored, err

@@ -49,8 +49,10 @@ func (l *Library) Results(e *experiment.Experiment, environment record.Environme
 type history struct {
 	experiment *experiment.Experiment
 	goal       record.Goal
-	legacy     []dataset.Dataset
-	results    *results.Set
+	// claimed says that the campaign ended by meeting its target.
+	claimed bool
+	legacy  []dataset.Dataset
+	results *results.Set
 }
 
 func (l *Library) history(name string) (history, error) {
@@ -69,7 +71,7 @@ func (l *Library) history(name string) (history, error) {
 		return history{}, err
 	}
 	set, err := l.Results(e, setup.Environment, campaign.IgnoredFaults)
-	return history{experiment: e, goal: campaign.Goal, legacy: setup.Legacy, results: set}, err
+	return history{experiment: e, goal: campaign.Goal, claimed: campaign.StopReason == record.TargetMet, legacy: setup.Legacy, results: set}, err
 }
 
 // judgedRuns reads the runs again, with their verdicts. Runs stored since the history was read are left out.

@@ -52,7 +52,7 @@ func Options(p Problem, s Surface) []Option {
 	for _, sample := range p.Samples {
 		samples[sample.Config.Key()] = sample
 	}
-	options := make([]Option, len(p.Space))
+	options, values := make([]Option, len(p.Space)), map[string]float64{}
 	for i, config := range p.Space {
 		sample, sampled := samples[config.Key()]
 		if !sampled {
@@ -71,6 +71,18 @@ func Options(p Problem, s Surface) []Option {
 			o.Low, o.High = min(o.Low, s.Predictions[i].Low), max(o.High, s.Predictions[i].High)
 		}
 		options[i] = o
+		if o.Basis == Measured {
+			values[config.Key()] = o.Value
+		}
+	}
+	// A borrowed value is its lender's, after any noise is taken out of that.
+	for i, o := range options {
+		if o.Basis != Borrowed {
+			continue
+		}
+		if value, found := values[samples[o.Config.Key()].BorrowedFrom.Key()]; found {
+			options[i].Prediction = Prediction{Value: value, Low: min(o.Low, value), High: max(o.High, value)}
+		}
 	}
 	return options
 }

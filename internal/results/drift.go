@@ -154,11 +154,13 @@ type Watch struct {
 	Suspected bool
 	// Unchecked counts the runs since the last that repeated an early one.
 	Unchecked int
+	// Checked says that a campaign may end now. A pool cannot choose which worker takes a run, so any repeat counts there.
+	Checked bool
 }
 
-// Watch is for the host that makes the next run, which a pool may not know yet.
+// Watch is for the host that makes the next run or, if that is not known, the one that made the latest.
 func (s *Set) Watch(host string) Watch {
-	w := s.watches[s.hostKey(host)]
+	w := s.watches[cmp.Or(s.hostKey(host), s.latestHost)]
 	if w == nil {
 		return Watch{}
 	}
@@ -184,6 +186,7 @@ func (s *Set) Watch(host string) Watch {
 	} else if w.suspected != nil && w.suspected.witnesses < leastWitnesses {
 		report.Suspected = false
 	}
+	report.Checked = report.Unchecked == 0 || s.rules.OnPool && s.latestWasRepeat
 	report.References = early[:min(len(early), references)]
 	return report
 }

@@ -39,6 +39,9 @@ type Set struct {
 	restarts restarts
 	// watches is by host.
 	watches map[string]*watch
+	// latestHost made the latest sound run, and latestWasRepeat says that its configuration had an earlier one.
+	latestHost      string
+	latestWasRepeat bool
 	// quietest is the least share of the host that other processes took in any run that was long enough to tell.
 	quietest quantity.Fraction
 }
@@ -152,6 +155,7 @@ func (s *Set) enterSound(group *Group, run record.Run) {
 	if !group.brief {
 		s.quietest = min(s.quietest, group.sound[len(group.sound)-1].Others)
 	}
+	s.latestHost, s.latestWasRepeat = s.hostKey(run.Host), len(group.current()) > 1
 	s.watchDrift(group, run)
 }
 
@@ -163,6 +167,16 @@ func (s *Set) Runs() int { return s.totals.Runs }
 
 // Drifts counts the times that a host was found to have drifted.
 func (s *Set) Drifts() int { return len(s.totals.Drifts) }
+
+// MostDrifts is the count of the host that drifted most often.
+func (s *Set) MostDrifts() (most int) {
+	counts := map[string]int{}
+	for _, drift := range s.totals.Drifts {
+		counts[drift.Host]++
+		most = max(most, counts[drift.Host])
+	}
+	return most
+}
 
 // Spent is the machine time of all the runs.
 func (s *Set) Spent() time.Duration { return s.totals.Spent }

@@ -13,7 +13,7 @@ import (
 // checkEvery is the most runs that pass between two looks at a reference configuration.
 const checkEvery = 12
 
-// maxDrifts is how often a campaign starts over for a host that drifted, before it gives up.
+// maxDrifts is how often a campaign starts over for one host that drifted, before it gives up.
 const maxDrifts = 3
 
 // nextRun has the model choose one run: of a new configuration, or a repeat.
@@ -47,9 +47,9 @@ func (c chooser) nextRun() (Decision, error) {
 	decision := Decision{Model: c.describe(advice), Stop: c.reasonToStop(advice, len(choices.Candidates))}
 	watch := c.done.Watch(c.freeHost)
 	// Whatever ends a campaign, its samples must be of one state of the host.
-	ending := decision.Stop != "" && watch.Unchecked > 0
+	ending := decision.Stop != "" && !watch.Checked
 	switch references := c.idle(watch.References); {
-	case c.done.Drifts() > maxDrifts:
+	case c.done.MostDrifts() > maxDrifts:
 		decision.Stop = record.Drifting
 		return decision, nil
 	case advice.Suspect:
@@ -68,12 +68,13 @@ func (c chooser) nextRun() (Decision, error) {
 	return decision, nil
 }
 
-// reasonToStop is empty while there is none. Once every configuration has a sample, only a target calls for repeats.
+// reasonToStop is empty while there is none. Once every configuration has a sample, only a target
+// calls for repeats, and only if there is an estimate for them to lower.
 func (c chooser) reasonToStop(advice study.Advice, unmeasured int) record.StopReason {
 	switch {
 	case advice.Stop != "":
 		return advice.Stop
-	case unmeasured == 0 && c.spec.Goal.TargetError == 0:
+	case unmeasured == 0 && (c.spec.Goal.TargetError == 0 || advice.Estimate == nil && c.pending.Len() == 0):
 		return record.AllMeasured
 	case unmeasured > 0 && c.samplesLeft() <= 0:
 		return record.SampleBudget

@@ -150,3 +150,13 @@ func TestRunsAreOrderedToKeepTheServer(t *testing.T) {
 		t.Errorf("%d restarts, and %d when they cost nothing", aware, blind)
 	}
 }
+
+func TestZerosAreNotRepeatedForATarget(t *testing.T) {
+	t.Parallel()
+	spec := mapped(record.Goal{TargetError: 0.1})
+	spec.Configs = spec.Configs[:5]
+	s := simulate(t, spec, byModel(), edited(smooth(0), func(_ int, run *record.Run) { run.Metrics[metric] = 0 }))
+	if s.Stop != record.AllMeasured || len(s.runs) != 5 {
+		t.Errorf("stopped with %q after %d runs", s.Stop, len(s.runs))
+	}
+}

@@ -131,7 +131,7 @@ func (in *inputs) knownSpace() []dataset.Config {
 func (in *inputs) data() study.Data {
 	return study.Data{
 		Target: in.target, Space: slices.Concat(in.knownSpace(), in.list), Levels: in.levels,
-		Failed: in.failed, Pending: in.pending, Legacy: in.legacy, Via: in.via,
+		Failed: in.failed, Pending: in.pending, Unclaimed: in.stored.Unclaimed, Legacy: in.legacy, Via: in.via,
 	}
 }
 

@@ -49,9 +49,9 @@ func (e Ensemble) Next(p modeling.Problem, r sampling.Request) (Advice, error) {
 	misses := f.testMisses()
 	settled := f.settled(misses, r)
 	rest, ask := p, r
-	rest.Space, ask.Candidates, ask.Pending, ask.TargetError = f.outside(settled, p.Space), f.outside(settled, r.Candidates), f.outside(settled, r.Pending), 0
+	rest.Space, ask.Candidates, ask.Pending, ask.NoClaim = f.outside(settled, p.Space), f.outside(settled, r.Candidates), f.outside(settled, r.Pending), true
 	// A settled region's samples may still be repeated, so they stay in the space.
-	rest.Space = dataset.Union(rest.Space, r.Repeatable)
+	rest.Space = dataset.Union(rest.Space, dataset.Dataset{Samples: p.Samples}.Configs())
 	advice, err := sampling.Next(rest, ask)
 	if err != nil {
 		return Advice{}, err
@@ -62,7 +62,7 @@ func (e Ensemble) Next(p modeling.Problem, r sampling.Request) (Advice, error) {
 	}
 	switch {
 	case r.TargetError == 0:
-	case advice.Estimate.Meets(r.TargetError) && !advice.Suspect:
+	case advice.Estimate.Meets(r.TargetError) && !advice.Suspect && !r.NoClaim:
 		advice.Stop = record.TargetMet
 	case advice.Stop != "":
 		advice.Warnings = append(advice.Warnings, fmt.Errorf("the target of %v is not met: allow more candidates, or repeat each configuration more often", r.TargetError))

@@ -42,6 +42,8 @@ type Request struct {
 	// TargetError is a mean absolute percentage error over the whole space; 0
 	// means no target.
 	TargetError quantity.Fraction
+	// NoClaim has the target steer the choice, and never stop it.
+	NoClaim bool
 	// Sampler is Variance when empty.
 	Sampler Sampler
 	// Packing, if set, has Variance choose for that packing and not for the whole space.
@@ -103,13 +105,13 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		return Advice{}, err
 	}
 	advice.Suspect = suspect
-	if advice.Estimate.Meets(r.TargetError) && !suspect {
+	if advice.Estimate.Meets(r.TargetError) && !suspect && !r.NoClaim {
 		advice.Stop = record.TargetMet
 	}
 	if len(members.repeatable) == 0 {
 		advice.Warnings = append(advice.Warnings, advice.Estimate.belowNoise(r.TargetError)...)
 	}
-	if r.TargetError > 0 && (advice.Stop == record.AllMeasured || advice.Stop == record.Plateau) {
+	if r.TargetError > 0 && !r.NoClaim && (advice.Stop == record.AllMeasured || advice.Stop == record.Plateau) {
 		advice.Warnings = append(advice.Warnings, shortfall(advice, r.TargetError, len(unsampled)))
 	}
 	return advice, nil

@@ -48,6 +48,7 @@ func (s *Study) Advise(choices Choices) (Advice, error) {
 	taken := slices.Concat(dataset.Dataset{Samples: s.samples}.Configs(), s.failed, s.data.Pending)
 	request := sampling.Request{
 		Candidates: s.plan.Open(candidates, taken), Pending: s.plan.Open(s.data.Pending, dataset.Dataset{Samples: finished}.Configs()),
+		NoClaim:    s.data.Unclaimed > 0 && s.recipe.TargetError <= s.data.Unclaimed,
 		Repeatable: choices.Repeatable, Revisit: choices.Revisit, Costs: choices.Costs,
 		TargetError: s.recipe.TargetError, Sampler: s.recipe.Sampler, Packing: s.recipe.Packing,
 	}

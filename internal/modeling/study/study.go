@@ -19,6 +19,7 @@ import (
 	"harness/internal/modeling/clue"
 	"harness/internal/modeling/ensemble"
 	"harness/internal/modeling/template"
+	"harness/internal/quantity"
 )
 
 // Data is what is known. Every configuration in it has exactly the target's parameters.
@@ -35,6 +36,9 @@ type Data struct {
 	Failed []dataset.Config
 	// Pending is the configurations that await more runs. Their samples may yet change, so no advice rests on them.
 	Pending []dataset.Config
+	// Unclaimed is a target that the samples' campaign has not claimed, or 0. It may still doubt a run or its
+	// host, which the samples do not show, so neither that target nor a tighter one is met.
+	Unclaimed quantity.Fraction
 	// Via has samples of the environments between the legacy and the target, in order.
 	Legacy, Via []dataset.Dataset
 }

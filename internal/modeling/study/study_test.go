@@ -9,6 +9,7 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/modeling"
+	"harness/internal/quantity"
 	"harness/internal/record"
 )
 
@@ -97,5 +98,17 @@ func TestWhatWasGivenUpIsNotTriedAgain(t *testing.T) {
 	data.Failed = data.Space
 	if advice := must(must(New(data, Recipe{})).Advise(Choices{})); advice.Stop != record.AllMeasured {
 		t.Errorf("with nothing but failures: %+v", advice)
+	}
+}
+
+func TestATargetThatItsCampaignHasNotClaimedIsNotMet(t *testing.T) {
+	data := Data{Target: dataset.Dataset{Params: []string{"a"}}, Unclaimed: 0.1}
+	for a := range 4 {
+		data.Target.Samples = append(data.Target.Samples, dataset.Summarize(dataset.Config{"a": dataset.Number(float64(a))}, []float64{100, 101, 102}))
+	}
+	for target, want := range map[quantity.Fraction]bool{0.08: false, 0.1: false, 0.2: true} {
+		if got := must(must(New(data, Recipe{TargetError: target})).Assess()); got.TargetMet != want || !got.Estimate.Meets(target) {
+			t.Errorf("%v: met is %v, with the estimate %+v", target, got.TargetMet, got.Estimate)
+		}
 	}
 }
