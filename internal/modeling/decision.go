@@ -52,7 +52,7 @@ func Options(p Problem, s Surface) []Option {
 	for _, sample := range p.Samples {
 		samples[sample.Config.Key()] = sample
 	}
-	options, values := make([]Option, len(p.Space)), map[string]float64{}
+	options, denoised := make([]Option, len(p.Space)), map[string]float64{}
 	for i, config := range p.Space {
 		sample, sampled := samples[config.Key()]
 		if !sampled {
@@ -65,22 +65,19 @@ func Options(p Problem, s Surface) []Option {
 		}
 		switch modeled := len(s.Predictions) > 0; {
 		case modeled && s.Denoised && o.Basis == Measured && !ShowsItsNoise(sample) && len(samples) < len(p.Space):
-			o.Prediction = s.Predictions[i]
+			o.Prediction, denoised[config.Key()] = s.Predictions[i], s.Predictions[i].Value
 		case modeled && (sample.StdErr == 0 || o.Basis == Borrowed):
 			// With no spread of its own to go by, a sample is as doubtful as the model finds it.
 			o.Low, o.High = min(o.Low, s.Predictions[i].Low), max(o.High, s.Predictions[i].High)
 		}
 		options[i] = o
-		if o.Basis == Measured {
-			values[config.Key()] = o.Value
-		}
 	}
 	// A borrowed value is its lender's, after any noise is taken out of that.
 	for i, o := range options {
 		if o.Basis != Borrowed {
 			continue
 		}
-		if value, found := values[samples[o.Config.Key()].BorrowedFrom.Key()]; found {
+		if value, found := denoised[samples[o.Config.Key()].BorrowedFrom.Key()]; found {
 			options[i].Prediction = Prediction{Value: value, Low: min(o.Low, value), High: max(o.High, value)}
 		}
 	}

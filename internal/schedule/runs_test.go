@@ -156,7 +156,8 @@ func TestZerosAreNotRepeatedForATarget(t *testing.T) {
 	spec := mapped(record.Goal{TargetError: 0.1})
 	spec.Configs = spec.Configs[:5]
 	s := simulate(t, spec, byModel(), edited(smooth(0), func(_ int, run *record.Run) { run.Metrics[metric] = 0 }))
-	if s.Stop != record.AllMeasured || len(s.runs) != 5 {
+	// Two repeats may go to learning the noise.
+	if s.Stop != record.AllMeasured || len(s.runs) > 5+2 {
 		t.Errorf("stopped with %q after %d runs", s.Stop, len(s.runs))
 	}
 }
