@@ -46,6 +46,8 @@ type Sample struct {
 	Runs int `json:"runs"`
 	// Unsteady counts the runs among them whose window, which the user fixed, showed no steady rate.
 	Unsteady int `json:"unsteady_runs,omitempty"`
+	// Use is nil unless a campaign measured the sample under some limit on a rate.
+	Use Use `json:"use,omitempty"`
 	// BorrowedFrom is set where the value was not measured, but taken on a clue's word from that configuration.
 	BorrowedFrom Config `json:"borrowed_from,omitempty"`
 }

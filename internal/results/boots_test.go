@@ -22,7 +22,7 @@ func TestIntervalsCoverWhenRunsShareBoots(t *testing.T) {
 				if i%perBoot == 0 {
 					shared = betweenBoots * random.NormFloat64()
 				}
-				accepted.add(1+shared+within*random.NormFloat64(), false, fmt.Sprint(i/perBoot))
+				accepted = append(accepted, measurement{value: 1 + shared + within*random.NormFloat64(), boot: fmt.Sprint(i / perBoot)})
 			}
 			sample := accepted.summarize(nil)
 			variance, squares = variance+sample.StdErr*sample.StdErr, squares+(sample.Mean-1)*(sample.Mean-1)

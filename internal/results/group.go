@@ -28,31 +28,27 @@ type Group struct {
 	// brief says that some run was too short for the host's CPU ticks to mean anything.
 	brief bool
 	// sound is the runs without a fault.
-	sound []outlier.Observation
-	// unsteady says, for each sound run, that its fixed window showed no steady rate.
-	unsteady []bool
-	// origins has an entry for each sound run.
-	origins []origin
+	sound   []soundRun
 	elapsed time.Duration
-	// boots has each sound run's boot, and warm says that one of those runs was not its boot's first.
-	boots []string
-	warm  bool
+	// warm says that one of those runs was not its boot's first.
+	warm bool
 
-	// The rest is set by judge. rejections has, for each sound run, why the filter rejects it, or "".
-	rejections []string
-	sample     dataset.Sample
-	wanted     int
+	// The rest is set by judge.
+	sample dataset.Sample
+	wanted int
 	// repeatable says that the model may ask for one more run.
 	repeatable bool
 	imprecise  bool
 }
 
-// origin is where and when a sound run was made.
-type origin struct {
-	number int
-	host   string
-	// stale is why the run was set aside when its host drifted, or "".
-	stale string
+// soundRun is what a group keeps of a run without a fault.
+type soundRun struct {
+	measurement
+	signals outlier.Observation
+	number  int
+	host    string
+	// stale is why the run was set aside when its host drifted, and rejection why it is not accepted. Each may be "".
+	stale, rejection string
 }
 
 // Config is the one that was run.
@@ -99,8 +95,8 @@ func (g *Group) failing() bool { return g.killsWorkers || g.faults >= MaxFaults 
 
 // current indexes the sound runs that no drift has set aside.
 func (g *Group) current() (indexes []int) {
-	for i, o := range g.origins {
-		if o.stale == "" {
+	for i, run := range g.sound {
+		if run.stale == "" {
 			indexes = append(indexes, i)
 		}
 	}
@@ -108,9 +104,9 @@ func (g *Group) current() (indexes []int) {
 }
 
 func (g *Group) setAside(drift record.Drift) {
-	for i, o := range g.origins {
-		if o.stale == "" && o.host == drift.Host && o.number < drift.Before {
-			g.origins[i].stale = fmt.Sprintf("drift: the host's results moved by %+.0f%% before run %d", drift.Change.Percent(), drift.Before)
+	for i, run := range g.sound {
+		if run.stale == "" && run.host == drift.Host && run.number < drift.Before {
+			g.sound[i].stale = fmt.Sprintf("drift: the host's results moved by %+.0f%% before run %d", drift.Change.Percent(), drift.Before)
 		}
 	}
 }
@@ -118,30 +114,28 @@ func (g *Group) setAside(drift record.Drift) {
 // judge filters the sound runs, summarises the accepted ones, and applies the repeat rule.
 func (g *Group) judge(repeats record.Repeats, disturbed func(outlier.Observation) bool) {
 	for i := range g.sound {
+		run := &g.sound[i]
+		run.rejection = run.stale
 		if g.brief {
-			g.sound[i].HostCPU, g.sound[i].Others = 0, 0
+			run.signals.HostCPU, run.signals.Others = 0, 0
 		}
 		// Equal hosts differ in what else they keep in memory, and a server's own grows from run to run.
 		if len(g.hosts) > 1 || g.warm {
-			g.sound[i].HostMemory = 0
+			run.signals.HostMemory = 0
 		}
 	}
 	current := g.current()
 	observations := make([]outlier.Observation, len(current))
 	for k, i := range current {
-		observations[k] = g.sound[i]
-	}
-	g.rejections = make([]string, len(g.sound))
-	for i, o := range g.origins {
-		g.rejections[i] = o.stale
+		observations[k] = g.sound[i].signals
 	}
 	for k, reason := range outlier.Filter(observations) {
-		g.rejections[current[k]] = reason
+		g.sound[current[k]].rejection = reason
 	}
 	var accepted acceptedRuns
-	for i, run := range g.sound {
-		if g.rejections[i] == "" {
-			accepted.add(run.Metric, g.unsteady[i], g.boots[i])
+	for _, run := range g.sound {
+		if run.rejection == "" {
+			accepted = append(accepted, run.measurement)
 		}
 	}
 	g.sample = accepted.summarize(g.config)
@@ -181,8 +175,8 @@ func (g *Group) verdict(run record.Run, index int) Verdict {
 	switch {
 	case run.Fault != nil:
 		return Verdict{faultStatus(run.Fault), run.Fault.Reason}
-	case g.rejections[index] != "":
-		return Verdict{Outlier, g.rejections[index]}
+	case g.sound[index].rejection != "":
+		return Verdict{Outlier, g.sound[index].rejection}
 	}
 	return Verdict{Status: Accepted}
 }

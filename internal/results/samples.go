@@ -4,7 +4,6 @@ import (
 	"iter"
 
 	"harness/internal/dataset"
-	"harness/internal/record"
 )
 
 // Samples summarises the accepted runs on the rules' metric, in the order first measured.
@@ -25,11 +24,9 @@ func (s *Set) SamplesOf(metric string, runs iter.Seq2[JudgedRun, error]) ([]data
 		if err != nil {
 			return nil, err
 		}
-		if value, ok := run.Metrics[metric]; ok && run.Status == Accepted {
+		if _, ok := run.Metrics[metric]; ok && run.Status == Accepted {
 			key := run.Config.Key()
-			accepted := byKey[key]
-			accepted.add(value, wasUnsteady(run.Run), run.Boot.ID)
-			byKey[key] = accepted
+			byKey[key] = append(byKey[key], measurementOf(run.Run, metric))
 		}
 	}
 	var samples []dataset.Sample
@@ -57,29 +54,3 @@ func (s *Set) configsWhere(holds func(*Group) bool) (configs []dataset.Config) {
 	}
 	return configs
 }
-
-// acceptedRuns gathers what one sample is made from.
-type acceptedRuns struct {
-	values   []float64
-	boots    []string
-	unsteady int
-}
-
-func (a *acceptedRuns) add(value float64, unsteady bool, boot string) {
-	a.values, a.boots = append(a.values, value), append(a.boots, boot)
-	if unsteady {
-		a.unsteady++
-	}
-}
-
-// summarize returns the zero sample if there are no runs.
-func (a *acceptedRuns) summarize(config dataset.Config) dataset.Sample {
-	if len(a.values) == 0 {
-		return dataset.Sample{}
-	}
-	sample := dataset.Summarize(config, a.values)
-	sample.Unsteady, sample.StdErr = a.unsteady, stdErrAcrossBoots(sample, a.boots)
-	return sample
-}
-
-func wasUnsteady(run record.Run) bool { return run.Steady != nil && !*run.Steady }

@@ -31,7 +31,7 @@ type Rules struct {
 // Set is the results of one campaign. It holds a few numbers a run, never the run.
 type Set struct {
 	rules Rules
-	// groups is in the order first measured.
+	// groups is in the order first measured. One whose runs were all set aside for drift starts again.
 	groups   []*Group
 	byKey    map[string]*Group
 	totals   record.Progress
@@ -143,17 +143,22 @@ func (s *Set) enterSound(group *Group, run record.Run) {
 		s.totals.Warned[warning.Kind]++
 	}
 	group.brief = group.brief || run.Use.Span < time.Second/2
-	group.unsteady = append(group.unsteady, wasUnsteady(run))
-	group.boots, group.warm = append(group.boots, run.Boot.ID), group.warm || run.Boot.Position > 1
-	group.sound = append(group.sound, outlier.Observation{
+	group.warm = group.warm || run.Boot.Position > 1
+	if group.Forgotten() {
+		// The model takes the last sample to be the newest.
+		s.groups = append(slices.DeleteFunc(slices.Clone(s.groups), func(g *Group) bool { return g == group }), group)
+	}
+	signals := outlier.Observation{
 		Metric:     run.Metrics[s.rules.Metric],
 		HostCPU:    run.Use.HostCPU,
 		HostMemory: run.Use.HostMemory,
 		Others:     quantity.Fraction(run.Use.OtherCPU) / quantity.Fraction(s.rules.Cores),
+	}
+	group.sound = append(group.sound, soundRun{
+		measurement: measurementOf(run, s.rules.Metric), signals: signals, number: s.totals.Runs, host: s.hostKey(run.Host),
 	})
-	group.origins = append(group.origins, origin{number: s.totals.Runs, host: s.hostKey(run.Host)})
 	if !group.brief {
-		s.quietest = min(s.quietest, group.sound[len(group.sound)-1].Others)
+		s.quietest = min(s.quietest, signals.Others)
 	}
 	s.latestHost, s.latestWasRepeat = s.hostKey(run.Host), len(group.current()) > 1
 	s.watchDrift(group, run)

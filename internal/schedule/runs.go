@@ -40,24 +40,22 @@ func (c chooser) nextRun() (Decision, error) {
 	if c.spec.KeepsServer {
 		choices.Costs.Extra = func(config dataset.Config) time.Duration { return c.done.RestartTime(c.freeHost, config) }
 	}
+	watch := c.done.Watch(c.freeHost)
+	choices.References = c.idle(watch.References)
 	advice, err := c.advise(choices, pending)
 	if err != nil {
 		return Decision{}, err
 	}
 	decision := Decision{Model: c.describe(advice), Stop: c.reasonToStop(advice, len(choices.Candidates))}
-	watch := c.done.Watch(c.freeHost)
 	// Whatever ends a campaign, its samples must be of one state of the host.
 	ending := decision.Stop != "" && !watch.Checked
-	switch references := c.idle(watch.References); {
+	switch {
 	case c.done.MostDrifts() > maxDrifts:
 		decision.Stop = record.Drifting
 		return decision, nil
 	case advice.Suspect:
-	case len(references) > 0 && (watch.Suspected || ending || watch.Unchecked >= checkEvery):
-		choices.Repeatable, choices.Revisit = references, true
-		if advice, err = c.advise(choices, pending); err != nil {
-			return Decision{}, err
-		}
+	case advice.Reference != nil && (watch.Suspected || ending || watch.Unchecked >= checkEvery):
+		advice.Config = advice.Reference
 	case decision.Stop != "":
 		return decision, nil
 	}

@@ -64,12 +64,9 @@ func (c chooser) advise(choices study.Choices, pending []dataset.Config) (study.
 
 // describe keeps what a campaign's status says of its model.
 func (c chooser) describe(advice study.Advice) *record.Model {
-	model := &record.Model{
-		EstimatedError: advice.Estimate.Bound(),
-		LegacyWeights:  map[string]float64{}, Winners: map[string]int{},
-	}
+	model := &record.Model{LegacyWeights: map[string]float64{}, Winners: map[string]int{}}
 	if e := advice.Estimate; e != nil {
-		model.LikelyError = &e.Likely
+		model.EstimatedError, model.LikelyError = &e.High, &e.Likely
 	}
 	for _, warning := range advice.Warnings {
 		model.Warnings = append(model.Warnings, warning.Error())

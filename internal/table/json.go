@@ -41,7 +41,7 @@ func parseJSON(text []byte) (*Table, error) {
 		if s.Mean == nil || s.StdErr < 0 || s.Runs < 0 || s.Unsteady < 0 {
 			return nil, fmt.Errorf(`sample %d needs a "mean", and no negative "std_err", "runs" or "unsteady_runs"`, i+1)
 		}
-		sample := dataset.Sample{Config: dataset.Config{}, Mean: *s.Mean, StdErr: s.StdErr, Runs: s.Runs, Unsteady: s.Unsteady, BorrowedFrom: s.BorrowedFrom}
+		sample := dataset.Sample{Config: dataset.Config{}, Mean: *s.Mean, StdErr: s.StdErr, Runs: s.Runs, Unsteady: s.Unsteady, Use: s.Use, BorrowedFrom: s.BorrowedFrom}
 		for _, name := range data.Params {
 			if s.Config[name] == nil {
 				return nil, fmt.Errorf("sample %d has no level of %q; add it to its config", i+1, name)

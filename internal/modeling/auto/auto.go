@@ -102,8 +102,12 @@ func (m *Model) Earlier(count int) (*Model, error) {
 		return !sampled
 	})
 	fitted.gaps = findGaps(m.layout, m.distinct, fitted.observed)
+	p := newPrior(m.layout, m.guides, fitted.observed)
 	var err error
-	fitted.mixture, err = newMixture(newPrior(m.layout, m.guides, fitted.observed), fitted.observed, len(m.members), m.problem.Seed)
+	if p.demands, err = fitted.newDemands(); err != nil {
+		return nil, err
+	}
+	fitted.mixture, err = newMixture(p, fitted.observed, len(m.members), m.problem.Seed)
 	return &fitted, err
 }
 
@@ -179,7 +183,7 @@ func (m *Model) Warnings() []error {
 			warnings = append(warnings, fmt.Errorf("legacy dataset %s has fewer than 2 samples and was not used: leave it out", d.Name))
 		}
 	}
-	total := 0.0
+	total := m.mixture.byUtilisation
 	for _, weight := range m.LegacyWeights() {
 		total += weight
 	}

@@ -188,7 +188,7 @@ func TestLeaveOneOutMatchesConditioningOnTheRest(t *testing.T) {
 	rest := process{hypothesis: whole.hypothesis}
 	rest.condition(m.observed[1:], whole.wild[1:])
 	got, want := whole.leaveOneOut(m.observed)[0], rest.beliefs([]int{m.observed[0].point})[0]
-	if math.Abs(got.mean-want.mean) > 1e-4 || math.Abs(got.variance/(want.variance+want.noise)-1) > 1e-3 {
+	if math.Abs(got.mean-want.mean) > 1e-4 || math.Abs(got.variance/want.variance-1) > 1e-3 || got.noise != want.noise {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -8,11 +8,16 @@ import (
 // The hypotheses were chosen knowing all of them, so it flatters a model with few samples.
 func (m *Model) CrossValidate() (mean float64) {
 	observed := m.mixture.observed
-	for i, b := range blend(len(observed), m.mixture.processes, func(p *process) []belief { return p.leaveOneOut(observed) }) {
+	for i, b := range m.mixture.leaveOneOut() {
 		predicted, measured := m.scale.back(b.mean), m.scale.back(observed[i].value)
 		mean += math.Abs(predicted-measured) / max(math.Abs(measured), m.scale.unit) / float64(len(observed))
 	}
 	return mean
+}
+
+// leaveOneOut is the belief about each observation that the others give.
+func (m *mixture) leaveOneOut() []belief {
+	return blend(len(m.observed), m.processes, func(p *process) []belief { return p.leaveOneOut(m.observed) })
 }
 
 // leaveOneOut is equation 5.12 of Rasmussen and Williams.
@@ -20,7 +25,8 @@ func (p *process) leaveOneOut(observed []observation) []belief {
 	precision, weights := p.invert()
 	beliefs := make([]belief, len(observed))
 	for i, o := range observed {
-		beliefs[i] = belief{mean: o.value - weights[i]/precision.At(i, i), variance: 1 / precision.At(i, i)}
+		total, noise := 1/precision.At(i, i), o.noise(p.placed[i].noise)
+		beliefs[i] = belief{mean: o.value - weights[i]*total, variance: max(total-noise, 0), noise: noise}
 	}
 	return beliefs
 }

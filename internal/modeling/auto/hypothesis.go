@@ -17,9 +17,10 @@ const additiveLength = 0.6
 // mean and kernel of a Gaussian process, and the noise of a run.
 type hypothesis struct {
 	*prior
-	// guide is nil for direct modeling, which alone may have ceilings.
-	guide    *guide
-	ceilings ceilings
+	// guide is nil for direct modeling, which alone may have ceilings or go by utilisation.
+	guide       *guide
+	ceilings    ceilings
+	utilisation utilisation
 	// trust is the prior slope of the target against the guide.
 	trust float64
 	// rough is the share of the guide's roughness that the target repeats.
@@ -68,6 +69,9 @@ type placedPoint struct {
 	// value is the guide's or the ceilings', in spreads.
 	value         float64
 	nugget, noise float64
+	// shared is the deviation that the point has in common with the others of its region.
+	shared float64
+	region int32
 	// gain multiplies the terms in the parameters.
 	gain float64
 	// regime tells which resources are the limit, in lengths.
@@ -87,6 +91,8 @@ func (h *hypothesis) place(s *placedPoint, point int) {
 	switch {
 	case h.guide != nil:
 		h.placeOnGuide(s)
+	case h.utilisation.demands != nil:
+		h.placeByUtilisation(s)
 	case len(h.ceilings.axes) > 0:
 		s.mean, s.regime = h.ceilings.at(h.layout, point, s.regime)
 		s.value = s.mean / h.spread
@@ -167,6 +173,9 @@ func (h *hypothesis) kernel(a, b *placedPoint) float64 {
 	sum := square(levelSpreads*h.spread) + floats.Dot(a.features, b.features) +
 		a.gain*b.gain*(h.additive*additive+h.joint/square(1+distance/2)) +
 		h.curve/(1+gap*square(h.curveRate))
+	if a.region == b.region {
+		sum += a.shared * b.shared
+	}
 	if a.point == b.point {
 		sum += a.nugget
 	}

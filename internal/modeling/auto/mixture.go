@@ -18,6 +18,8 @@ const (
 	predictionWork = 1e9
 	// From manyObservations on, each particle costs so much that there are fewer, down to leastPopulation.
 	manyObservations, leastPopulation = 32, 32
+	// A model has several demands to fit, so each gets fewer of all these.
+	demandPopulation, demandSearched, demandProcesses = 48, 32, 16
 )
 
 // mixture is an equally weighted set of processes.
@@ -29,8 +31,9 @@ type mixture struct {
 	wildChance map[int]float64
 	// spread is the prior's.
 	spread float64
-	// shares is the posterior chance of each guide.
-	shares map[*guide]float64
+	// shares is the posterior chance of each guide, and byUtilisation that of the demands giving the surface.
+	shares        map[*guide]float64
+	byUtilisation float64
 }
 
 // newMixture is told how many points it will be asked about.
@@ -41,23 +44,29 @@ func newMixture(p *prior, observed []observation, points int, seed uint64) (*mix
 	for n > maxSearched && work(n) > 2*predictionWork {
 		n = n * 9 / 10
 	}
-	if len(observed) > maxSearched {
+	size, searched, mostProcesses := population, maxSearched, maxProcesses
+	if p.ofDemand {
+		size, searched, mostProcesses = demandPopulation, demandSearched, demandProcesses
+	}
+	if len(observed) > searched {
 		observed = slices.Clone(observed)
 		random.Shuffle(len(observed), func(i, j int) { observed[i], observed[j] = observed[j], observed[i] })
 	}
-	size := population
 	if n > manyObservations {
-		size = max(population*manyObservations*manyObservations/(n*n), leastPopulation)
+		size = max(size*manyObservations*manyObservations/(n*n), leastPopulation)
 	}
-	particles := search(p, observed[:min(n, maxSearched)], size, random)
+	particles := search(p, observed[:min(n, searched)], size, random)
 
 	m := &mixture{observed: observed[:n], wildChance: make(map[int]float64, n), spread: p.spread, shares: map[*guide]float64{}}
 	var h hypothesis
 	for _, each := range particles {
 		p.decode(&h, each.coordinates)
 		m.shares[h.guide] += h.trust / float64(size)
+		if h.utilisation.demands != nil {
+			m.byUtilisation += 1 / float64(size)
+		}
 	}
-	count := min(max(predictionWork/work(n), minProcesses), maxProcesses, size)
+	count := min(max(predictionWork/work(n), minProcesses), mostProcesses, size)
 	for i := range count {
 		m.add(p, particles[i*size/count], random)
 	}

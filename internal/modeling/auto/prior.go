@@ -80,6 +80,12 @@ const (
 	directChance, weakChance = 0.08, 0.1
 	// bendChance is that of a bend in a legacy surface, and ceilingsChance that of ceilings in direct modeling.
 	bendChance, ceilingsChance = 0.3, 0.5
+	// utilisationChance is that of the demands giving the surface, where samples have them. It is halved beside legacy data.
+	utilisationChance = 0.6
+	// utilisationGain is as directGain. Limits that a kernel sets overlap more than resources in general, by utilisationSharpness.
+	utilisationGain, utilisationSharpness = 0.5, 2.5
+	// limitOnDemand is the weight of a limit on a rate in a model of a demand, beside 1 for other parameters.
+	limitOnDemand = 0.3
 	// directGain multiplies the amplitudes when they have the whole surface to explain, and ceilingsGain when they have what ceilings leave.
 	directGain, ceilingsGain = 2.5, 1.2
 	// The amplitudes grow a little less than the spread does, by sizePower.
@@ -105,6 +111,9 @@ const unknownSpread = 0.5
 type prior struct {
 	*layout
 	guides []*guide
+	// demands is nil where the samples do not give them. ofDemand says that the surface is itself one.
+	demands  *demands
+	ofDemand bool
 	// spread is the deviation of the target's surface, as far as it is known.
 	spread float64
 	// roughness is the deviation that the legacy data leads one to expect between a sample and a smooth surface.
@@ -155,7 +164,13 @@ func newPrior(l *layout, guides []*guide, observed []observation) *prior {
 	return p
 }
 
-func (p *prior) dimensions() int { return atAxes + 2*len(p.axes) }
+// dimensions has one more at the end where there are demands, which says whether to go by them.
+func (p *prior) dimensions() int {
+	if p.demands != nil {
+		return atWeight(len(p.axes)) + 1
+	}
+	return atWeight(len(p.axes))
+}
 
 // coordinates are independent and standard normal under the prior.
 type coordinates []float64
@@ -205,9 +220,13 @@ func (p *prior) decode(h *hypothesis, u coordinates) {
 
 // decodeMean returns the size that the terms need for what the mean leaves unexplained.
 func (p *prior) decodeMean(h *hypothesis, u coordinates) float64 {
+	if p.demands != nil && u.uniform(len(u)-1) < utilisationChance/float64(1+min(len(p.guides), 1)) {
+		h.utilisation = p.decodeUtilisation(u)
+		return utilisationGain * p.spread
+	}
 	pick := (u.uniform(atGuide) - directChance) / (1 - directChance)
 	if pick <= 0 || len(p.guides) == 0 {
-		if u.uniform(atBend) < ceilingsChance {
+		if u.uniform(atBend) < ceilingsChance && !p.ofDemand {
 			h.ceilings.decode(p.layout, u)
 		}
 		if len(h.ceilings.axes) > 0 {
@@ -233,8 +252,11 @@ func (p *prior) decodeMean(h *hypothesis, u coordinates) float64 {
 // some axes do not rule out a large effect of one that they never varied.
 func (p *prior) decodeWeights(h *hypothesis, u coordinates) {
 	var expected, total float64
-	for k := range p.axes {
+	for k, a := range p.axes {
 		usual := 1.0
+		if p.ofDemand && a.role == dataset.Rate {
+			usual = limitOnDemand
+		}
 		if h.guide != nil {
 			usual += inherited * h.guide.importance[k]
 		}

@@ -10,6 +10,8 @@ const (
 	likelyWild = 0.5
 	// surprising is how many deviations from its forecast make a run doubtful.
 	surprising = 3.5
+	// unsurprising is how many deviations from what the others say leave a run beyond doubt.
+	unsurprising = 1
 	// erratic is how many times the expected deviation makes a sample's runs doubtful.
 	erratic = 4
 	// settlingRuns is the fewest among which the outlier filter can reject one that is plainly off.
@@ -58,7 +60,7 @@ func (m *Model) Suspects() (members []int, err error) {
 // surprisedBy reports whether a sample is one run that the samples before it did not lead one to expect.
 func (m *Model) surprisedBy(sample int) (bool, error) {
 	o, _ := m.observation(m.samples[sample])
-	if o.runs != 1 {
+	if o.runs != 1 || m.fitsWell(o) {
 		return false, nil
 	}
 	earlier, err := m.Earlier(sample)
@@ -68,6 +70,17 @@ func (m *Model) surprisedBy(sample int) (bool, error) {
 	forecast := earlier.mixture.beliefs([]int{o.point})[0]
 	miss := m.scale.forward(earlier.scale.back(forecast.mean)) - o.value
 	return math.Abs(miss) > surprising*math.Sqrt(forecast.variance+forecast.noise+square(repeatability)), nil
+}
+
+// fitsWell says that the other samples predict one closely. The hypotheses were chosen
+// knowing it, which flatters it, but not so much that its forecast is worth another fit.
+func (m *Model) fitsWell(o observation) bool {
+	i := slices.IndexFunc(m.mixture.observed, func(seen observation) bool { return seen.point == o.point })
+	if i < 0 {
+		return false
+	}
+	b := m.mixture.leaveOneOut()[i]
+	return math.Abs(b.mean-o.value) < unsurprising*math.Sqrt(b.variance+b.noise)
 }
 
 // Scatter is the relative deviation of a typical run from a smooth surface, be it noise or roughness.

@@ -22,10 +22,7 @@ func (c chooser) costs(members []int) []float64 {
 // choose needs a candidate or a repeatable member. The packing is served while a run may change it, and otherwise the whole space.
 func (c chooser) choose() (int, error) {
 	fresh, repeats := c.members.candidates, first(c.members.repeatable, maxCandidates)
-	inGap := slices.DeleteFunc(slices.Clone(fresh), func(member int) bool { return !c.model.InGap(member) })
 	switch {
-	case c.request.Revisit && len(repeats) > 0:
-		return quietest(c.model, repeats, c.costs), nil
 	case len(repeats) > 0 && needsRepeat(c.model, len(c.problem.Samples), c.request.TargetError):
 		return c.mostInformative(repeats), nil
 	case c.request.Packing != nil && len(c.problem.Samples) >= surveySamples:
@@ -34,6 +31,7 @@ func (c chooser) choose() (int, error) {
 			return member, err
 		}
 	}
+	inGap := slices.DeleteFunc(slices.Clone(fresh), func(member int) bool { return !c.model.InGap(member) })
 	if len(inGap) > 0 {
 		return c.mostInformative(first(inGap, maxCandidates)), nil
 	}

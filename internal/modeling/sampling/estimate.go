@@ -35,14 +35,6 @@ func (e *Estimate) Meets(target quantity.Fraction) bool {
 	return e != nil && !e.Provisional && target > 0 && e.High <= target
 }
 
-// Bound is High, or nil for a nil estimate.
-func (e *Estimate) Bound() *quantity.Fraction {
-	if e == nil {
-		return nil
-	}
-	return &e.High
-}
-
 // estimate is nil where the samples cannot speak for the space.
 func estimate(model *auto.Model, sampled, unsampled []int) *Estimate {
 	if model.Nonzero() == 0 || model.HasGap() {

@@ -14,10 +14,11 @@ type unknowns struct {
 	candidates []int
 	// repeatable are sampled, and may have another run.
 	repeatable []int
+	references []int
 }
 
 func divide(space []dataset.Config, sampled, unsampled []int, r Request) (unknowns, error) {
-	if r.Candidates == nil && len(r.Pending) == 0 && len(r.Repeatable) == 0 {
+	if r.Candidates == nil && len(r.Pending) == 0 && len(r.Repeatable)+len(r.References) == 0 {
 		return unknowns{rest: unsampled, candidates: unsampled}, nil
 	}
 	keys := make([]string, len(space))
@@ -41,10 +42,13 @@ func divide(space []dataset.Config, sampled, unsampled []int, r Request) (unknow
 		found.pending = true
 	}
 	var u unknowns
-	repeatable := dataset.Keys(r.Repeatable)
+	repeatable, references := dataset.Keys(r.Repeatable), dataset.Keys(r.References)
 	for _, member := range sampled {
 		if repeatable[keys[member]] {
 			u.repeatable = append(u.repeatable, member)
+		}
+		if references[keys[member]] {
+			u.references = append(u.references, member)
 		}
 	}
 	for _, member := range unsampled {

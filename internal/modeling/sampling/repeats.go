@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"harness/internal/modeling"
 	"harness/internal/modeling/auto"
 	"harness/internal/quantity"
 )
@@ -43,11 +44,11 @@ func doubtful(model *auto.Model, repeatable []int) (int, bool, error) {
 	return 0, false, err
 }
 
-// quietest is the member whose run says most about the host's speed, for its cost.
-func quietest(model *auto.Model, members []int, costs func([]int) []float64) int {
-	prices := costs(members)
-	for i, noise := range model.Joint(members[:1], members).ColumnNoise {
-		prices[i] *= math.Sqrt(noise)
+// quietest is the sampled member whose run says most about the host's speed, for its cost.
+func quietest(model *auto.Model, p modeling.Problem, members []int, costs Costs) int {
+	prices := model.Joint(members[:1], members).ColumnNoise
+	for i, member := range members {
+		prices[i] = math.Sqrt(prices[i]) * (costs.taken(p.Space[member]) + costs.extra(p.Space[member]))
 	}
 	return members[floats.MinIdx(prices)]
 }

@@ -36,9 +36,9 @@ type Request struct {
 	Pending []dataset.Config
 	// Repeatable are the sampled members that may be chosen for one more run. Only Variance chooses them.
 	Repeatable []dataset.Config
-	// Revisit asks for the one of those that best shows whether the host's speed has changed.
-	Revisit bool
-	Costs   Costs
+	// References are sampled members whose next run would show whether the host's speed has changed.
+	References []dataset.Config
+	Costs      Costs
 	// TargetError is a mean absolute percentage error over the whole space; 0
 	// means no target.
 	TargetError quantity.Fraction
@@ -57,6 +57,8 @@ type Advice struct {
 	Config dataset.Config
 	// Suspect says that Config has a run that cannot be believed until it is repeated. No target is met meanwhile.
 	Suspect bool
+	// Reference is the one of the request's that shows most for its time, and nil if there is none.
+	Reference dataset.Config
 	// Stop is TargetMet, Plateau or AllMeasured, and empty while sampling should go on.
 	Stop record.StopReason
 	// Estimate is nil while the samples cannot speak for the space.
@@ -99,6 +101,9 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 	default:
 		member, err = chooser{model, p, r, members}.choose()
 		advice.Config = p.Space[member]
+	}
+	if len(members.references) > 0 {
+		advice.Reference = p.Space[quietest(model, p, members.references, r.Costs)]
 	}
 	estimating.Wait()
 	if err != nil {

@@ -22,9 +22,8 @@ type Choices struct {
 	// Candidates is nil for the whole space. Those that are pruned, measured, pending or given up are passed over, as are their equivalents.
 	Candidates []dataset.Config
 	// The rest is as in sampling.Request.
-	Repeatable []dataset.Config
-	Revisit    bool
-	Costs      sampling.Costs
+	Repeatable, References []dataset.Config
+	Costs                  sampling.Costs
 }
 
 // Advise chooses the next run.
@@ -49,7 +48,7 @@ func (s *Study) Advise(choices Choices) (Advice, error) {
 	request := sampling.Request{
 		Candidates: s.plan.Open(candidates, taken), Pending: s.plan.Open(s.data.Pending, dataset.Dataset{Samples: finished}.Configs()),
 		NoClaim:    s.data.Unclaimed > 0 && s.recipe.TargetError <= s.data.Unclaimed,
-		Repeatable: choices.Repeatable, Revisit: choices.Revisit, Costs: choices.Costs,
+		Repeatable: choices.Repeatable, References: choices.References, Costs: choices.Costs,
 		TargetError: s.recipe.TargetError, Sampler: s.recipe.Sampler, Packing: s.recipe.Packing,
 	}
 	return s.next(s.problem(space, finished), request)
