@@ -26,7 +26,7 @@ func (p *process) leaveOneOut(observed []observation) []belief {
 	beliefs := make([]belief, len(observed))
 	for i, o := range observed {
 		total, noise := 1/precision.At(i, i), o.noise(p.placed[i].noise)
-		beliefs[i] = belief{mean: o.value - weights[i]*total, variance: max(total-noise, 0), noise: noise}
+		beliefs[i] = belief{mean: o.value - weights[i]*total, variance: max(total-noise, 0), noise: p.placed[i].noise}
 	}
 	return beliefs
 }

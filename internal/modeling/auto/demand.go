@@ -125,7 +125,9 @@ func (m *Model) learnMeter(name string, samples []metered, sign float64) (meter,
 	}
 	observed := make([]observation, len(samples))
 	for i, s := range samples {
-		observed[i] = observation{point: s.point, value: max(s.logUse(name)-sign*math.Log(s.Mean), least), runs: 1}
+		// A demand is taken to scatter as the metric does, which is so wherever its limit binds.
+		observed[i], _ = m.observation(s.point)
+		observed[i].value = max(s.logUse(name)-sign*math.Log(s.Mean), least)
 	}
 	p := newPrior(m.layout, nil, observed)
 	p.ofDemand = true

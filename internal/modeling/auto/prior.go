@@ -83,9 +83,9 @@ const (
 	// utilisationChance is that of the demands giving the surface, where samples have them. It is halved beside legacy data.
 	utilisationChance = 0.6
 	// utilisationGain is as directGain. Limits that a kernel sets overlap more than resources in general, by utilisationSharpness.
-	utilisationGain, utilisationSharpness = 0.5, 2.5
+	utilisationGain, utilisationSharpness = 0.7, 2
 	// limitOnDemand is the weight of a limit on a rate in a model of a demand, beside 1 for other parameters.
-	limitOnDemand = 0.3
+	limitOnDemand = 0.15
 	// directGain multiplies the amplitudes when they have the whole surface to explain, and ceilingsGain when they have what ceilings leave.
 	directGain, ceilingsGain = 2.5, 1.2
 	// The amplitudes grow a little less than the spread does, by sizePower.

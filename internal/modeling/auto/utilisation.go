@@ -41,19 +41,23 @@ func (h *hypothesis) placeByUtilisation(s *placedPoint) {
 	s.mean = -law.sign * (highest + math.Log(sum)/law.sharpness)
 	s.value = s.mean / h.spread
 
-	var doubt float64
+	var deviation, noise float64
 	weights := s.regime
 	for _, m := range law.meters {
 		share := weights[0] / sum
 		if weights = weights[1:]; m.isCPU {
 			share, weights = share+weights[0]/sum, weights[1:]
 		}
-		doubt += square(share) * m.demands[s.point].variance
+		// A small cache raises every demand, so their errors add up.
+		deviation += share * math.Sqrt(m.demands[s.point].variance)
+		noise += square(share) * m.demands[s.point].noise
 	}
+	// A run that finds the work dearer is slower by as much.
+	s.noise += noise
 	if s.region = law.regions[s.point]; s.region != noRegion {
-		s.shared = math.Sqrt(sharedDoubt * doubt)
+		s.shared = math.Sqrt(sharedDoubt) * deviation
 	}
-	s.nugget += doubt - square(s.shared)
+	s.nugget += square(deviation) - square(s.shared)
 	for i, weight := range s.regime {
 		s.features = append(s.features, 2*h.steep*weight/sum)
 		s.regime[i] = 2 * h.regimeRate * weight / sum

@@ -22,6 +22,9 @@ const (
 	maxImagined, factorRank = 1024, 48
 	// wildest caps the logarithm of the factor by which a value is imagined to be off.
 	wildest = 10
+	// boldness multiplies the model's deviations. The gradient looks only one sample ahead and takes
+	// errors to be normal, so at their own size it leaves an allocation untried that is far better.
+	boldness = 2
 	// outcomes is how many quantiles stand for a sample's unknown value.
 	outcomes = 32
 	// worthARepeat is the least share of the total that a repeat must be expected to gain, as no budget of samples ends them.
@@ -66,7 +69,7 @@ func (c chooser) mostDecisive(goal PackingGoal) (int, bool, error) {
 		mat.Col(column, k, slopes)
 		for i := range outcomes {
 			z := distuv.UnitNormal.Quantile((float64(i) + 0.5) / outcomes)
-			floats.AddScaledTo(after, totals, z/math.Sqrt(joint.ColumnVariance[k]), column)
+			floats.AddScaledTo(after, totals, boldness*z/math.Sqrt(joint.ColumnVariance[k]), column)
 			gains[k] += (floats.Max(after) - now) / outcomes
 		}
 		if gains[k] < worthARepeat*math.Abs(now) && slices.Contains(members.repeatable, candidates[k]) {
@@ -99,7 +102,7 @@ func findContenders(model *auto.Model, p modeling.Problem, goal PackingGoal) ([]
 	for range imaginedSurfaces {
 		errors := make([]float64, len(members))
 		for _, column := range factor {
-			floats.AddScaled(errors, random.NormFloat64(), column)
+			floats.AddScaled(errors, boldness*random.NormFloat64(), column)
 		}
 		imagined := make([]modeling.Prediction, len(members))
 		for i, prediction := range predictions {
