@@ -20,6 +20,22 @@ func (m *mixture) leaveOneOut() []belief {
 	return blend(len(m.observed), m.processes, func(p *process) []belief { return p.leaveOneOut(m.observed) })
 }
 
+// hindsight is the log likelihood that an observation gains, on average, by being predicted from
+// all the others and not only from those before it. The first sets the level either way.
+func (m *mixture) hindsight() (gain float64) {
+	n := len(m.observed)
+	for _, p := range m.processes {
+		precision, _ := p.invert()
+		for i := range n {
+			gain += math.Log(precision.At(i, i)) / 2 / float64(n)
+			if i > 0 {
+				gain += math.Log(p.factor.Data[i*n+i]) / float64(n-1)
+			}
+		}
+	}
+	return max(gain, 0) / float64(len(m.processes))
+}
+
 // leaveOneOut is equation 5.12 of Rasmussen and Williams.
 func (p *process) leaveOneOut(observed []observation) []belief {
 	precision, weights := p.invert()

@@ -44,6 +44,8 @@ type meter struct {
 	// isCPU says that the host sets a limit too, which is no lower than the busiest sample's use.
 	isCPU   bool
 	busiest float64
+	// hindsight is as in mixture.
+	hindsight float64
 }
 
 // metered is a sample with a positive metric, and with its use of resources.
@@ -136,6 +138,7 @@ func (m *Model) learnMeter(name string, samples []metered, sign float64) (meter,
 	if err != nil {
 		return meter{}, err
 	}
+	learned.hindsight = fitted.hindsight()
 	learned.demands = make([]belief, len(m.layout.levels))
 	for i, b := range fitted.beliefs(points) {
 		learned.demands[points[i]] = b

@@ -72,6 +72,8 @@ type placedPoint struct {
 	// shared is the deviation that the point has in common with the others of its region.
 	shared float64
 	region int32
+	// hindsight is what a sample here would gain in log likelihood from a mean that has seen later samples.
+	hindsight float64
 	// gain multiplies the terms in the parameters.
 	gain float64
 	// regime tells which resources are the limit, in lengths.

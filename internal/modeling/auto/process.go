@@ -48,7 +48,7 @@ func (p *process) condition(observed []observation, wild []wildness) float64 {
 	for i, o := range observed {
 		p.place(&p.placed[i], o.point)
 		noise := o.noise(p.placed[i].noise)
-		likelihood += o.scatterLikelihood(p.placed[i].noise)
+		likelihood += o.scatterLikelihood(p.placed[i].noise) - p.placed[i].hindsight
 		// The logarithm of a noisy value is on average below that of its mean.
 		p.whitened[i] = o.value + min(noise, mostSkew)/2 - p.placed[i].mean
 		p.usual[i] = noise + p.placed[i].nugget

@@ -50,6 +50,7 @@ func (h *hypothesis) placeByUtilisation(s *placedPoint) {
 		}
 		// A small cache raises every demand, so their errors add up.
 		deviation += share * math.Sqrt(m.demands[s.point].variance)
+		s.hindsight += share * m.hindsight
 		noise += square(share) * m.demands[s.point].noise
 	}
 	// A run that finds the work dearer is slower by as much.

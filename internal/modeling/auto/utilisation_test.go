@@ -45,11 +45,11 @@ func TestTheUseOfResourcesSavesSamples(t *testing.T) {
 		"use that says nothing": {throughput, nonsense, 1.15},
 	} {
 		var with, without float64
-		for seed := range uint64(4) {
+		for seed := range uint64(8) {
 			with += meanError(t, usingResources(test.metric, test.use, seed), test.metric)
 			without += meanError(t, usingResources(test.metric, func(dataset.Config) dataset.Use { return nil }, seed), test.metric)
 		}
-		t.Logf("%s: %.3f against %.3f", name, with/4, without/4)
+		t.Logf("%s: %.3f against %.3f", name, with/8, without/8)
 		if with > test.most*without {
 			t.Errorf("%s: the error is %.2f times that without the use, want at most %v", name, with/without, test.most)
 		}
