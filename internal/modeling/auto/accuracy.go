@@ -36,15 +36,30 @@ func (a Accuracy) Quantile(chance float64) float64 {
 	return math.Exp(high)
 }
 
+// Reviewed is the same model, whose accuracy is also judged by hypotheses from further searches. One search
+// gives an estimate that is off by about 6% of itself, and a campaign would stop on the first that falls low.
+func (m *Model) Reviewed() (*Model, error) {
+	const searches = 2
+	reviewed := *m
+	for search := range uint64(searches) {
+		other, err := newMixture(m.prior, m.observed, len(m.members), ^m.problem.Seed-search)
+		if err != nil {
+			return nil, err
+		}
+		reviewed.critics = slices.Concat(reviewed.critics, other.processes)
+	}
+	return &reviewed, nil
+}
+
 // Accuracy is over members that are in a random order. It takes each hypothesis in turn to be
 // true, so it counts their disagreement, and their doubt about how large the errors are.
 func (m *Model) Accuracy(members []int) Accuracy {
-	points, processes := m.points(members), m.mixture.processes
+	points, processes := m.points(members), slices.Concat(m.mixture.processes, m.critics)
 	views := make(map[*process]*view, len(processes))
-	predicted := blend(len(points), processes, func(p *process) []belief {
+	for _, p := range processes {
 		views[p] = new(p.view(points))
-		return views[p].beliefs
-	})
+	}
+	predicted := blend(len(points), m.mixture.processes, func(p *process) []belief { return views[p].beliefs })
 	var a Accuracy
 	count, unproven := float64(len(points)), !m.NoiseIsMeasured()
 	errors := make([]float64, len(points))

@@ -49,7 +49,10 @@ type Model struct {
 
 	scale    scale
 	observed []observation
+	prior    *prior
 	mixture  *mixture
+	// critics are more hypotheses, which only judge the mixture's predictions.
+	critics []*process
 	gaps     []gap
 	repeats  int
 	// complete says that every member is sampled.
@@ -102,12 +105,12 @@ func (m *Model) Earlier(count int) (*Model, error) {
 		return !sampled
 	})
 	fitted.gaps = findGaps(m.layout, m.distinct, fitted.observed)
-	p := newPrior(m.layout, m.guides, fitted.observed)
+	fitted.prior, fitted.critics = newPrior(m.layout, m.guides, fitted.observed), nil
 	var err error
-	if p.demands, err = fitted.newDemands(); err != nil {
+	if fitted.prior.demands, err = fitted.newDemands(); err != nil {
 		return nil, err
 	}
-	fitted.mixture, err = newMixture(p, fitted.observed, len(m.members), m.problem.Seed)
+	fitted.mixture, err = newMixture(fitted.prior, fitted.observed, len(m.members), m.problem.Seed)
 	return &fitted, err
 }
 

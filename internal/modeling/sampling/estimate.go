@@ -35,6 +35,18 @@ func (e *Estimate) Meets(target quantity.Fraction) bool {
 	return e != nil && !e.Provisional && target > 0 && e.High <= target
 }
 
+// estimateFor takes more care over an estimate that would meet the target.
+func estimateFor(target quantity.Fraction, model *auto.Model, sampled, unsampled []int) (*Estimate, error) {
+	if e := estimate(model, sampled, unsampled); !e.Meets(target) {
+		return e, nil
+	}
+	reviewed, err := model.Reviewed()
+	if err != nil {
+		return nil, err
+	}
+	return estimate(reviewed, sampled, unsampled), nil
+}
+
 // estimate is nil where the samples cannot speak for the space.
 func estimate(model *auto.Model, sampled, unsampled []int) *Estimate {
 	if model.Nonzero() == 0 || model.HasGap() {

@@ -3,6 +3,7 @@
 package sampling
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -85,7 +86,8 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 	advice := Advice{LegacyWeights: model.LegacyWeights(), Warnings: model.Warnings()}
 	// The estimate and the choice take about as long as each other, and only read the model.
 	var estimating sync.WaitGroup
-	estimating.Go(func() { advice.Estimate = estimate(model, sampled, unsampled) })
+	var estimateErr error
+	estimating.Go(func() { advice.Estimate, estimateErr = estimateFor(r.TargetError, model, sampled, unsampled) })
 	member, suspect, err := doubtful(model, members.repeatable)
 	switch {
 	case err != nil:
@@ -106,7 +108,7 @@ func Next(p modeling.Problem, r Request) (Advice, error) {
 		advice.Reference = p.Space[quietest(model, p, members.references, r.Costs)]
 	}
 	estimating.Wait()
-	if err != nil {
+	if err := cmp.Or(err, estimateErr); err != nil {
 		return Advice{}, err
 	}
 	advice.Suspect = suspect
