@@ -21,7 +21,7 @@ func shortened(source string) string {
 	if strings.Contains(source, "metric: "+workload.PageLatency) {
 		// This metric needs the server to answer within a tenth of the window.
 		measure = "measure: {warmup: 0s, duration: 6s, repeats: 1}"
-	} else if strings.Contains(source, "kind: tpcc") {
+	} else if !strings.Contains(source, "kind: command") {
 		measure = "measure: {warmup: 1s, duration: 1s, repeats: 1}"
 	}
 	return source + measure + "\nsampling: {strategy: latin, budget: {samples: 2}}\n"
@@ -50,6 +50,7 @@ func TestExamplesRun(t *testing.T) {
 			for _, input := range e.Workload.Files().Inputs {
 				contents, err := os.ReadFile(filepath.Join(filepath.Dir(file), input))
 				hosttest.Must(t, err)
+				hosttest.Must(t, os.MkdirAll(filepath.Join(l.dir, filepath.Dir(input)), 0o755))
 				l.write(input, string(contents))
 			}
 			l.ctl("run", l.write("example.yaml", shortened(string(source))))

@@ -71,7 +71,7 @@ func (g gauges) addCampaigns(queue []campaign.Status) {
 		state.WithLabelValues(c.Name, string(c.State)).Set(1)
 		byStatus := map[results.RunStatus]int{
 			results.Accepted: c.Accepted, results.Outlier: c.Outliers, results.Unsteady: c.Unsteady,
-			results.Invalid: c.Invalid, results.Failed: c.Failed,
+			results.Saturated: c.Saturated, results.Invalid: c.Invalid, results.Failed: c.Failed,
 		}
 		for status, n := range byStatus {
 			runs.WithLabelValues(c.Name, string(status)).Set(float64(n))
@@ -93,6 +93,7 @@ func (g gauges) addCampaigns(queue []campaign.Status) {
 func (g gauges) addTrials(queue []campaign.Status) {
 	phase := g.add("trial_phase", "1 for the phase that a trial is in.", "campaign", "worker", "phase")
 	rate := g.add("trial_tpmc", "A trial's New-Orders a minute, over the last second.", "campaign", "worker")
+	tps := g.add("trial_tps", "A trial's transactions a second, over the last second, for any workload but TPC-C.", "campaign", "worker")
 	for _, c := range queue {
 		trials := c.Trials
 		if len(trials) == 0 && c.Current != nil {
@@ -102,6 +103,9 @@ func (g gauges) addTrials(queue []campaign.Status) {
 			phase.WithLabelValues(c.Name, trial.Host, string(trial.Phase)).Set(1)
 			if trial.TpmC != nil {
 				rate.WithLabelValues(c.Name, trial.Host).Set(*trial.TpmC)
+			}
+			if trial.TPS != nil {
+				tps.WithLabelValues(c.Name, trial.Host).Set(*trial.TPS)
 			}
 		}
 	}

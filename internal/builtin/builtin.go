@@ -13,6 +13,9 @@ import (
 	"harness/internal/tpcc"
 	"harness/internal/workload"
 	"harness/internal/workload/command"
+	"harness/internal/workload/rubis"
+	"harness/internal/workload/sql"
+	"harness/internal/workload/tpcw"
 )
 
 // Kinds lists the default engine and the default testbed first.
@@ -28,6 +31,9 @@ func Kinds() experiment.Kinds {
 		},
 		Workloads: []workload.Kind{
 			tpcc.WorkloadKind(),
+			tpcw.Kind(),
+			rubis.Kind(),
+			sql.Kind(),
 			command.Kind(),
 		},
 	}

@@ -17,11 +17,12 @@ func warnings(c record.Campaign) []string {
 	runs := fmt.Sprintf("`harnessctl export %s --runs`", c.Name)
 	add(c.Invalid+c.Failed, c.Runs, "runs were invalid or failed; "+runs+" gives the reasons")
 	add(c.Unsteady, c.Runs, "runs found no mean that can be trusted, and are kept out of the dataset; "+runs+" gives the reasons")
+	add(c.SaturatedConfigurations, c.Configurations, "configurations cannot keep up with their arrival rate, and so have no value")
 	add(c.Abandoned, c.Configurations, "configurations have no accepted run, and are missing from the dataset")
 	add(c.Warned[record.Unsteady], c.Runs, "runs were not steady in their fixed window, so a longer run may differ; use duration: auto")
 	add(c.Warned[record.Contended], c.Runs, "runs were short of CPU, which the driver or other processes took; stop other work, or set a cpu limit that leaves room for them")
 	add(c.Warned[record.Brief], c.Runs, "runs were too short for their limits to bind, so they were too fast; give each a few seconds of work")
-	add(c.Warned[record.Conflicts], c.Runs, "runs gave up transactions to lock conflicts; use more warehouses or fewer connections")
+	add(c.Warned[record.Conflicts], c.Runs, "runs gave up transactions to lock conflicts; use a larger database or fewer connections")
 	add(c.Warned[record.SharedDisk], c.Runs, "runs shared the disk with a backup, an import, an upload, a deletion or a report; pause the campaign for large ones")
 	add(c.Warned[record.Upgraded], c.Runs, "runs were made by another version of harness than the campaign began under; measure under a new name for numbers to publish")
 	add(c.Imprecise, c.Samples, "samples did not reach the precision; raise repeats.max or duration")
@@ -55,6 +56,9 @@ func explainCoverage(p record.Progress) string {
 	text := fmt.Sprintf("%d of %d configurations were measured", p.Samples, p.Configurations)
 	if p.Borrowed > 0 {
 		text += fmt.Sprintf(", %d borrow the value of an equivalent", p.Borrowed)
+	}
+	if p.SaturatedConfigurations > 0 {
+		text += fmt.Sprintf(", %d are saturated", p.SaturatedConfigurations)
 	}
 	if p.Abandoned > 0 {
 		text += fmt.Sprintf(", %d gave no accepted run", p.Abandoned)

@@ -50,10 +50,14 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 	if s.Borrowed > 0 {
 		samples += fmt.Sprintf(", and %d more with a borrowed value", s.Borrowed)
 	}
+	runs := fmt.Sprintf("%d: %d accepted, %d outlier, %d unsteady, %d invalid, %d failed", s.Runs, s.Accepted, s.Outliers, s.Unsteady, s.Invalid, s.Failed)
+	if s.Saturated > 0 {
+		runs += fmt.Sprintf(", %d saturated", s.Saturated)
+	}
 	fields := []field{
 		{"campaign", s.Name}, {"state", summary(s)}, {"strategy", fmt.Sprintf("%s, seed %d", s.Strategy, s.Seed)},
 		{"samples", samples},
-		{"runs", fmt.Sprintf("%d: %d accepted, %d outlier, %d unsteady, %d invalid, %d failed", s.Runs, s.Accepted, s.Outliers, s.Unsteady, s.Invalid, s.Failed)},
+		{"runs", runs},
 		{"machine time", roughly(s.Spent) + remaining(s)},
 	}
 	if s.Current != nil && s.Trials == nil {

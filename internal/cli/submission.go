@@ -23,6 +23,7 @@ import (
 	"harness/internal/record"
 	"harness/internal/remedy"
 	"harness/internal/table"
+	"harness/internal/workload"
 )
 
 // A submission is an experiment with the files that it names, which the
@@ -63,10 +64,10 @@ func readSubmission(cmd *cobra.Command, path string) (*submission, error) {
 	}
 	for _, input := range e.Workload.Files().Inputs {
 		if err := s.addInput(beside(path, input)); err != nil {
-			return nil, fmt.Errorf("inputs: %w", err)
+			return nil, fmt.Errorf("workload: %w", err)
 		}
 	}
-	return s, nil
+	return s, e.CheckInputs(workload.Inputs{List: s.Inputs, Open: func(sum string) (*os.File, error) { return os.Open(s.files[sum]) }})
 }
 
 // beside resolves a path from the experiment file's folder.

@@ -142,6 +142,8 @@ func describeCurrent(current *campaign.Current, spellings dataset.Spellings) str
 	}
 	if current.TpmC != nil {
 		text += fmt.Sprintf(" at %.0f tpmC", *current.TpmC)
+	} else if current.TPS != nil {
+		text += fmt.Sprintf(" at %.0f tps", *current.TPS)
 	}
 	return text
 }

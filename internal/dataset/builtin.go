@@ -21,6 +21,7 @@ const (
 	Server      = "server"
 	Connections = "connections"
 	Warehouses  = "warehouses"
+	ArrivalRate = "rate"
 )
 
 // Unit is what a built-in parameter's levels are stored in.
@@ -84,6 +85,7 @@ func BuiltIns() []BuiltIn {
 		{PageCache, MiB, Cache, true},
 		{Server, Label, Software, true},
 		{Connections, Count, Load, false},
+		{ArrivalRate, Count, Load, false},
 		{Warehouses, Count, Load, true},
 	}
 }

@@ -19,6 +19,8 @@ type Dataset struct {
 	Params  []string `json:"params"`
 	Metric  string   `json:"metric"`
 	Samples []Sample `json:"samples"`
+	// Saturated is the configurations that were seen not to keep up with their arrival rate. They have no sample.
+	Saturated []Config `json:"saturated,omitempty"`
 }
 
 // Configs lists the sampled configurations, in order.

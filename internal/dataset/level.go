@@ -47,6 +47,9 @@ func Amount(name string, numeral quantity.Numeral, mark quantity.DecimalMark) (f
 		// Kubernetes writes a quarter of a core as 250m.
 		return number / 1000, numeral.Unit == "m"
 	}
+	if each, err := quantity.ParseFrequency("1" + numeral.Unit); err == nil && Resource(name) == ArrivalRate {
+		return number * float64(each), true
+	}
 	if size, err := quantity.ParseBytes("1" + numeral.Unit); err == nil {
 		return number * float64(size) / float64(SizeUnit(name)), true
 	}

@@ -11,7 +11,7 @@ type Dialect string
 
 // Database is one database on a running server, as a workload uses it. It holds no connection itself.
 type Database interface {
-	Dialect() Dialect
+	Syntax() Syntax
 	// Open returns a pool that has answered. One call of its Exec may hold several statements.
 	Open(ctx context.Context) (*sql.DB, error)
 	// Create makes the database unless it exists.
@@ -21,6 +21,9 @@ type Database interface {
 	// BulkLoad fills an empty table from lines of tab-separated fields, with \N for NULL.
 	// A server may skip a bad row with only a warning, so the caller must count them.
 	BulkLoad(ctx context.Context, db *sql.DB, table string, rows io.Reader) error
+	// Analyze readies tables that a user's statements have filled: it gathers the planner's statistics, and does
+	// the upkeep that a first run would otherwise pay for. It refuses a table that the buffer pool does not hold.
+	Analyze(ctx context.Context) error
 	// Classify says what an error from the server means.
 	Classify(err error) ErrorKind
 }
@@ -30,6 +33,10 @@ type Conn interface {
 	// Exec sends statements in one round trip, and discards their rows. It takes no
 	// context, because cancelling would leave a transaction on the server, to commit uncounted.
 	Exec(statements string) error
+	// Prepare takes one statement, with its dialect's placeholders.
+	Prepare(statement string) (Statement, error)
+	// Copy sends a COPY FROM STDIN statement, and its rows.
+	Copy(statement string, rows io.Reader) error
 	// Abort drops the connection under a running Exec, from another goroutine.
 	Abort()
 	Close()

@@ -53,6 +53,7 @@ type Engine interface {
 	// Denied says that an error is a server's refusal of an account, which no waiting will mend.
 	Denied(err error) bool
 
+	Syntax() Syntax
 	// Schemes is the URL schemes of its data source names. ParseDSN reads one.
 	Schemes() []string
 	ParseDSN(dsn string) (Database, error)

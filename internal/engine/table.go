@@ -18,6 +18,14 @@ func (t Table) Programs() (names []string) {
 	return names
 }
 
+// Syntaxes has one for each engine.
+func (t Table) Syntaxes() (syntaxes []Syntax) {
+	for _, e := range t {
+		syntaxes = append(syntaxes, e.Syntax())
+	}
+	return syntaxes
+}
+
 // Named is the engine whose server has a name, or the default for "".
 func (t Table) Named(program string) (Engine, bool) {
 	for _, e := range t {

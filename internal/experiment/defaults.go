@@ -13,7 +13,9 @@ const defaultStart = record.FreshStart
 // CurrentDefaults are those of a campaign that is submitted to this release.
 func CurrentDefaults() record.Defaults {
 	return record.Defaults{
-		TPCC: record.TPCC{Warehouses: 1, Connections: 8, Protocol: "procedures"},
+		TPCC:  record.TPCC{Warehouses: 1, Connections: 8, Protocol: "procedures"},
+		TPCW:  record.TPCW{Mix: "shopping", Items: 10_000, Browsers: 10},
+		RUBiS: record.RUBiS{Mix: "bidding", Users: 50_000},
 		Measure: record.Measure{
 			Warmup: time.Minute, AutoWarmup: true,
 			Duration: 10 * time.Minute, AutoDuration: true,

@@ -49,6 +49,25 @@ type Testbed struct {
 	Settings engine.Variables
 }
 
+// WithInputs is the experiment with the files that its workload reads itself, if it reads any.
+func (e *Experiment) WithInputs(inputs workload.Inputs) *Experiment {
+	based, ok := e.Workload.(workload.FileBased)
+	if !ok {
+		return e
+	}
+	bound := *e
+	bound.Workload = based.WithInputs(inputs)
+	return &bound
+}
+
+// CheckInputs finds the mistakes in those files that show without a server.
+func (e *Experiment) CheckInputs(inputs workload.Inputs) error {
+	if based, ok := e.WithInputs(inputs).Workload.(workload.FileBased); ok {
+		return based.Check(e.Engines.Syntaxes())
+	}
+	return nil
+}
+
 // Metrics lists what the workload reports, the default one first.
 func (e *Experiment) Metrics() []dataset.Metric { return e.Workload.Metrics() }
 

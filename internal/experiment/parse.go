@@ -79,7 +79,7 @@ func (k Kinds) Parse(source string, defaults record.Defaults) (*Experiment, erro
 	}
 	p.Warnings = root.Warnings()
 	for _, name := range p.ownParameters() {
-		if !p.scope.Uses(name) {
+		if p.Mode == workload.ToItsEnd && !p.scope.Uses(name) {
 			p.Warnings = append(p.Warnings, fmt.Sprintf("no placeholder uses %s, so it reaches the program only as %s", name, argv.Variable(name)))
 		}
 	}
@@ -146,7 +146,9 @@ func (p *parser) readTestbed(n section.Node) {
 
 func (p *parser) readWorkload(n section.Node) {
 	p.scope = argv.NewScope(p.Space)
-	p.Workload = p.kind.Decode(n, workload.Surroundings{Defaults: p.Defaults, Space: p.Space, Scope: p.scope, Offer: p.Testbed.Offer()})
+	p.Workload = p.kind.Decode(n, workload.Surroundings{
+		Defaults: p.Defaults, Space: p.Space, Own: p.ownParameters(), Scope: p.scope, Offer: p.Testbed.Offer(), Syntaxes: p.Engines.Syntaxes(),
+	})
 }
 
 func (p *parser) warnUnlessTimed(n section.Node, keys ...string) {

@@ -74,7 +74,12 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 	validate := validator(t)
 	for path, source := range map[string]string{
 		"properties":                                                                  database + oneLevel + "%s",
-		"properties.workload.else.properties":                                         "name: x\n" + oneLevel + "workload: {kind: tpcc, %s}",
+		"definitions.tpcw.properties":                                                 "name: x\n" + oneLevel + "workload: {kind: tpcw, %s}",
+		"definitions.rubis.properties":                                                "name: x\n" + oneLevel + "workload: {kind: rubis, %s}",
+		"definitions.sql.properties":                                                  "name: x\n" + oneLevel + "workload: {kind: sql, scripts: a.sql, %s}",
+		"definitions.script.anyOf.1.properties":                                       "name: x\n" + oneLevel + "workload: {kind: sql, scripts: {file: a.sql, %s}}",
+		"definitions.setup.anyOf.1.properties":                                        "name: x\n" + oneLevel + "workload: {kind: sql, scripts: a.sql, setup: {file: b.sql, %s}}",
+		"definitions.tpcc.properties":                                                 "name: x\n" + oneLevel + "workload: {kind: tpcc, %s}",
 		"properties.workload.then.properties":                                         program("%s", oneLevel),
 		"properties.workload.then.properties.service.properties":                      program("service: {%s}", oneLevel),
 		"properties.workload.then.properties.metrics.additionalProperties.properties": program("metrics: {m: {%s}}", oneLevel),

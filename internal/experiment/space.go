@@ -19,8 +19,9 @@ import (
 const maxParameters = 100
 
 func (p *parser) readSpace(n section.Node) {
+	readers := p.builtInReaders()
 	n.Entries(func(name string, levels section.Node) {
-		read := p.levelReader(name, levels)
+		read := p.levelReader(name, levels, readers)
 		if n.Err() == nil {
 			p.readParameter(name, levels, read)
 		}
@@ -88,15 +89,14 @@ func (p *parser) builtInReaders() parameter.Readers {
 }
 
 // levelReader finds what a parameter's name means to the workload.
-func (p *parser) levelReader(name string, where section.Node) parameter.Reader {
-	readers := p.builtInReaders()
+func (p *parser) levelReader(name string, where section.Node, readers parameter.Readers) parameter.Reader {
 	if read, ok := readers[name]; ok {
 		return read
 	}
 	where.Check(p.Testbed.Misplaced(name))
 	variable, isVariable := strings.CutPrefix(name, ServerPrefix)
 	switch {
-	case p.Mode == workload.ToItsEnd:
+	case p.kind.OwnParameters && !p.setsVariable(name):
 		odd := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '{' || r == '}' }
 		if name == "" || strings.ContainsFunc(name, odd) {
 			where.Fail("a parameter's name cannot hold spaces or braces")
@@ -116,13 +116,18 @@ func (p *parser) levelReader(name string, where section.Node) parameter.Reader {
 	return parameter.Plain
 }
 
-// ownParameters is those that mean something only to the user's program.
+// ownParameters is those that mean something only to the user's program or scripts.
 func (p *parser) ownParameters() []string {
-	if p.Mode != workload.ToItsEnd {
+	if !p.kind.OwnParameters {
 		return nil
 	}
 	readers := p.builtInReaders()
-	return slices.DeleteFunc(p.Space.Names(), func(name string) bool { return readers[name] != nil })
+	return slices.DeleteFunc(p.Space.Names(), func(name string) bool { return readers[name] != nil || p.setsVariable(name) })
+}
+
+// setsVariable says whether a parameter is one of the database server's variables.
+func (p *parser) setsVariable(name string) bool {
+	return p.Mode == workload.Timed && strings.HasPrefix(name, ServerPrefix)
 }
 
 // checkOwnNames compares each with the parameters before it, and with the workload's metrics.

@@ -23,9 +23,10 @@ type Stored struct {
 	Failed []dataset.Config `json:"failed,omitempty"`
 	// Pending is the configurations that must have more runs before the campaign judges its error by them.
 	Pending []dataset.Config `json:"pending,omitempty"`
-	// Unclaimed is as in study.Data.
-	Unclaimed quantity.Fraction `json:"unclaimed_target,omitempty"`
-	Legacy    []dataset.Dataset `json:"legacy,omitempty"`
+	// Utilisations and Unclaimed are as in study.Data.
+	Utilisations []dataset.Sample  `json:"utilisations,omitempty"`
+	Unclaimed    quantity.Fraction `json:"unclaimed_target,omitempty"`
+	Legacy       []dataset.Dataset `json:"legacy,omitempty"`
 	// Direction says which values of the metric are better.
 	Direction dataset.Direction `json:"direction,omitempty"`
 	// NoLimitReached says that there are accepted runs, and that none of them used up a limit.
@@ -35,7 +36,10 @@ type Stored struct {
 
 // Data is the stored facts as a study takes them.
 func (s Stored) Data() study.Data {
-	return study.Data{Target: s.Dataset, Space: s.Space, Levels: s.Levels, Failed: s.Failed, Pending: s.Pending, Unclaimed: s.Unclaimed, Legacy: s.Legacy}
+	return study.Data{
+		Target: s.Dataset, Space: s.Space, Levels: s.Levels, Failed: s.Failed, Pending: s.Pending,
+		Utilisations: s.Utilisations, Unclaimed: s.Unclaimed, Legacy: s.Legacy,
+	}
 }
 
 // Dataset returns an imported dataset, or summarises a campaign's accepted runs. It takes one metric, or the main one for "".
@@ -58,12 +62,18 @@ func (l *Library) Dataset(name, metric string) (Stored, error) {
 		return Stored{}, err
 	}
 	stored := Stored{
-		Dataset:   dataset.Dataset{Name: name, Params: e.Space.Names(), Metric: metric, Samples: samples},
-		Space:     e.Configs,
-		Levels:    e.Space,
-		Failed:    h.results.Abandoned(),
-		Direction: e.Direction(metric),
-		Recipe:    Recipe(e, h.goal, metric),
+		Dataset:      dataset.Dataset{Name: name, Params: e.Space.Names(), Metric: metric, Samples: samples},
+		Space:        e.Configs,
+		Levels:       e.Space,
+		Failed:       h.results.Abandoned(),
+		Utilisations: h.results.Utilisations(),
+		Direction:    e.Direction(metric),
+		Recipe:       Recipe(e, h.goal, metric),
+	}
+	for _, u := range stored.Utilisations {
+		if u.Mean > 1 {
+			stored.Dataset.Saturated = append(stored.Dataset.Saturated, u.Config)
+		}
 	}
 	if metric == e.Metric {
 		stored.Legacy = h.legacy

@@ -25,15 +25,16 @@ func (p Prediction) Cautious(d dataset.Direction) float64 {
 type Basis string
 
 // Only an equal share of a host, which may lie between levels, is interpolated.
-// No option has one of the last two, which are for a configuration without a value.
+// No option has one of the last three, which are for a configuration without a value.
 const (
 	Measured     Basis = "measured"
 	Borrowed     Basis = "borrowed"
 	Predicted    Basis = "predicted"
 	Interpolated Basis = "interpolated"
 	// Failed is for one that was given up with no accepted run.
-	Failed  Basis = "failed"
-	Unknown Basis = "unknown"
+	Failed    Basis = "failed"
+	Saturated Basis = "saturated"
+	Unknown   Basis = "unknown"
 )
 
 // Option is a configuration that a decision may choose.
@@ -41,6 +42,10 @@ type Option struct {
 	Config dataset.Config `json:"config"`
 	Prediction
 	Basis Basis `json:"basis"`
+	// MaySaturate says that the configuration may not keep up with its arrival rate, and would then have no such value.
+	MaySaturate bool `json:"may_saturate,omitempty"`
+	// Unfit says that no decision may choose it. Require sets it.
+	Unfit bool `json:"-"`
 	// Unsteady counts the unsteady runs that the value rests on. A prediction rests on every sample.
 	Unsteady int `json:"unsteady_runs,omitempty"`
 }

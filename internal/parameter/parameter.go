@@ -49,6 +49,11 @@ func Count(low, high int) Reader {
 	return func(n section.Node) dataset.Value { return dataset.Number(float64(n.Integer(low, high))) }
 }
 
+// OneOf reads a category that is among some.
+func OneOf(choices ...string) Reader {
+	return func(n section.Node) dataset.Value { return dataset.Category(section.OneOf(n, choices...)) }
+}
+
 // Plain reads a number, a boolean, a size in bytes, a percentage, or else a category.
 func Plain(n section.Node) dataset.Value {
 	text := n.Text()

@@ -120,12 +120,15 @@ type Progress struct {
 	Imprecise int `json:"imprecise_samples"`
 	// Abandoned counts configurations that were given up with no accepted run.
 	Abandoned int `json:"abandoned_configurations"`
-	Runs      int `json:"runs"`
-	Accepted  int `json:"accepted"`
-	Outliers  int `json:"outliers"`
-	Unsteady  int `json:"unsteady"`
-	Invalid   int `json:"invalid"`
-	Failed    int `json:"failed"`
+	// SaturatedConfigurations counts those that cannot keep up with their arrival rate, and Saturated the runs that did not.
+	SaturatedConfigurations int `json:"saturated_configurations,omitempty"`
+	Saturated               int `json:"saturated,omitempty"`
+	Runs                    int `json:"runs"`
+	Accepted                int `json:"accepted"`
+	Outliers                int `json:"outliers"`
+	Unsteady                int `json:"unsteady"`
+	Invalid                 int `json:"invalid"`
+	Failed                  int `json:"failed"`
 	// RunsLeft is the likely count.
 	RunsLeft int `json:"runs_left"`
 	// Spent is machine time in trials, which the budget counts.

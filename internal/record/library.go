@@ -37,9 +37,10 @@ type SavedModel struct {
 	Legacy         []dataset.Dataset `json:"legacy,omitempty"`
 	Via            []dataset.Dataset `json:"via,omitempty"`
 	Space          []dataset.Config  `json:"space"`
-	// Levels and Failed are those of the campaign that the data came from, if any.
-	Levels dataset.Space    `json:"levels,omitempty"`
-	Failed []dataset.Config `json:"failed,omitempty"`
+	// Levels, Failed and Utilisations are those of the campaign that the data came from, if any.
+	Levels       dataset.Space    `json:"levels,omitempty"`
+	Failed       []dataset.Config `json:"failed,omitempty"`
+	Utilisations []dataset.Sample `json:"utilisations,omitempty"`
 }
 
 // ModelSummary is a saved model without its data.

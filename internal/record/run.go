@@ -51,6 +51,9 @@ type Run struct {
 	Files Digests `json:"files,omitempty"`
 	// Units is the unit that was printed after each metric, or "" for none, where the number was taken without it.
 	Units map[string]string `json:"units,omitempty"`
+	// Utilisation is the share of what the system could serve that an arrival rate asked of it. It is
+	// measured, and above 1, in a saturated run. In any other it is that of the busiest resource. A closed loop has 0.
+	Utilisation quantity.Fraction `json:"utilisation,omitempty"`
 	// Boot is the zero Boot for a run without a database server.
 	Boot Boot `json:"boot,omitzero"`
 }
@@ -69,7 +72,9 @@ type Boot struct {
 type Detail struct {
 	Trace []Use         `json:"trace,omitempty"`
 	TPCC  *Transactions `json:"tpcc,omitempty"`
-	// WarmupSeries is the New-Orders in each second before the window.
+	// Load is the window of any other SQL workload.
+	Load *Window `json:"load,omitempty"`
+	// WarmupSeries is the commits in each second before the window.
 	WarmupSeries []int64 `json:"warmup_series,omitempty"`
 }
 
@@ -90,7 +95,9 @@ func (f *Fault) Error() string { return f.Reason }
 func Invalidate(reason string) error { return &Fault{Kind: Invalid, Reason: reason} }
 
 // Measured says that the workload ran to the end of its window, so no crash lies behind the fault.
-func (f *Fault) Measured() bool { return f.Kind == Invalid || f.Kind == NoSteadyMean }
+func (f *Fault) Measured() bool {
+	return f.Kind == Invalid || f.Kind == NoSteadyMean || f.Kind == Saturated
+}
 
 // AsFault is the fault in an error, or one made from it.
 func AsFault(err error) *Fault {
@@ -111,6 +118,8 @@ const (
 	Invalid FaultKind = "invalid"
 	// NoSteadyMean runs were measured, but their window gave no mean that can be trusted.
 	NoSteadyMean FaultKind = "unsteady"
+	// Saturated runs did not keep up with their arrival rate, so they have no latency.
+	Saturated FaultKind = "saturated"
 
 	// Every other kind is a failure.
 	Crashed     FaultKind = "crashed"

@@ -92,6 +92,8 @@ func (r Repeats) Adaptive() bool { return r.Precision > 0 }
 // those, so a release with other defaults does not change it.
 type Defaults struct {
 	TPCC     TPCC     `json:"tpcc"`
+	TPCW     TPCW     `json:"tpcw,omitzero"`
+	RUBiS    RUBiS    `json:"rubis,omitzero"`
 	Measure  Measure  `json:"measure"`
 	Strategy Strategy `json:"strategy"`
 	Sampler  string   `json:"sampler"`
@@ -115,4 +117,17 @@ type TPCC struct {
 type Account struct {
 	User     string `json:"user"`
 	Password string `json:"password"`
+}
+
+// TPCW is the mix and the size of that workload.
+type TPCW struct {
+	Mix      string `json:"mix"`
+	Items    int    `json:"items"`
+	Browsers int    `json:"browsers"`
+}
+
+// RUBiS is the mix and the size of that workload.
+type RUBiS struct {
+	Mix   string `json:"mix"`
+	Users int    `json:"users"`
 }

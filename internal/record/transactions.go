@@ -1,24 +1,43 @@
 package record
 
+import "time"
+
 // Milliseconds is a latency as results report it.
 type Milliseconds float64
 
-// Transactions is what a driver counted inside one measuring window.
-type Transactions struct {
-	// TpmC counts committed New-Orders, so it matches the rows added. Clause
-	// 5.4.2 also counts the 1% that roll back.
-	TpmC    float64 `json:"tpmC"`
+// Window is what a driver counted inside one measuring window.
+type Window struct {
 	Seconds float64 `json:"seconds"`
-	// Transactions counts all five kinds, with the deliberate rollbacks.
+	// Transactions counts those of every kind that ended well, with the deliberate rollbacks.
 	Transactions int64 `json:"transactions"`
-	NewOrders    int64 `json:"new_orders"`
 	Rollbacks    int64 `json:"rollbacks"`
 	Retries      int64 `json:"retries"`
 	// Errors counts transactions given up after repeated conflicts.
-	Errors    int64     `json:"errors"`
+	Errors int64 `json:"errors"`
+	// Latencies has an entry for each kind, and Mix is of them all. At an arrival rate they count from when a transaction was due.
 	Latencies []Latency `json:"latencies"`
-	// Series is the New-Orders committed in each second.
+	Mix       Latency   `json:"mix,omitzero"`
+	// Busy is the time that connections spent on the transactions.
+	Busy time.Duration `json:"busy_ns,omitempty"`
+	// Series is the commits in each second, of the kinds that the throughput is of.
 	Series []int64 `json:"series"`
+}
+
+// Commits is the sum of the series.
+func (w Window) Commits() (sum int64) {
+	for _, count := range w.Series {
+		sum += count
+	}
+	return sum
+}
+
+// Transactions is a window of TPC-C, whose throughput is of New-Orders.
+type Transactions struct {
+	// TpmC counts committed New-Orders, so it matches the rows added. Clause
+	// 5.4.2 also counts the 1% that roll back.
+	TpmC      float64 `json:"tpmC"`
+	NewOrders int64   `json:"new_orders"`
+	Window
 }
 
 // Latency summarises one kind of transaction, retries included.

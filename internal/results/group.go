@@ -3,10 +3,12 @@ package results
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"harness/internal/dataset"
 	"harness/internal/outlier"
+	"harness/internal/quantity"
 	"harness/internal/record"
 )
 
@@ -28,8 +30,12 @@ type Group struct {
 	// brief says that some run was too short for the host's CPU ticks to mean anything.
 	brief bool
 	// sound is the runs without a fault.
-	sound   []soundRun
-	elapsed time.Duration
+	sound []soundRun
+	// saturated has the utilisation of each run that did not keep up. Those are not among the faults.
+	saturated []soundRun
+	// staleSaturated counts those that were set aside for drift.
+	staleSaturated int
+	elapsed        time.Duration
 	// warm says that one of those runs was not its boot's first.
 	warm bool
 
@@ -44,9 +50,10 @@ type Group struct {
 // soundRun is what a group keeps of a run without a fault.
 type soundRun struct {
 	measurement
-	signals outlier.Observation
-	number  int
-	host    string
+	signals     outlier.Observation
+	utilisation quantity.Fraction
+	number      int
+	host        string
 	// stale is why the run was set aside when its host drifted, and rejection why it is not accepted. Each may be "".
 	stale, rejection string
 }
@@ -58,7 +65,7 @@ func (g *Group) Config() dataset.Config { return g.config }
 func (g *Group) Key() string { return g.key }
 
 // Runs counts those that have used up a repeat, which is all but the ignored faults.
-func (g *Group) Runs() int { return g.faults + len(g.sound) }
+func (g *Group) Runs() int { return g.faults + len(g.sound) + len(g.saturated) + g.staleSaturated }
 
 // Noise is the relative deviation between the accepted runs. It is false where they cannot show one.
 func (g *Group) Noise() (float64, bool) {
@@ -78,11 +85,13 @@ func (g *Group) HasSeed(seed uint64) bool { return g.seeds[seed] }
 func (g *Group) Wanted() int { return g.wanted }
 
 // Abandoned says that the configuration was given up with no accepted run.
-func (g *Group) Abandoned() bool { return g.sample.Runs == 0 && g.wanted == 0 && !g.Forgotten() }
+func (g *Group) Abandoned() bool {
+	return g.sample.Runs == 0 && g.wanted == 0 && !g.Forgotten() && !g.Saturated()
+}
 
 // Forgotten says that every sound run was set aside for drift, which leaves the configuration as if it had none.
 func (g *Group) Forgotten() bool {
-	return len(g.sound) > 0 && len(g.current()) == 0 && !g.failing()
+	return len(g.sound)+g.staleSaturated > 0 && len(g.current()) == 0 && !g.failing() && len(g.saturated) == 0
 }
 
 // Repeatable says that the configuration has a sample, and that a model may choose to run it again.
@@ -104,6 +113,9 @@ func (g *Group) current() (indexes []int) {
 }
 
 func (g *Group) setAside(drift record.Drift) {
+	before := len(g.saturated)
+	g.saturated = slices.DeleteFunc(g.saturated, func(run soundRun) bool { return run.host == drift.Host && run.number < drift.Before })
+	g.staleSaturated += before - len(g.saturated)
 	for i, run := range g.sound {
 		if run.stale == "" && run.host == drift.Host && run.number < drift.Before {
 			g.sound[i].stale = fmt.Sprintf("drift: the host's results moved by %+.0f%% before run %d", drift.Change.Percent(), drift.Before)
@@ -132,6 +144,13 @@ func (g *Group) judge(repeats record.Repeats, disturbed func(outlier.Observation
 	for k, reason := range outlier.Filter(observations) {
 		g.sound[current[k]].rejection = reason
 	}
+	if g.Saturated() {
+		for _, i := range current {
+			g.sound[i].rejection = "the configuration is saturated in other runs"
+		}
+		g.sample, g.wanted, g.repeatable, g.imprecise = dataset.Sample{}, max(0, repeats.Min-g.Runs()), false, false
+		return
+	}
 	var accepted acceptedRuns
 	for _, run := range g.sound {
 		if run.rejection == "" {
@@ -142,7 +161,7 @@ func (g *Group) judge(repeats record.Repeats, disturbed func(outlier.Observation
 	if repeats.ByModel {
 		g.wanted = 0
 		// One run has no others for the filter to compare it with, so a disturbed one gets a second.
-		needsRun := len(g.sound) == 0 || len(current) == 1 && disturbed(observations[0])
+		needsRun := len(g.sound)+g.staleSaturated == 0 || len(current) == 1 && disturbed(observations[0])
 		if needsRun && !g.failing() {
 			g.wanted = 1
 		}

@@ -62,8 +62,8 @@ type FaultStreaks map[string]int
 func (f FaultStreaks) Extend(s *Set, run record.Run) int {
 	group := s.byKey[run.Config.Key()]
 	switch {
-	case run.Fault == nil, run.Fault.Kind == record.NoSteadyMean:
-		// An unsteady run is the workload's doing, on a host that works.
+	case run.Fault == nil, run.Fault.Kind == record.NoSteadyMean, run.Fault.Kind == record.Saturated:
+		// An unsteady or saturated run is the workload's doing, on a host that works.
 		f[run.Host], f[""] = 0, 0
 	case len(group.sound) > 0 || group.faults == 1:
 		// A configuration that has only ever failed counts once, as the fault may be its own.

@@ -2,9 +2,12 @@ package results
 
 import (
 	"errors"
+	"maps"
 	"testing"
+	"time"
 
 	"harness/internal/dataset"
+	"harness/internal/quantity"
 	"harness/internal/record"
 )
 
@@ -117,5 +120,27 @@ func TestAHostKeepsItsGuests(t *testing.T) {
 	otherHost, same, changed := s.GuestsChanged(run("b", "second")), s.GuestsChanged(run("a", "first")), s.GuestsChanged(run("a", "second"))
 	if otherHost || same || !changed {
 		t.Error(otherHost, same, changed)
+	}
+}
+
+func TestASampleHasItsMeanUseInItsParametersUnits(t *testing.T) {
+	run := func(cores quantity.Cores) record.Run {
+		return record.Run{
+			Config: dataset.Config{"db.io_read": dataset.Number(8)}, Metrics: map[string]float64{metric: 1},
+			Use: record.Use{Span: time.Second, CPU: 9}, Domains: map[string]record.Use{"db": {CPU: cores, Read: quantity.Bandwidth(4 * quantity.MiB)}},
+		}
+	}
+	if got := replay(t, rules(2, 2), run(0.25), run(0.75)).Samples()[0].Use; !maps.Equal(got, dataset.Use{"db.cpu": 0.5, "db.io_read": 4}) {
+		t.Error(got)
+	}
+}
+
+func TestOneSaturatedRunInThreeLeavesNoSample(t *testing.T) {
+	runs := []record.Run{faulty(1, record.Saturated), sound(1, 10), sound(1, 10), sound(1, 10)}
+	for count, samples := range map[int]int{1: 0, 3: 0, 4: 1} {
+		s := replay(t, rules(3, 9), runs[:count]...)
+		if p := s.Progress(1); len(s.Samples()) != samples || p.SaturatedConfigurations != 1-samples || p.Abandoned+p.Failed > 0 {
+			t.Errorf("%d runs: %+v", count, p)
+		}
 	}
 }

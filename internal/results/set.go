@@ -123,6 +123,13 @@ func (s *Set) enter(run record.Run) *Group {
 }
 
 func (s *Set) enterFault(group *Group, run record.Run) {
+	if run.Fault.Kind == record.Saturated {
+		group.saturated = append(group.saturated, soundRun{
+			measurement: measurementOf(run, s.rules.Metric), utilisation: run.Utilisation, number: s.totals.Runs, host: s.hostKey(run.Host),
+		})
+		s.totals.Saturated++
+		return
+	}
 	ignored := s.rules.Ignored
 	if s.totals.Runs > ignored.IgnoredThrough && !slices.Contains(ignored.Dismissed, run.Host) {
 		group.faults++
@@ -155,7 +162,8 @@ func (s *Set) enterSound(group *Group, run record.Run) {
 		Others:     quantity.Fraction(run.Use.OtherCPU) / quantity.Fraction(s.rules.Cores),
 	}
 	group.sound = append(group.sound, soundRun{
-		measurement: measurementOf(run, s.rules.Metric), signals: signals, number: s.totals.Runs, host: s.hostKey(run.Host),
+		measurement: measurementOf(run, s.rules.Metric), signals: signals, utilisation: run.Utilisation,
+		number: s.totals.Runs, host: s.hostKey(run.Host),
 	})
 	if !group.brief {
 		s.quietest = min(s.quietest, signals.Others)
@@ -211,6 +219,8 @@ func (s *Set) Progress(planned int) record.Progress {
 		switch {
 		case group.sample.Runs > 0:
 			p.Samples++
+		case group.Saturated():
+			p.SaturatedConfigurations++
 		case group.Abandoned():
 			p.Abandoned++
 		}

@@ -12,11 +12,12 @@ type RunStatus string
 
 // Only accepted runs reach a sample.
 const (
-	Accepted RunStatus = "accepted"
-	Outlier  RunStatus = "outlier"
-	Unsteady RunStatus = "unsteady"
-	Invalid  RunStatus = "invalid"
-	Failed   RunStatus = "failed"
+	Accepted  RunStatus = "accepted"
+	Outlier   RunStatus = "outlier"
+	Unsteady  RunStatus = "unsteady"
+	Saturated RunStatus = "saturated"
+	Invalid   RunStatus = "invalid"
+	Failed    RunStatus = "failed"
 )
 
 func faultStatus(fault *record.Fault) RunStatus {
@@ -25,6 +26,8 @@ func faultStatus(fault *record.Fault) RunStatus {
 		return Invalid
 	case record.NoSteadyMean:
 		return Unsteady
+	case record.Saturated:
+		return Saturated
 	default:
 		return Failed
 	}

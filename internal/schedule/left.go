@@ -34,7 +34,7 @@ func (s Spec) runsToLastSample(done *results.Set, p record.Progress) int {
 	repeats := done.Rules().Repeats
 	switch {
 	case repeats.ByModel:
-		unmeasured := max(0, s.MaxSamples()-p.Samples-p.Abandoned)
+		unmeasured := max(0, s.MaxSamples()-p.Samples-p.Abandoned-p.SaturatedConfigurations)
 		each := (float64(runsSinceDrift(p)) + guessWeight*s.runsEach(repeats)) / float64(p.Samples+guessWeight)
 		return max(1, int(math.Round(float64(unmeasured)*each)))
 	case repeats.Adaptive():

@@ -34,7 +34,7 @@ func (c chooser) nextInSequence() (Decision, error) {
 	switch {
 	case advice.Stop == record.TargetMet, advice.Stop == record.Plateau:
 		decision.Stop = advice.Stop
-	case len(candidates) == 0:
+	case len(candidates) == 0, c.spec.Strategy.Modeled() && advice.Stop == record.AllMeasured:
 		decision.Stop = record.AllMeasured
 	case c.samplesLeft() <= 0:
 		decision.Stop = record.SampleBudget
@@ -49,12 +49,13 @@ func (c chooser) nextInSequence() (Decision, error) {
 func (c chooser) advise(choices study.Choices, pending []dataset.Config) (study.Advice, error) {
 	spec := c.spec
 	current, err := study.New(study.Data{
-		Target:  dataset.Dataset{Name: spec.Name, Params: spec.Space.Names(), Metric: c.done.Rules().Metric, Samples: c.done.Samples()},
-		Space:   spec.Configs,
-		Levels:  spec.Space,
-		Failed:  dataset.Without(c.done.Abandoned(), pending),
-		Pending: pending,
-		Legacy:  spec.Legacy,
+		Target:       dataset.Dataset{Name: spec.Name, Params: spec.Space.Names(), Metric: c.done.Rules().Metric, Samples: c.done.Samples()},
+		Space:        spec.Configs,
+		Levels:       spec.Space,
+		Failed:       dataset.Without(c.done.Abandoned(), pending),
+		Pending:      pending,
+		Utilisations: c.done.Utilisations(),
+		Legacy:       spec.Legacy,
 	}, spec.Recipe)
 	if err != nil {
 		return study.Advice{}, err

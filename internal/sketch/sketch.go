@@ -11,7 +11,7 @@ import (
 
 // Run is the traces of one run. Those that it lacks are empty.
 type Run struct {
-	// Warmup and Orders are New-Orders a second, before and in the measuring window.
+	// Warmup and Orders are commits a second, before and in the measuring window.
 	Warmup Series `json:"warmup_orders,omitzero"`
 	Orders Series `json:"orders,omitzero"`
 	// CPU is the workload's, and OtherCPU that of all but the workload and the harness.
@@ -68,6 +68,9 @@ func Of(detail record.Detail) Run {
 	}
 	if detail.TPCC != nil {
 		run.Orders = column(detail.TPCC.Series, count)
+	}
+	if detail.Load != nil {
+		run.Orders = column(detail.Load.Series, count)
 	}
 	return run
 }

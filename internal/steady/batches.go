@@ -32,14 +32,15 @@ func stretchesBetween(bounds []Reading) (all stretches) {
 	return all
 }
 
-// split needs more readings than there are batches.
-func split(readings []Reading) stretches {
-	var bounds []Reading
+// batchBounds needs more readings than there are batches.
+func batchBounds(readings []Reading) (bounds []Reading) {
 	for i := range batches + 1 {
 		bounds = append(bounds, readings[i*(len(readings)-1)/batches])
 	}
-	return stretchesBetween(bounds)
+	return bounds
 }
+
+func split(readings []Reading) stretches { return stretchesBetween(batchBounds(readings)) }
 
 func (all stretches) whole() (total stretch) {
 	for _, s := range all {
@@ -60,29 +61,33 @@ func (all stretches) rates() (rates []float64) {
 func (all stretches) imprecision(b bar) string {
 	whole := all.whole()
 	if whole.commits < b.commits {
-		return fmt.Sprintf("%d New-Orders in %v are too few to show a steady rate", whole.commits, whole.span.Round(time.Second))
+		return fmt.Sprintf("%d commits in %v are too few to show a steady rate", whole.commits, whole.span.Round(time.Second))
 	}
 	if stdErr := stat.StdErr(stat.StdDev(all.rates(), nil), float64(len(all))); stdErr > float64(b.stdErr)*whole.rate() {
-		return fmt.Sprintf("New-Orders a second moved through %.1f", all.rates())
+		return fmt.Sprintf("commits a second moved through %.1f", all.rates())
 	}
 	return ""
 }
 
 // trend says how the two halves differ, if that is by more than both the tolerance and their noise.
 func (all stretches) trend(tolerance quantity.Fraction) string {
-	const deviations = 2.5
 	half := len(all) / 2
 	early, late := all[:half].whole().rate(), all[half:].whole().rate()
-	// Differences between neighbours measure the noise, and hardly see a trend.
-	var squares float64
-	for i, s := range all[1:] {
-		squares += math.Pow(s.rate()-all[i].rate(), 2)
-	}
-	noise := math.Sqrt(squares / float64(2*(len(all)-1)) * 2 / float64(half))
-	if math.Abs(late-early) > max(float64(tolerance)*all.whole().rate(), deviations*noise) {
-		return fmt.Sprintf("New-Orders a second went from %.1f in the first half to %.1f in the second", early, late)
+	if math.Abs(late-early) > max(float64(tolerance)*all.whole().rate(), noiseOfHalves(all.rates())) {
+		return fmt.Sprintf("commits a second went from %.1f in the first half to %.1f in the second", early, late)
 	}
 	return ""
+}
+
+// noiseOfHalves is the most by which noise alone is likely to set apart the means of a series' two halves.
+func noiseOfHalves(series []float64) float64 {
+	const deviations = 2.5
+	// Differences between neighbours measure the noise, and hardly see a trend.
+	var squares float64
+	for i, value := range series[1:] {
+		squares += (value - series[i]) * (value - series[i])
+	}
+	return deviations * math.Sqrt(squares/float64(2*(len(series)-1))*2/float64(len(series)/2))
 }
 
 // startsOtherwise says whether the first quarter is unlike all that follows, as the end of a warm-up would be.

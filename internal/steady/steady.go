@@ -36,7 +36,7 @@ func Drift(series []int64, tolerance quantity.Fraction) string {
 	allowed := max(float64(tolerance), countingNoise(total/float64(parts)))
 	for _, m := range means {
 		if math.Abs(m-mean) > allowed*mean {
-			return fmt.Sprintf("New-Orders a second moved through %.1f", means)
+			return fmt.Sprintf("commits a second moved through %.1f", means)
 		}
 	}
 	return ""
@@ -45,7 +45,7 @@ func Drift(series []int64, tolerance quantity.Fraction) string {
 // Sparse says why a count is too small to pin a rate within the tolerance, or "" if it is not.
 func Sparse(count int64, tolerance quantity.Fraction) string {
 	if countingNoise(float64(count)) > float64(tolerance) {
-		return fmt.Sprintf("%d New-Orders are too few to show a steady rate", count)
+		return fmt.Sprintf("%d commits are too few to show a steady rate", count)
 	}
 	return ""
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
+
 	"harness/internal/quantity"
 )
 
@@ -16,6 +18,7 @@ type Reading struct {
 	// Written is what has passed the write limit, and Logged what has gone into the redo log.
 	Written, Logged quantity.Bytes
 	Debt            Debt
+	Queue           Queue
 }
 
 // WritesBetween is the span between two readings, under a limit.
@@ -43,6 +46,9 @@ const (
 	interval = 2 * time.Second
 	// ShortestWindow holds one interval for each batch.
 	ShortestWindow = batches * interval
+
+	// Parts is how many a fixed window of an open loop is cut into.
+	Parts = batches
 
 	// The redo log is full from fullLog of its size, and can fill again once it is under emptyLog.
 	fullLog, emptyLog = 0.8, 0.5
@@ -109,9 +115,9 @@ func (w *Window) Observe(r Reading) Step {
 		return Close
 	case filled && len(w.fills) == 1:
 		return w.reopen()
-	case filled && w.coversCycles(), w.outlastsWhatItDropped() && w.doubtAsFlat(precise) == "":
+	case filled && w.coversCycles() && w.queueDoubt(usable) == "", w.outlastsWhatItDropped() && w.doubtAsFlat(precise) == "":
 		return Close
-	case !w.logBinds && w.left() > w.longest/2 && len(w.readings) > batches && split(w.readings).startsOtherwise():
+	case !w.logBinds && w.left() > w.longest/2 && len(w.readings) > batches && (split(w.readings).startsOtherwise() || w.latencyStartsOtherwise()):
 		return w.reopen()
 	}
 	return Continue
@@ -189,5 +195,28 @@ func (w *Window) doubtAsFlat(b bar) string {
 		return fmt.Sprintf("a window of %v is too short to show a steady rate", last.At.Sub(first.At).Round(time.Second))
 	}
 	parts := split(w.readings)
-	return cmp.Or(parts.imprecision(b), parts.trend(2*b.stdErr))
+	return cmp.Or(parts.imprecision(b), parts.trend(2*b.stdErr), w.queueDoubt(b))
+}
+
+// hasLatency says that the window is of an open loop, and has kept up so far.
+func (w *Window) hasLatency() bool {
+	q := w.last().Queue
+	return q.Rate > 0 && !q.Saturated(w.last().At.Sub(w.readings[0].At))
+}
+
+// queueDoubt says why an open loop has neither shown itself to be saturated nor given a steady latency.
+func (w *Window) queueDoubt(b bar) string {
+	if !w.hasLatency() || len(w.readings) <= batches {
+		return ""
+	}
+	return latencyDoubt(batchBounds(w.readings), b)
+}
+
+// latencyStartsOtherwise is for a cache that went on warming in the first quarter, which an open loop's throughput does not show.
+func (w *Window) latencyStartsOtherwise() bool {
+	const tolerance = 0.3
+	means := typicalLatencies(batchBounds(w.readings))
+	head, rest := means[:batches/4], means[batches/4:]
+	mean, deviation := stat.MeanStdDev(rest, nil)
+	return w.hasLatency() && slices.Min(head) > mean+max(tolerance*mean, 4*deviation)
 }

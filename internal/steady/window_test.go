@@ -132,13 +132,13 @@ func TestWindowFindsTheLongRunMean(t *testing.T) {
 
 func TestWindowDoubtsWhatItCannotMeasure(t *testing.T) {
 	for want, s := range map[string]server{
-		"0 New-Orders in 2m0s are too few": flat(0),
-		"are too few":                      flat(0.1),
-		"did not go round":                 checkpointing(45, 500, 10),
+		"0 commits in 2m0s are too few": flat(0),
+		"are too few":                   flat(0.1),
+		"did not go round":              checkpointing(45, 500, 10),
 		"will fill in about": func(second float64) (float64, Debt) {
 			return 100, Debt{Age: quantity.Bytes(second) * 3 * mib / 2, MaxAge: 10 * logSize, Dirty: 200 * mib}
 		},
-		"New-Orders a second": withoutDebt(func(second float64) float64 { return 1000 * math.Exp(-second/40) }),
+		"commits a second": withoutDebt(func(second float64) float64 { return 1000 * math.Exp(-second/40) }),
 	} {
 		for seed := range uint64(20) {
 			if got := measure(s, seed, 2*time.Minute); !strings.Contains(got.doubt, want) || got.took != 2*time.Minute {

@@ -17,6 +17,12 @@ const UnsteadyColumn = "unsteady_runs"
 // measured. It names the configuration that each of those was taken from.
 const BorrowedColumn = "borrowed_from"
 
+// Saturated stands in place of the metric, or as a run's status, where the arrival rate was not kept up with.
+const Saturated = "saturated"
+
+// IntervalSuffix follows a metric's name in that of its ci95 column, where several metrics stand side by side.
+const IntervalSuffix = "_ci95"
+
 // isMetricName knows the names that people give to what they measured.
 func isMetricName(name string) bool {
 	return slices.Contains([]string{
@@ -63,6 +69,9 @@ func (t *Table) printedMetric() int {
 		}
 	}
 	for i := 1; i+2 < len(names); i++ {
+		if names[i+1] == names[i]+IntervalSuffix && names[len(names)-1] == "runs" {
+			return i
+		}
 		switch [2]string(names[i+1:]) {
 		case [2]string{"status", "cpu_used"}:
 			return i
@@ -179,7 +188,7 @@ func (r *reader) candidates(metric *column, rows []int) []*column {
 				empty++
 			}
 		}
-		if c != metric && c != r.status() && !isSummaryName(c.name) && !isLabelName(c.name) && 2*empty <= len(rows) {
+		if c != metric && c != r.status() && !isSummaryName(c.name) && !isLabelName(c.name) && dataset.Index(r.OtherMetrics, c.name) < 0 && 2*empty <= len(rows) {
 			candidates = append(candidates, c)
 		}
 	}

@@ -50,5 +50,10 @@ func parseJSON(text []byte) (*Table, error) {
 		}
 		data.Samples = append(data.Samples, sample)
 	}
+	for i, config := range data.Saturated {
+		if slices.ContainsFunc(data.Params, func(name string) bool { _, found := config[name]; return !found }) {
+			return nil, fmt.Errorf("saturated configuration %d lacks a parameter; give it a level of each", i+1)
+		}
+	}
 	return Tabulate(data), nil
 }

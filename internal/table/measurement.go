@@ -17,7 +17,7 @@ import (
 func (t *Table) statusColumn() *column {
 	c := t.lookup("status")
 	if c == nil || c.values != nil || slices.ContainsFunc(c.cells, func(cell string) bool {
-		return !isAccepted(cell) && !slices.Contains([]string{"outlier", "unsteady", "invalid", "failed", "error", "timeout", ""}, strings.ToLower(cell))
+		return !isAccepted(cell) && !slices.Contains([]string{"outlier", "unsteady", Saturated, "invalid", "failed", "error", "timeout", ""}, strings.ToLower(cell))
 	}) || len(c.cells) > 0 && filled(c.cells) == 0 {
 		return nil
 	}
@@ -34,6 +34,18 @@ func (t *Table) borrowed() func(row int) bool {
 	return func(row int) bool {
 		return t.samples != nil && t.samples[row].BorrowedFrom != nil || c != nil && !isMissing(c.cells[row])
 	}
+}
+
+// splitSaturated sets apart the rows of configurations, or of runs, that did not keep up.
+func (r *reader) splitSaturated(metric *column, selected []int) (saturated, rest []int) {
+	for _, row := range selected {
+		if status := r.status(); metric.cells[row] == Saturated || status != nil && status.cells[row] == Saturated {
+			saturated = append(saturated, row)
+		} else {
+			rest = append(rest, row)
+		}
+	}
+	return saturated, rest
 }
 
 // measured returns the rows whose metric counts, and warns of the others.
@@ -89,6 +101,8 @@ func (r *reader) measurements(metric *column, params []*column, rows []int) ([]d
 	var ci95, runs, low, high *column
 	if metric == r.predicted() {
 		low, high = r.lookup("low"), r.lookup("high")
+	} else if own := r.lookup(metric.name + IntervalSuffix); own != nil && r.printedMetric() >= 0 {
+		ci95, runs = own, r.lookup("runs")
 	} else if r.describesMetric(metric, params) {
 		ci95, runs = r.lookup("ci95"), r.lookup("runs")
 	}

@@ -23,6 +23,8 @@ var (
 type ReadOptions struct {
 	Metric string
 	Params []string
+	// OtherMetrics are columns that are not read, and are no parameters.
+	OtherMetrics []string
 	// Where keeps the rows that meet a condition on every column named.
 	Where   []Condition
 	Decimal quantity.DecimalMark
@@ -133,12 +135,13 @@ func (r *reader) read() (Reading, error) {
 	if err != nil {
 		return Reading{}, err
 	}
-	rows := r.measured(metric, selected)
+	saturated, rest := r.splitSaturated(metric, selected)
+	rows := r.measured(metric, rest)
 	params, names, err := r.chooseParams(metric, rows)
 	if err != nil {
 		return Reading{}, err
 	}
-	configs, index, err := r.configs(params, names, rows)
+	configs, index, err := r.configs(params, names, slices.Concat(rows, saturated))
 	if err != nil {
 		return Reading{}, err
 	}
@@ -147,7 +150,7 @@ func (r *reader) read() (Reading, error) {
 		return Reading{}, err
 	}
 	reading := Reading{
-		Dataset: dataset.Dataset{Name: r.name, Params: names, Metric: cmp.Or(r.Metric, metric.name), Samples: make([]dataset.Sample, len(configs))},
+		Dataset: dataset.Dataset{Name: r.name, Params: names, Metric: cmp.Or(r.Metric, metric.name), Samples: make([]dataset.Sample, 0, len(configs))},
 		Rows:    len(rows), Skipped: len(selected) - len(rows), Warnings: r.warnings,
 	}
 	repeats := make([][]dataset.Sample, len(configs))
@@ -158,7 +161,11 @@ func (r *reader) read() (Reading, error) {
 	}
 	reading.Mean = sum / float64(max(len(rows), 1))
 	for i, config := range configs {
-		reading.Dataset.Samples[i] = combineRepeats(config, repeats[i])
+		if len(repeats[i]) == 0 {
+			reading.Dataset.Saturated = append(reading.Dataset.Saturated, config)
+		} else {
+			reading.Dataset.Samples = append(reading.Dataset.Samples, combineRepeats(config, repeats[i]))
+		}
 	}
 	return reading, nil
 }

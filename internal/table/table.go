@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"harness/internal/cause"
 	"harness/internal/dataset"
@@ -74,6 +75,10 @@ func parse(r io.Reader) (*Table, error) {
 // Tabulate makes a table of a dataset, so that it can be renamed, filtered and
 // read as a file can.
 func Tabulate(data dataset.Dataset) *Table {
+	measured := len(data.Samples)
+	for _, config := range data.Saturated {
+		data.Samples = append(slices.Clip(data.Samples), dataset.Sample{Config: config})
+	}
 	table := &Table{name: data.Name, samples: data.Samples}
 	for _, name := range data.Params {
 		c := &column{name: name, values: make([]dataset.Value, len(data.Samples))}
@@ -86,6 +91,9 @@ func Tabulate(data dataset.Dataset) *Table {
 	metric := &column{name: data.Metric}
 	for i, sample := range data.Samples {
 		metric.cells = append(metric.cells, dataset.FormatNumber(sample.Mean))
+		if i >= measured {
+			metric.cells[i] = Saturated
+		}
 		table.lines = append(table.lines, i+1)
 	}
 	table.columns = append(table.columns, metric)

@@ -3,8 +3,12 @@ package testbed
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -66,13 +70,47 @@ func (d Demand) Loads() []Database {
 	return distinct
 }
 
+// OwnScale begins the scale of data that a user's own files make. Each edit of those gives another snapshot.
+const OwnScale = "own-"
+
+// pruneOwn deletes the snapshots of such data that lie beside some needed ones, but for the newest few.
+func pruneOwn(needed []Snapshot) error {
+	const kept = 3
+	dir := filepath.Dir(string(needed[0]))
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	made := map[string]time.Time{}
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if info, err := entry.Info(); err == nil && strings.Contains(entry.Name(), "-"+OwnScale) && !slices.Contains(needed, Snapshot(path)) {
+			made[path] = info.ModTime()
+		}
+	}
+	newestFirst := slices.SortedFunc(maps.Keys(made), func(a, b string) int { return made[b].Compare(made[a]) })
+	for _, path := range newestFirst[min(kept, len(made)):] {
+		// It loses its name first, so that a crash leaves no part of it to pass for the whole.
+		aside := filepath.Join(dir, "discarded")
+		err = errors.Join(err, os.RemoveAll(aside), os.Rename(path, aside), os.RemoveAll(aside))
+	}
+	return err
+}
+
 // LoadMissing loads each database that has no snapshot yet, and calls loading before it does.
 func (d Demand) LoadMissing(ctx context.Context, snapshot func(Database) Snapshot, loading func(), load func(context.Context, Database) error) error {
+	var needed []Snapshot
+	for _, database := range d.Loads() {
+		needed = append(needed, snapshot(database))
+	}
 	for _, database := range d.Loads() {
 		if snapshot(database).Exists() {
 			continue
 		}
 		loading()
+		if err := pruneOwn(needed); err != nil {
+			return err
+		}
 		if err := load(ctx, database); err != nil {
 			return err
 		}

@@ -89,7 +89,7 @@ type Data struct {
 	// Size and LoadTime are estimates.
 	Size     quantity.Bytes
 	LoadTime time.Duration
-	// Doubling is how many commits add as many rows to its growing tables as were loaded. It is 0 for data that does not grow.
+	// Doubling is how many commits add as many rows to its growing tables as were loaded. It is 0 where that is unknown.
 	Doubling int64
 	// Fill loads the data, unless the database has just that already.
 	Fill func(context.Context, engine.Database) error

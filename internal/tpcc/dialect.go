@@ -80,7 +80,7 @@ type pool struct {
 }
 
 func openPool(ctx context.Context, database engine.Database) (pool, error) {
-	dialect, err := loadDialect(database.Dialect())
+	dialect, err := loadDialect(database.Syntax().Dialect)
 	if err != nil {
 		return pool{}, err
 	}

@@ -32,7 +32,7 @@ func (c Call) Messages(ctx context.Context, database engine.Database, protocol P
 	if err := Prepare(ctx, database, Options{Warehouses: 1, Protocol: protocol}); err != nil {
 		return nil, "", err
 	}
-	dialect, err := loadDialect(database.Dialect())
+	dialect, err := loadDialect(database.Syntax().Dialect)
 	if err != nil {
 		return nil, "", err
 	}

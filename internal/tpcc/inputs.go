@@ -74,7 +74,7 @@ func (in *inputs) next() request {
 	}
 	kind := in.deck[0]
 	in.deck = in.deck[1:]
-	return profiles[kind].draw(in, in.between(1, in.warehouses))
+	return profiles[kind].draw(in, in.Between(1, in.warehouses))
 }
 
 // thinkTime is exponential, cut off at ten times its mean (clause 5.2.5.4).

@@ -1,14 +1,14 @@
 package tpcc
 
 import (
-	"bufio"
-	"bytes"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"harness/internal/populate"
 )
 
 func testInputs(seed uint64, warehouses int) *inputs {
@@ -144,11 +144,9 @@ func TestSeedDecidesInputsAndRows(t *testing.T) {
 	}
 }
 
-func rowsOf(p population, populate func(population, *rowWriter)) string {
-	var text bytes.Buffer
-	out := &rowWriter{out: bufio.NewWriter(&text)}
-	populate(p, out)
-	_ = out.out.Flush()
+func rowsOf(p population, rows func(population, *populate.Rows)) string {
+	var text strings.Builder
+	_, _ = populate.Table{Rows: func(out *populate.Rows) { rows(p, out) }}.Write(&text) // A builder takes any write.
 	return text.String()
 }
 

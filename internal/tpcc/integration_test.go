@@ -63,7 +63,7 @@ func (l loaded) runsMatchRows(t *testing.T) {
 			t.Errorf("%s: orders, payments and deliveries are %v, not %v: %+v", protocol, got, want, result)
 		}
 		// Under READ COMMITTED only a deadlock causes a retry. InnoDB also locks gaps, in no fixed order.
-		if l.Dialect() == "postgres" && result.Retries > 0 {
+		if l.Syntax().Dialect == "postgres" && result.Retries > 0 {
 			t.Errorf("%s: %d deadlocks", protocol, result.Retries)
 		}
 		t.Logf("%s: %d New-Orders, %d rollbacks, %d retries", protocol, result.NewOrders, result.Rollbacks, result.Retries)

@@ -1,16 +1,11 @@
 package tpcc
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"harness/internal/engine"
+	"harness/internal/populate"
 )
 
 // LoadOptions says what to load.
@@ -38,25 +33,14 @@ func Load(ctx context.Context, database engine.Database, options LoadOptions) (i
 	if err := createTables(ctx, db, options.Replace); err != nil {
 		return 0, err
 	}
-	var total atomic.Int64
-	group, groupCtx := errgroup.WithContext(ctx)
-	for _, t := range tables() {
-		group.Go(func() error {
-			rows, err := fill(groupCtx, database, db, t, population{options.Warehouses, options.Seed})
-			if err != nil {
-				return fmt.Errorf("loading %s: %w", t.name, err)
-			}
-			total.Add(rows)
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
+	total, err := populate.Fill(ctx, database, db.DB, population{options.Warehouses, options.Seed}.tables())
+	if err != nil {
 		return 0, err
 	}
 	if err := finishTables(ctx, db); err != nil {
 		return 0, err
 	}
-	return total.Load(), nil
+	return total, nil
 }
 
 // schemaData is what schema.sql and after_load.sql are given.
@@ -107,25 +91,9 @@ func finishTables(ctx context.Context, db pool) error {
 	return nil
 }
 
-// fill generates a table's rows while the server takes them in.
-func fill(ctx context.Context, database engine.Database, db pool, t table, p population) (int64, error) {
-	reader, writer := io.Pipe()
-	out := &rowWriter{out: bufio.NewWriterSize(writer, 64<<10)}
-	generated := make(chan struct{})
-	go func() {
-		defer close(generated)
-		t.populate(p, out)
-		writer.CloseWithError(cmp.Or(out.err, out.out.Flush()))
-	}()
-	err := database.BulkLoad(ctx, db.DB, t.name, reader)
-	reader.Close()
-	<-generated
-	if err != nil {
-		return 0, err
+func (p population) tables() (all []populate.Table) {
+	for _, t := range tables() {
+		all = append(all, populate.Table{Name: t.name, Rows: func(out *populate.Rows) { t.rows(p, out) }})
 	}
-	stored, err := db.count(ctx, "SELECT COUNT(*) FROM "+t.name)
-	if err == nil && stored != out.rows {
-		return 0, fmt.Errorf("the server kept %d of %d rows", stored, out.rows)
-	}
-	return stored, err
+	return all
 }

@@ -1,6 +1,6 @@
 package tpcc
 
-import "math/rand/v2"
+import "harness/internal/populate"
 
 // NURand's constants C (clause 2.1.6). They are fixed, so that every run has
 // the same hot rows. Clause 2.1.6.1 wants the two for last names 65 to 119
@@ -13,26 +13,33 @@ const (
 )
 
 // random draws the specification's distributions from one seeded stream.
-type random struct{ *rand.Rand }
+type random struct{ populate.Random }
 
-func newRandom(seed, stream uint64) random {
-	// Multiplying by 2^64 over the golden ratio keeps neighbouring streams unrelated.
-	return random{rand.New(rand.NewPCG(seed, (stream+1)*0x9e3779b97f4a7c15))}
+func newRandom(seed, stream uint64) random { return random{populate.NewRandom(seed, stream)} }
+
+// brand is I_DATA or S_DATA, a tenth of which hold ORIGINAL.
+func (r random) brand() string {
+	const original = "ORIGINAL"
+	text := []byte(r.Word(26, 50))
+	if r.Percent(10) {
+		copy(text[r.Between(0, len(text)-len(original)):], original)
+	}
+	return string(text)
 }
 
-// between includes both ends.
-func (r random) between(low, high int) int { return low + r.IntN(high-low+1) }
-
-func (r random) percent(chance int) bool { return r.IntN(100) < chance }
+// address is two streets, a city, a state and a zip (clause 4.3.2.7).
+func (r random) address() []string {
+	return []string{r.Word(10, 20), r.Word(10, 20), r.Word(10, 20), r.Symbols(populate.Letters, 2), r.Symbols(populate.Digits, 4) + "11111"}
+}
 
 // nonUniform is NURand(A, x, y) of clause 2.1.6.
 func (r random) nonUniform(a, c, x, y int) int {
-	return ((r.between(0, a)|r.between(x, y))+c)%(y-x+1) + x
+	return ((r.Between(0, a)|r.Between(x, y))+c)%(y-x+1) + x
 }
 
 func (r random) item() int     { return r.nonUniform(8191, itemShift, 1, items) }
 func (r random) customer() int { return r.nonUniform(1023, customerShift, 1, customersPerDistrict) }
-func (r random) district() int { return r.between(1, districtsPerWarehouse) }
+func (r random) district() int { return r.Between(1, districtsPerWarehouse) }
 
 // otherWarehouse returns home only if there is no other.
 func (r random) otherWarehouse(home, warehouses int) int {

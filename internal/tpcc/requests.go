@@ -23,7 +23,7 @@ const (
 
 // someCustomer draws a last name 60% of the time, and otherwise a number.
 func (in *inputs) someCustomer() (lookup, int) {
-	if in.percent(60) {
+	if in.Percent(60) {
 		return byName, in.nonUniform(255, lastNameAtRun, 0, 999)
 	}
 	return byNumber, in.customer()
@@ -31,17 +31,17 @@ func (in *inputs) someCustomer() (lookup, int) {
 
 // newOrder draws the input of clause 2.4.1.
 func (in *inputs) newOrder(home int) request {
-	lines, rollsBack := in.between(fewestLines, mostLines), in.percent(1)
+	lines, rollsBack := in.Between(fewestLines, mostLines), in.Percent(1)
 	arguments := append(in.arguments[:0], home, in.district(), in.customer())
 	for line := 1; line <= lines; line++ {
 		item, supplier := in.item(), home
 		if rollsBack && line == lines {
 			item = unusedItem
 		}
-		if in.percent(1) {
+		if in.Percent(1) {
 			supplier = in.otherWarehouse(home, in.warehouses)
 		}
-		arguments = append(arguments, item, supplier, in.between(1, 10))
+		arguments = append(arguments, item, supplier, in.Between(1, 10))
 	}
 	return request{shape: shape{Kind: NewOrder, Lines: lines}, arguments: arguments, rollsBack: rollsBack}
 }
@@ -50,11 +50,11 @@ func (in *inputs) newOrder(home int) request {
 func (in *inputs) payment(home int) request {
 	district := in.district()
 	customerWarehouse, customerDistrict := home, district
-	if in.percent(15) {
+	if in.Percent(15) {
 		customerWarehouse, customerDistrict = in.otherWarehouse(home, in.warehouses), in.district()
 	}
 	by, customer := in.someCustomer()
-	arguments := append(in.arguments[:0], home, district, customerWarehouse, customerDistrict, customer, in.between(100, 500_000))
+	arguments := append(in.arguments[:0], home, district, customerWarehouse, customerDistrict, customer, in.Between(100, 500_000))
 	return request{shape: shape{Kind: Payment, Lookup: by}, arguments: arguments}
 }
 
@@ -66,10 +66,10 @@ func (in *inputs) orderStatus(home int) request {
 
 // delivery draws the input of clause 2.7.1.
 func (in *inputs) delivery(home int) request {
-	return request{shape: shape{Kind: Delivery}, arguments: append(in.arguments[:0], home, in.between(1, 10))}
+	return request{shape: shape{Kind: Delivery}, arguments: append(in.arguments[:0], home, in.Between(1, 10))}
 }
 
 // stockLevel draws the input of clause 2.8.1.
 func (in *inputs) stockLevel(home int) request {
-	return request{shape: shape{Kind: StockLevel}, arguments: append(in.arguments[:0], home, in.district(), in.between(10, 20))}
+	return request{shape: shape{Kind: StockLevel}, arguments: append(in.arguments[:0], home, in.district(), in.Between(10, 20))}
 }

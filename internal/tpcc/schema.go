@@ -1,8 +1,9 @@
 // Package tpcc loads, drives and checks a TPC-C-like database on any engine that
 // has a folder under sql. Clause numbers refer to the TPC-C specification,
-// revision 5.11. Its figures are not audited TPC-C results. From the project it
-// imports only engine and record, and it imports no database driver.
+// revision 5.11. Its figures are not audited TPC-C results. It imports no database driver.
 package tpcc
+
+import "harness/internal/populate"
 
 // Cardinalities, from clause 4.2.2.
 const (
@@ -23,8 +24,8 @@ const DataVersion = 1
 // A table has its layout (clause 1.3) in a dialect's schema.sql, with the
 // columns in the order in which its population (clause 4.3.3.1) writes them.
 type table struct {
-	name     string
-	populate func(population, *rowWriter)
+	name string
+	rows func(population, *populate.Rows)
 }
 
 // tables lists the slowest to load first.

@@ -2,7 +2,6 @@ package tpcc
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -19,38 +18,37 @@ import (
 
 // WorkloadKind is for the table of kinds.
 func WorkloadKind() workload.Kind {
-	return workload.Kind{Name: "tpcc", Mode: workload.Timed, Decode: decode, Parameters: parameter.Readers{
-		dataset.Warehouses: parameter.Count(1, MaxWarehouses), dataset.Connections: parameter.Count(1, MaxConnections),
-	}}
+	return workload.Kind{Name: "tpcc", Mode: workload.Timed, Decode: decode, Parameters: workload.PacingParameters(parameter.Readers{
+		dataset.Warehouses: parameter.Count(1, MaxWarehouses),
+	})}
 }
 
 // Workload is the workload section of an experiment. A parameter takes the place of a field of its name.
-type Workload record.TPCC
+type Workload struct {
+	workload.Pacing
+	Warehouses int
+	Protocol   Protocol
+	ThinkTime  bool
+}
 
 func decode(n section.Node, around workload.Surroundings) workload.Workload {
-	w := Workload(around.Defaults.TPCC)
-	fixed := func(name string, into *int, most int) func(section.Node) {
-		return func(n section.Node) {
-			if slices.Contains(around.Space.Names(), name) {
-				n.Fail("is in space too; remove one of the two")
-			}
-			*into = n.Integer(1, most)
-		}
+	usual := around.Defaults.TPCC
+	w := Workload{Warehouses: usual.Warehouses, Protocol: Protocol(usual.Protocol), ThinkTime: usual.ThinkTime}
+	n.Read(w.Fields(around, section.Fields{
+		dataset.Warehouses: around.Count(dataset.Warehouses, &w.Warehouses, 1, MaxWarehouses),
+		"think_time":       func(n section.Node) { w.ThinkTime = n.Flag() },
+		"protocol":         func(n section.Node) { w.Protocol = section.Parsed(n, ParseProtocol) },
+	}))
+	if w.ThinkTime && (w.Rate > 0 || slices.Contains(around.Space.Names(), dataset.ArrivalRate)) {
+		n.Get("think_time").Fail("and rate both set the pace; remove one of the two")
 	}
-	n.Read(section.Fields{
-		"kind":              func(section.Node) {},
-		dataset.Warehouses:  fixed(dataset.Warehouses, &w.Warehouses, MaxWarehouses),
-		dataset.Connections: fixed(dataset.Connections, &w.Connections, MaxConnections),
-		"think_time":        func(n section.Node) { w.ThinkTime = n.Flag() },
-		"protocol":          func(n section.Node) { w.Protocol = string(section.Parsed(n, ParseProtocol)) },
-	})
 	return w
 }
 
 // Metrics has the latencies of New-Order.
 func (Workload) Metrics() []dataset.Metric {
 	metrics := []dataset.Metric{{Name: workload.TpmC, Direction: dataset.Higher}}
-	for _, name := range []string{workload.LatencyP50, workload.LatencyP95, workload.LatencyP99, workload.PoolMissRatio, workload.PageLatency} {
+	for _, name := range []string{workload.LatencyP50, workload.LatencyP95, workload.LatencyP99, workload.PoolMissRatio, workload.PageLatency, workload.LatencyMean} {
 		metrics = append(metrics, dataset.Metric{Name: name, Direction: dataset.Lower})
 	}
 	return metrics
@@ -59,14 +57,11 @@ func (Workload) Metrics() []dataset.Metric {
 func (Workload) Files() workload.Files { return workload.Files{} }
 
 func (w Workload) options(config dataset.Config) Options {
-	options := Options{Warehouses: w.Warehouses, Connections: w.Connections, Protocol: Protocol(w.Protocol), ThinkTime: w.ThinkTime}
-	if level, varies := config[dataset.Warehouses]; varies {
-		options.Warehouses = int(level.Float())
+	pacing := w.At(config)
+	return Options{
+		Warehouses:  workload.CountAt(config, dataset.Warehouses, w.Warehouses),
+		Connections: pacing.Connections, Rate: pacing.Rate, Protocol: w.Protocol, ThinkTime: w.ThinkTime,
 	}
-	if level, varies := config[dataset.Connections]; varies {
-		options.Connections = int(level.Float())
-	}
-	return options
 }
 
 func (w Workload) Database(config dataset.Config) (workload.Database, bool) {
@@ -99,38 +94,21 @@ func (w Workload) Connect(ctx context.Context, system testbed.System, trial work
 	if err := Prepare(ctx, database, options); err != nil {
 		return nil, err
 	}
-	driver, err := Connect(ctx, database, options)
+	generator, err := Connect(ctx, database, options)
 	if err != nil {
 		return nil, err
 	}
-	return trialDriver{driver, w.ThinkTime}, nil
+	return trialDriver{workload.Generated{Generator: generator, Pauses: w.ThinkTime || options.Rate > 0}}, nil
 }
 
-// A trialDriver is a Driver as a workload.Load.
-type trialDriver struct {
-	*Driver
-	thinks bool
-}
+// A trialDriver reports on New-Orders.
+type trialDriver struct{ workload.Generated }
 
-func (d trialDriver) Window() record.Transactions { return d.Result() }
-func (d trialDriver) Commits() int64              { return d.NewOrders() }
-func (d trialDriver) Idle() bool                  { return d.thinks && !d.Stalled() }
+func (trialDriver) Throughput() string { return workload.TpmC }
 
-// Close waits for nothing: a sound trial has stopped the driver already.
-func (d trialDriver) Close(cause error) error {
-	err := d.Stop(0)
-	if errors.Is(cause, workload.ErrFailed) {
-		return err
-	}
-	return cause
-}
-
-func (trialDriver) Metrics(window record.Transactions) map[string]float64 {
-	metrics := map[string]float64{workload.TpmC: window.TpmC}
-	if latency := window.Latencies[NewOrder]; latency.Count > 0 {
-		metrics[workload.LatencyP50] = float64(latency.P50)
-		metrics[workload.LatencyP95] = float64(latency.P95)
-		metrics[workload.LatencyP99] = float64(latency.P99)
-	}
-	return metrics
+func (trialDriver) Report(window record.Window) (map[string]float64, record.Detail) {
+	counts := withNewOrders(window)
+	metrics := map[string]float64{workload.TpmC: counts.TpmC}
+	workload.AddLatencies(metrics, "", window.Latencies[NewOrder])
+	return metrics, record.Detail{TPCC: &counts}
 }

@@ -56,6 +56,7 @@ func NewBench(ctx context.Context, machine *testbed.Machine, e *experiment.Exper
 	if err != nil {
 		return nil, err
 	}
+	e = e.WithInputs(workload.Inputs{List: inputs, Open: machine.OpenInput})
 	b := &Bench{
 		machine: machine, experiment: e, host: host, inputs: inputs, identities: machine.Identities(),
 		reported: record.Digests{}, hookFiles: record.Digests{}, releases: map[string]engine.Release{},

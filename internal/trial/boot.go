@@ -105,6 +105,7 @@ func (t *trial) mayKeep(server engine.Server) bool {
 	if !t.request.Lasting {
 		return false
 	}
-	// A page cache under the pool goes on filling from run to run.
-	return t.timing.Start == record.WarmStart || server.AgreesWarm() && t.request.Database.Settings.Cache == engine.NoCache
+	// A page cache under the pool goes on filling from run to run, and data whose age is unknown may have changed in any way.
+	database := t.request.Database
+	return t.timing.Start == record.WarmStart || server.AgreesWarm() && database.Settings.Cache == engine.NoCache && database.Data.Doubling > 0
 }

@@ -43,7 +43,10 @@ func (s *loadSteps) fitCache(growth quantity.Bytes) error {
 	if err != nil {
 		return err
 	}
-	server.Limits.Memory = usage.Memory - usage.Cache + s.unfilledPool() + growth + s.cacheSize()
+	// What the server has taken since it last answered has gone into the pool, and is no longer to come.
+	own := usage.Memory - usage.Cache
+	unfilled := max(0, s.unfilledPool()-max(0, own-(s.last.kernel.Memory-s.last.kernel.Cache)))
+	server.Limits.Memory = own + unfilled + growth + s.cacheSize()
 	return group.Resize(server.Limits.Memory)
 }
 

@@ -94,12 +94,20 @@ func (s *loadSteps) drive(ctx context.Context, phase Phase, span time.Duration) 
 			return workload.ErrFailed
 		case <-time.After(min(time.Second, time.Until(end))):
 		}
-		s.report(Activity{Phase: phase, TpmC: new(float64(s.driver.Commits()-before) / time.Since(since).Minutes())})
+		s.reportRate(phase, float64(s.driver.Commits()-before)/time.Since(since).Seconds())
 		if err := s.fitCache(0); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *loadSteps) reportRate(phase Phase, perSecond float64) {
+	if s.driver.Throughput() == workload.TpmC {
+		s.report(Activity{Phase: phase, TpmC: new(60 * perSecond)})
+	} else {
+		s.report(Activity{Phase: phase, TPS: &perSecond})
+	}
 }
 
 func (s *loadSteps) settle(ctx context.Context) error {
@@ -118,7 +126,7 @@ func (s *loadSteps) measure(ctx context.Context) (collector.Trace, error) {
 	if s.timing.AutoDuration {
 		err = s.driveUntilTrusted(ctx)
 	} else {
-		err = s.drive(ctx, Measuring, s.timing.Duration)
+		err = s.driveFixed(ctx)
 	}
 	if err := cmp.Or(err, s.closeWindow()); err != nil {
 		return collector.Trace{}, err
@@ -140,34 +148,37 @@ func (s *loadSteps) finish(ctx context.Context, trace collector.Trace, proof err
 		return err
 	}
 	s.noteWork()
-	s.result.TPCC, s.result.Metrics = &w.counts, s.driver.Metrics(w.counts)
+	s.noteCounts()
 	// A starved server may have answered too early or too late for its counters to describe the window.
 	after, margin := s.last, w.closed.Sub(w.opened)/10
 	if w.opened.Sub(w.before.at) < margin && atClose.at.Sub(w.closed).Abs() < margin {
 		after = atClose
 		maps.Copy(s.result.Metrics, poolMetrics(w.counts, w.before, after))
 	}
-	unsteady := s.judgeSteadiness(cmp.Or(s.unsettled, s.writes(w.before, after).Unsustainable()))
+	unsteady := s.judgeSteadiness(cmp.Or(s.unsettled, w.doubt, s.writes(w.before, after).Unsustainable()))
 	if w.counts.Errors > 0 {
 		s.result.Warnings = append(s.result.Warnings, record.Warning{
 			Kind: record.Conflicts, Message: fmt.Sprintf("%d transactions were given up after repeated lock conflicts", w.counts.Errors),
 		})
 	}
-	return cmp.Or(s.bypassed(w.before, after), proof, unsteady)
+	limited := driverLimit(s.result.Run, w.lastQueue, w.lastQueue.Since(w.firstQueue.Service), s.cores)
+	return cmp.Or(s.bypassed(w.before, after), proof, limited, s.judgeQueue(), unsteady)
 }
 
-func poolMetrics(window record.Transactions, before, after snapshot) map[string]float64 {
+// noteCounts replaces the metrics with the window's.
+func (s *loadSteps) noteCounts() {
+	metrics, detail := s.driver.Report(s.window.counts)
+	s.result.Metrics, s.result.TPCC, s.result.Load = metrics, detail.TPCC, detail.Load
+}
+
+func poolMetrics(window record.Window, before, after snapshot) map[string]float64 {
 	requests := float64(after.server.PageRequests - before.server.PageRequests)
 	if requests <= 0 || window.Transactions == 0 {
 		return nil
 	}
-	var busy record.Milliseconds
-	for _, latency := range window.Latencies {
-		busy += latency.Mean * record.Milliseconds(latency.Count)
-	}
 	return map[string]float64{
 		workload.PoolMissRatio: float64(after.server.PageMisses-before.server.PageMisses) / requests,
 		// The snapshots lie just outside the window, so both sides are taken as rates.
-		workload.PageLatency: 1000 * float64(busy) / window.Seconds / (requests / after.at.Sub(before.at).Seconds()),
+		workload.PageLatency: 1e6 * window.Busy.Seconds() / window.Seconds / (requests / after.at.Sub(before.at).Seconds()),
 	}
 }

@@ -111,6 +111,22 @@ func bottleneck(limits actuator.Limits, use record.Use) record.Bottleneck {
 	return record.NoBottleneck
 }
 
+// fullest is the greatest share of any limit that a run used.
+func (all actuators) fullest(run record.Run) (share float64) {
+	for _, a := range all {
+		use, own := run.Domains[string(a.Domain)]
+		if !own {
+			use = run.Use
+		}
+		for _, g := range gauges(a.Limits, use) {
+			if g.limit > 0 {
+				share = max(share, g.used/g.limit)
+			}
+		}
+	}
+	return share
+}
+
 // contention warns when the CPU that others left was less than the run could use.
 func contention(promised quantity.Cores, use record.Use, cores int) []record.Warning {
 	left := quantity.Cores(cores) - use.HarnessCPU - use.OtherCPU

@@ -12,6 +12,7 @@ import (
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/testbed"
+	"harness/internal/workload"
 )
 
 // tryServers starts each server, and again with each level that it might refuse or adjust.
@@ -43,12 +44,25 @@ func (b *Bench) tryServers(ctx context.Context, environment *record.Environment)
 		if _, known := b.releases[database.Server]; !known {
 			b.releases[database.Server], releases = server.Release(), append(releases, server.Release().String())
 		}
-		if err := system.Close(ctx, server.Verify(database.Settings)); err != nil {
+		if err := system.Close(ctx, cmp.Or(server.Verify(database.Settings), b.rehearse(ctx, system, config))); err != nil {
 			return err
 		}
 	}
 	environment.Server = cmp.Or(b.Needs.Server, strings.Join(slices.Compact(releases), " and "))
 	return nil
+}
+
+// rehearse has a server read a user's own statements, so that a mistake in one ends the campaign before any trial.
+func (b *Bench) rehearse(ctx context.Context, system testbed.System, config dataset.Config) error {
+	e := b.experiment
+	if _, own := e.Workload.(workload.FileBased); !own {
+		return nil
+	}
+	driver, err := e.Workload.Connect(ctx, system, workload.Trial{Space: e.Space, Config: config, Metric: e.Metric})
+	if err != nil {
+		return err
+	}
+	return driver.Close(nil)
 }
 
 // doubtfulLevels begins with "", which stands for the server itself.

@@ -34,8 +34,9 @@ const (
 // Activity is what a trial is doing now.
 type Activity struct {
 	Phase Phase `json:"phase"`
-	// TpmC is the rate in the last second, while transactions run.
+	// TpmC or TPS, by the workload, is the rate in the last second, while transactions run.
 	TpmC *float64 `json:"tpmC,omitempty"`
+	TPS  *float64 `json:"tps,omitempty"`
 }
 
 // Result is what a trial found.

@@ -14,6 +14,7 @@ import (
 	"harness/internal/process"
 	"harness/internal/quantity"
 	"harness/internal/record"
+	"harness/internal/steady"
 	"harness/internal/testbed"
 	"harness/internal/workload"
 )
@@ -141,11 +142,14 @@ func (fakeLoad) LongestWait() time.Duration { return 0 }
 func (fakeLoad) Idle() bool                 { return false }
 func (fakeLoad) Failed() <-chan struct{}    { return nil }
 
-func (fakeLoad) Window() record.Transactions {
-	return record.Transactions{NewOrders: 900, Series: []int64{900}}
-}
+func (fakeLoad) Pace()                 {}
+func (fakeLoad) Queue() steady.Queue   { return steady.Queue{} }
+func (fakeLoad) Throughput() string    { return workload.TPS }
+func (fakeLoad) Window() record.Window { return record.Window{Series: []int64{900}} }
 
-func (fakeLoad) Metrics(record.Transactions) map[string]float64 { return map[string]float64{"m": 7} }
+func (fakeLoad) Report(record.Window) (map[string]float64, record.Detail) {
+	return map[string]float64{"m": 7}, record.Detail{}
+}
 
 func fakeTrial(mode workload.Mode) (*trial, *fake) {
 	f := &fake{limits: actuator.Limits{CPU: 0.5}, server: &fakeServer{version: "1"}, made: time.Now()}
@@ -156,7 +160,7 @@ func fakeTrial(mode workload.Mode) (*trial, *fake) {
 		keeper: &keeper{timeout: idleTimeout}, writeBound: map[string]bool{},
 	}
 	if mode == workload.Timed {
-		t.workload, t.request.Database = fakeWorkload{driver: fakeLoad{fakeDriver{f}}, fake: f}, &testbed.Database{}
+		t.workload, t.request.Database = fakeWorkload{driver: fakeLoad{fakeDriver{f}}, fake: f}, &testbed.Database{Data: testbed.Data{Doubling: 1e9}}
 	}
 	return t, f
 }

@@ -53,6 +53,7 @@ func (s *loadSteps) warmUp(ctx context.Context) error {
 	if err := s.actuators.limit(); err != nil {
 		return err
 	}
+	s.driver.Pace()
 	s.driver.Start()
 	if err := s.drive(ctx, Warming, s.timing.Warmup); err != nil {
 		return err
@@ -91,6 +92,7 @@ func (s *loadSteps) awaitStillness(ctx context.Context, deadline time.Time) erro
 	if err := s.actuators.limit(); err != nil {
 		return err
 	}
+	s.driver.Pace()
 	still, debt := settleSpan, steady.Writes.Unsustainable
 	if s.timing.AutoDuration {
 		// That window waits for a redo log that is filling, and measures its cycles.

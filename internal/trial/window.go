@@ -14,18 +14,22 @@ import (
 // A window is the span of a load that is measured.
 type window struct {
 	// before is the last snapshot before it opened.
-	before  snapshot
-	opened  time.Time
-	tracing *collector.Collector
+	before     snapshot
+	opened     time.Time
+	tracing    *collector.Collector
+	firstQueue steady.Queue
 
 	// The rest is set when it closes.
-	closed time.Time
-	counts record.Transactions
-	trace  collector.Trace
+	closed    time.Time
+	counts    record.Window
+	lastQueue steady.Queue
+	trace     collector.Trace
 	// idle says that some client was not waiting for the server.
 	idle bool
-	// doubt says why an automatic window found no mean that can be trusted.
+	// doubt says why an automatic window found no mean that can be trusted, or why the latency in a fixed one was not steady.
 	doubt string
+	// unserved says why an open loop's latency would depend on a fixed window's length.
+	unserved string
 }
 
 func (s *loadSteps) openWindow() {
@@ -35,15 +39,32 @@ func (s *loadSteps) openWindow() {
 	}
 	s.window = &window{before: s.last, opened: time.Now()}
 	s.driver.OpenWindow()
+	s.window.firstQueue = s.driver.Queue()
 	s.window.tracing = s.actuators.trace()
 }
 
 func (s *loadSteps) closeWindow() (err error) {
 	w := s.window
-	w.counts, w.idle = s.driver.Window(), s.driver.Idle()
+	w.counts, w.lastQueue, w.idle = s.driver.Window(), s.driver.Queue(), s.driver.Idle()
 	w.trace, err = w.tracing.Stop()
 	w.closed = time.Now()
 	return err
+}
+
+func (s *loadSteps) driveFixed(ctx context.Context) error {
+	w := s.window
+	if w.firstQueue.Rate == 0 {
+		return s.drive(ctx, Measuring, s.timing.Duration)
+	}
+	bounds := []steady.Reading{s.readingNow()}
+	for part := range time.Duration(steady.Parts) {
+		if err := s.drive(ctx, Measuring, time.Until(w.opened.Add((part+1)*s.timing.Duration/steady.Parts))); err != nil {
+			return err
+		}
+		bounds = append(bounds, s.readingNow())
+	}
+	w.unserved, w.doubt = steady.FixedWindow(bounds)
+	return nil
 }
 
 // driveUntilTrusted leaves a window open, which need not be the one that it found.
@@ -74,7 +95,7 @@ func (s *loadSteps) driveUntilTrusted(ctx context.Context) error {
 // readingNow has the driver's count of this moment, since a starved server's last answer may be old.
 func (s *loadSteps) readingNow() steady.Reading {
 	r := s.last.reading()
-	r.At, r.Commits = time.Now(), s.driver.Commits()
+	r.At, r.Commits, r.Queue = time.Now(), s.driver.Commits(), s.driver.Queue()
 	return r
 }
 
@@ -90,11 +111,11 @@ func (s *loadSteps) judgeSteadiness(doubt string) error {
 		}
 		return nil
 	}
-	doubt = cmp.Or(doubt, steady.Drift(w.counts.Series, windowTolerance), steady.Sparse(w.counts.NewOrders, windowTolerance))
+	doubt = cmp.Or(doubt, steady.Drift(w.counts.Series, windowTolerance), steady.Sparse(w.counts.Commits(), windowTolerance))
 	s.result.Steady = new(doubt == "")
 	switch {
-	case w.counts.NewOrders == 0 && w.idle:
-		return unsteady(fmt.Sprintf("no New-Order fell in the window of %v, as the terminals were keying and thinking; use duration: auto", measure.Duration))
+	case w.counts.Commits() == 0 && w.idle:
+		return unsteady(fmt.Sprintf("no commit fell in the window of %v, as the clients were waiting by their own choice; use duration: auto", measure.Duration))
 	case doubt != "":
 		s.result.Warnings = append(s.result.Warnings, record.Warning{Kind: record.Unsteady, Message: doubt})
 	}

@@ -8,10 +8,12 @@ import (
 	"harness/internal/argv"
 	"harness/internal/collector"
 	"harness/internal/dataset"
+	"harness/internal/engine"
 	"harness/internal/parameter"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/section"
+	"harness/internal/steady"
 	"harness/internal/testbed"
 )
 
@@ -21,7 +23,7 @@ type Mode string
 const (
 	// Timed workloads keep a database server busy, through a warm-up and a window. Their drivers are Loads.
 	Timed Mode = "timed"
-	// ToItsEnd workloads run once in a trial. Their drivers are Jobs, and any parameter may be their own.
+	// ToItsEnd workloads run once in a trial. Their drivers are Jobs.
 	ToItsEnd Mode = "to its end"
 )
 
@@ -31,6 +33,8 @@ type Kind struct {
 	Mode Mode
 	// Parameters is the built-in ones that it takes, beyond the testbed's and the server's.
 	Parameters parameter.Readers
+	// OwnParameters says that a parameter of any other name is passed on to the workload.
+	OwnParameters bool
 	// Decode reads the workload section, whose kind key it must pass over.
 	Decode func(section.Node, Surroundings) Workload
 }
@@ -39,8 +43,11 @@ type Kind struct {
 type Surroundings struct {
 	Defaults record.Defaults
 	Space    dataset.Space
+	// Own names the parameters that are not built in.
+	Own      []string
 	Scope    argv.Scope
 	Offer    testbed.Offer
+	Syntaxes []engine.Syntax
 }
 
 // Workload is as its file describes it. It is plain data.
@@ -87,12 +94,15 @@ type Driver interface {
 // Load sends transactions until it is stopped.
 type Load interface {
 	Driver
+	// Start sends as fast as the server answers, until Pace begins the arrivals of an open loop.
 	Start()
+	Pace()
 	// OpenWindow forgets what came before, and Window reports what has come since.
 	OpenWindow()
-	Window() record.Transactions
+	Window() record.Window
 	// Commits counts, since Start, the transactions that its throughput is of.
 	Commits() int64
+	Queue() steady.Queue
 	// Idle says that a client is waiting by its own choice, so the server is not what holds all of them back.
 	Idle() bool
 	// LongestWait is the age of the oldest transaction in flight.
@@ -101,8 +111,10 @@ type Load interface {
 	Failed() <-chan struct{}
 	// Stop waits for the transactions in flight. After the grace period it returns record.ErrHung.
 	Stop(grace time.Duration) error
-	// Metrics is the workload's own, to which the trial adds those of the server's pool.
-	Metrics(record.Transactions) map[string]float64
+	// Throughput names the metric that counts its commits: TpmC or TPS.
+	Throughput() string
+	// Report has the workload's own metrics, to which the trial adds those of the server's pool.
+	Report(record.Window) (map[string]float64, record.Detail)
 }
 
 // Job runs to its end.

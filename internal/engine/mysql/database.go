@@ -9,7 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,7 @@ const (
 	errUnknownDatabase = 1049
 	errLockWaitTimeout = 1205
 	errDeadlock        = 1213
+	errNotPreparable   = 1295
 	errProcedureExists = 1304
 )
 
@@ -56,7 +58,11 @@ func ParseDSN(dsn string) (engine.Database, error) {
 	return database{config}, nil
 }
 
-func (database) Dialect() engine.Dialect { return "mysql" }
+func (Engine) Syntax() engine.Syntax {
+	return engine.Syntax{Dialect: "mysql", BackslashEscapes: true, HashComments: true, Delimiters: true, Backticks: true}
+}
+
+func (database) Syntax() engine.Syntax { return Engine{}.Syntax() }
 
 func (database) Classify(err error) engine.ErrorKind {
 	switch errorNumber(err) {
@@ -99,8 +105,7 @@ func (d database) Create(ctx context.Context) error {
 		return err
 	}
 	defer db.Close()
-	name := "`" + strings.ReplaceAll(d.config.DBName, "`", "``") + "`"
-	if _, err := db.ExecContext(ctx, "CREATE DATABASE IF NOT EXISTS "+name); err != nil {
+	if _, err := db.ExecContext(ctx, "CREATE DATABASE IF NOT EXISTS "+quoteName(d.config.DBName)); err != nil {
 		return fmt.Errorf("cannot create database %s: %w", d.config.DBName, err)
 	}
 	return nil
@@ -155,32 +160,26 @@ func insertRows(ctx context.Context, conn *sql.Conn, table string, rows io.Reade
 	}
 }
 
-func (d database) Dial(ctx context.Context) (engine.Conn, error) {
-	c := &driverConn{}
-	config := d.config.Clone()
-	config.DialFunc = func(ctx context.Context, network, address string) (_ net.Conn, err error) {
-		c.socket, err = new(net.Dialer).DialContext(ctx, network, address)
-		return c.socket, err
-	}
-	connector, err := mysql.NewConnector(config)
+func (d database) Analyze(ctx context.Context) error {
+	db, err := d.Open(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if c.session, err = connector.Connect(ctx); err != nil {
-		return nil, err
+	defer db.Close()
+	engines, err := engine.QueryPairs(ctx, db, `SELECT table_name, engine FROM information_schema.tables
+		WHERE table_schema = DATABASE() AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')`)
+	if err != nil {
+		return err
 	}
-	return c, nil
+	for _, table := range slices.Sorted(maps.Keys(engines)) {
+		if !strings.EqualFold(engines[table], "InnoDB") {
+			return fmt.Errorf("table %s uses %s, which neither buffer_pool nor an IO limit would hold; make it with ENGINE=InnoDB", table, engines[table])
+		}
+		if _, err := db.ExecContext(ctx, "ANALYZE TABLE "+quoteName(table)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-type driverConn struct {
-	session driver.Conn
-	socket  net.Conn
-}
-
-func (c *driverConn) Exec(statements string) error {
-	_, err := c.session.(driver.ExecerContext).ExecContext(context.Background(), statements, nil)
-	return err
-}
-
-func (c *driverConn) Abort() { c.socket.Close() }
-func (c *driverConn) Close() { c.session.Close() }
+func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

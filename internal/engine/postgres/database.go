@@ -79,7 +79,9 @@ func ParseDSN(dsn string) (engine.Database, error) {
 	return database{config}, nil
 }
 
-func (database) Dialect() engine.Dialect { return "postgres" }
+func (Engine) Syntax() engine.Syntax { return engine.Syntax{Dialect: "postgres", DollarQuotes: true} }
+
+func (database) Syntax() engine.Syntax { return Engine{}.Syntax() }
 
 func (database) Classify(err error) engine.ErrorKind {
 	switch reply := serverReply(err); reply.Code {
@@ -170,22 +172,22 @@ func (database) BulkLoad(ctx context.Context, db *sql.DB, table string, rows io.
 	})
 }
 
-func (d database) Dial(ctx context.Context) (engine.Conn, error) {
-	session, err := pgconn.ConnectConfig(ctx, &d.config.Config)
+// Analyze also sets the hint bits, for which the first run's reads would dirty every page.
+func (d database) Analyze(ctx context.Context) error {
+	db, err := d.Open(ctx)
 	if err != nil {
-		return nil, oneAttempt(err)
+		return err
 	}
-	return driverConn{session, session.Conn()}, nil
+	defer db.Close()
+	// A session reports its inserts as it ends. If that came after the VACUUM, autovacuum would take the rows for new.
+	err = engine.Await(ctx, func() (alone bool, _ error) {
+		err := db.QueryRowContext(ctx, `SELECT count(*) = 1 FROM pg_stat_activity
+			WHERE datname = current_database() AND backend_type = 'client backend'`).Scan(&alone)
+		return alone, err
+	})
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, "VACUUM (FREEZE, ANALYZE)")
+	return err
 }
-
-type driverConn struct {
-	session *pgconn.PgConn
-	socket  net.Conn
-}
-
-func (c driverConn) Exec(statements string) error {
-	return c.session.Exec(context.Background(), statements).Close()
-}
-
-func (c driverConn) Abort() { c.socket.Close() }
-func (c driverConn) Close() { c.session.Close(context.Background()) }

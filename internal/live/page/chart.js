@@ -26,17 +26,17 @@ function chart({width, xTitle, xTicks, xText, yTitle, values}, marks) {
     svg("g", {class: "marks"}, marks(x, y, top)));
 }
 
-// throughputChart takes strokes of {series, measuring, points}, whose points are {time, tpmC}.
-function throughputChart(strokes, width) {
+// throughputChart takes strokes of {series, measuring, points}, whose points are {time, rate}.
+function throughputChart(strokes, unit, width) {
   const points = strokes.flatMap(stroke => stroke.points), times = points.map(point => point.time);
   const now = Math.max(...times), age = time => (time - now) / 1000;
   return chart({
     width, xTitle: `seconds before ${clock(now)}`, xTicks: ticks(Math.min(-30, age(Math.min(...times))), 0, width / 90), xText: tick => number(Math.abs(tick)),
-    yTitle: "tpmC", values: points.map(point => point.tpmC),
+    yTitle: unit, values: points.map(point => point.rate),
   }, (x, y) => strokes.map(({series, measuring, points}) => svg("polyline", {
     class: `line series${series} ${measuring ? "" : "aside"}`,
     // A lone point shows only as a line to itself.
-    points: [points[0], ...points].map(point => `${x(age(point.time))},${y(point.tpmC)}`).join(" "),
+    points: [points[0], ...points].map(point => `${x(age(point.time))},${y(point.rate)}`).join(" "),
   })));
 }
 

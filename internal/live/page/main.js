@@ -7,6 +7,7 @@ class Sightings {
   strokes = [];
   runs = [];
   hosts = [];
+  unit = "";
 
   constructor(created) { this.created = created; }
 
@@ -18,7 +19,8 @@ class Sightings {
   add(c, time) {
     if (c.last_run && c.last_run.run !== this.runs.at(-1)?.run) this.runs = [...this.runs, c.last_run].slice(-runsKept);
     for (const trial of trialsOf(c)) {
-      if (trial.tpmC !== undefined) this.addRate(trial, {time, tpmC: trial.tpmC});
+      this.unit = ["tpmC", "tps"].find(unit => unit in trial) ?? this.unit;
+      if (this.unit in trial) this.addRate(trial, {time, rate: trial[this.unit]});
     }
     for (const stroke of this.strokes) stroke.points = stroke.points.filter(point => time - point.time < throughputSpan);
     this.strokes = this.strokes.filter(stroke => stroke.points.length > 0);
@@ -29,7 +31,7 @@ class Sightings {
     const last = stroke?.points.at(-1);
     if (stroke?.measuring !== measuring) this.strokes.push({host, started, measuring, series: this.seriesOf(host), points: last ? [last, point] : [point]});
     // A change elsewhere in the status repeats the rate, and only a stall gives the same one twice.
-    else if (point.tpmC !== last.tpmC || point.tpmC === 0 && point.time - last.time > 900) stroke.points.push(point);
+    else if (point.rate !== last.rate || point.rate === 0 && point.time - last.time > 900) stroke.points.push(point);
   }
 }
 

@@ -19,7 +19,7 @@ const timeLeft = c => c.remaining_ns > 0 ? `about ${roughly(c.remaining_ns)}` : 
 const trialsOf = c => c.trials?.length ? c.trials : c.current ? [c.current] : [];
 
 function campaignView(c) {
-  const rejected = [[c.outliers, "outlier"], [c.unsteady, "unsteady"], [c.invalid, "invalid"], [c.failed, "failed"]].filter(([count]) => count > 0);
+  const rejected = [[c.outliers, "outlier"], [c.unsteady, "unsteady"], [c.saturated, "saturated"], [c.invalid, "invalid"], [c.failed, "failed"]].filter(([count]) => count > 0);
   const estimate = c.model?.estimated_error, target = c.goal.target_error;
   return html("section", {id: "campaign"},
     html("div", {class: "heading"}, html("h2", {}, c.name), badge(c.state)),
@@ -53,9 +53,9 @@ function trialsView(c, seen, width) {
       {title: "Phase", cell: t => badge(t.phase)},
       {title: "Configuration", kind: "wraps", cell: t => configuration(t.config, c.spellings)},
       {title: "Started", kind: "wide", cell: t => clock(t.started)},
-      {title: "tpmC", kind: "number", cell: t => number(t.tpmC) || (seen.strokes.length > 0 ? "–" : "")},
+      {title: seen.unit, kind: "number", cell: t => number(t[seen.unit]) || (seen.strokes.length > 0 ? "–" : "")},
     ], trials),
-    seen.strokes.length > 0 && [throughputChart(seen.strokes, width), note("Each second's rate: dotted in the warm-up, and solid in the measuring window.")]);
+    seen.strokes.length > 0 && [throughputChart(seen.strokes, seen.unit, width), note("Each second's rate: dotted in the warm-up, and solid in the measuring window.")]);
 }
 
 function runsView(c, seen, width) {

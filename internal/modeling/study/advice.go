@@ -33,8 +33,9 @@ func (s *Study) Advise(choices Choices) (Advice, error) {
 	}
 	pending := dataset.Keys(s.data.Pending)
 	finished := slices.DeleteFunc(slices.Clone(s.samples), func(sample dataset.Sample) bool { return pending[sample.Config.Key()] })
-	space := dataset.Without(s.plan.Modeled(finished), s.failed)
-	if len(space) == 0 && len(s.failed) > 0 {
+	valueless := slices.Concat(s.failed, s.saturation.sure)
+	space := dataset.Without(s.plan.Modeled(finished), valueless)
+	if len(space) == 0 && len(valueless) > 0 {
 		return Advice{Advice: sampling.Advice{Stop: record.AllMeasured}}, nil
 	}
 	candidates := choices.Candidates
@@ -44,9 +45,9 @@ func (s *Study) Advise(choices Choices) (Advice, error) {
 	if s.plan.Spared > 0 {
 		candidates = s.plan.Distinct(Shuffled(candidates, s.recipe.Seed))
 	}
-	taken := slices.Concat(dataset.Dataset{Samples: s.samples}.Configs(), s.failed, s.data.Pending)
+	taken := slices.Concat(dataset.Dataset{Samples: s.samples}.Configs(), valueless, s.data.Pending)
 	request := sampling.Request{
-		Candidates: s.plan.Open(candidates, taken), Pending: s.plan.Open(s.data.Pending, dataset.Dataset{Samples: finished}.Configs()),
+		Candidates: s.plan.Open(candidates, taken), Pending: s.plan.Open(s.data.Pending, slices.Concat(dataset.Dataset{Samples: finished}.Configs(), s.saturation.sure)),
 		NoClaim:    s.data.Unclaimed > 0 && s.recipe.TargetError <= s.data.Unclaimed,
 		Repeatable: choices.Repeatable, References: choices.References, Costs: choices.Costs,
 		TargetError: s.recipe.TargetError, Sampler: s.recipe.Sampler, Packing: s.recipe.Packing,

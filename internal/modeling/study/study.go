@@ -5,7 +5,7 @@
 //   - A measured configuration has its sample's mean, unless that is one or two runs
 //     in a space that is not all measured. The default model then takes the noise out.
 //   - A configuration that was given up has no value, is never chosen, and is no
-//     part of the estimated error.
+//     part of the estimated error. Nor is one that cannot keep up with its arrival rate.
 //
 // Of the project it imports only cause, dataset, quantity, record and the other modeling packages.
 package study
@@ -36,6 +36,8 @@ type Data struct {
 	Failed []dataset.Config
 	// Pending is the configurations that await more runs. Their samples may yet change, so no advice rests on them.
 	Pending []dataset.Config
+	// Utilisations is as in a record.Run, for each measured configuration of an open loop. One above 1 is saturated, and has no sample.
+	Utilisations []dataset.Sample
 	// Unclaimed is a target that the samples' campaign has not claimed, or 0. It may still doubt a run or its
 	// host, which the samples do not show, so neither that target nor a tighter one is met.
 	Unclaimed quantity.Fraction
@@ -74,13 +76,14 @@ type Study struct {
 	ensemble ensemble.Ensemble
 	clues    []template.Clue
 	plan     *clue.Plan
-	// space is what the clues leave, failed the part of it that was given up, and viable the rest.
+	// space is what the clues leave, failed the part of it that was given up, and viable what is neither that nor saturated.
 	space, failed, viable []dataset.Config
+	saturation            saturation
 	// samples are the measured ones in the space.
 	samples []dataset.Sample
 }
 
-// New applies the recipe's clues to the data. It fits nothing yet.
+// New applies the recipe's clues to the data. It fits no model of the metric yet.
 func New(data Data, recipe Recipe) (*Study, error) {
 	data.Target = data.Target.Measured()
 	set, err := data.Bind(recipe.Templates)
@@ -91,7 +94,7 @@ func New(data Data, recipe Recipe) (*Study, error) {
 		data: data, recipe: recipe, clues: set.Clues, samples: data.Target.Samples,
 		ensemble: ensemble.Ensemble{Templates: set.Templates, Members: recipe.Members, Divisions: recipe.Divisions},
 	}
-	all := dataset.Union(data.Space, data.Asked, data.Target.Configs())
+	all := dataset.Union(data.Space, data.Asked, data.Target.Configs(), data.Target.Saturated)
 	if s.plan, err = clue.Apply(set.Clues, all); err != nil {
 		return nil, err
 	}
@@ -107,6 +110,14 @@ func New(data Data, recipe Recipe) (*Study, error) {
 	}
 	s.failed = dataset.Without(data.Failed, data.Target.Configs())
 	s.viable = dataset.Without(s.space, s.failed)
+	if len(data.Utilisations) > 0 {
+		if s.saturation, err = findSaturation(s.problem(s.viable, data.Utilisations)); err != nil {
+			return nil, err
+		}
+	} else if data.OpenLoop() {
+		s.saturation = deduceSaturation(s.viable, data.Target)
+	}
+	s.viable = dataset.Without(s.viable, s.saturation.sure)
 	return s, nil
 }
 

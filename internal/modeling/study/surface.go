@@ -13,7 +13,7 @@ import (
 
 // Surface is a study's value for each configuration.
 type Surface struct {
-	// Options has an entry for each configuration of the space that was not given up.
+	// Options has an entry for each configuration of the space that was neither given up nor saturated.
 	Options []modeling.Option
 	// Recipe is the one that was followed, which is not the study's where the default model stood in.
 	Recipe Recipe
@@ -69,6 +69,9 @@ func (s *Study) overrule(fitted modeling.Surface) Surface {
 	surface := Surface{
 		Options: modeling.Options(s.problem(s.viable, slices.Concat(s.samples, borrowed)), fitted),
 		Recipe:  s.recipe, LegacyWeights: fitted.LegacyWeights, Warnings: fitted.Warnings,
+	}
+	for i, option := range surface.Options {
+		surface.Options[i].MaySaturate = s.saturation.possible[option.Config.Key()]
 	}
 	unsteady, runs := map[string]int{}, 0
 	for _, sample := range s.samples {

@@ -16,7 +16,7 @@ import (
 
 // Kind is for the table of kinds.
 func Kind() workload.Kind {
-	return workload.Kind{Name: "command", Mode: workload.ToItsEnd, Decode: decode}
+	return workload.Kind{Name: "command", Mode: workload.ToItsEnd, OwnParameters: true, Decode: decode}
 }
 
 // Command is the workload section.

@@ -1,0 +1,13 @@
+CREATE UNIQUE INDEX users_by_nickname ON users (nickname);
+CREATE INDEX users_by_region ON users (region);
+CREATE INDEX items_by_seller ON items (seller);
+CREATE INDEX items_by_category ON items (category);
+CREATE INDEX old_items_by_seller ON old_items (seller);
+CREATE INDEX old_items_by_category ON old_items (category);
+CREATE INDEX bids_by_item ON bids (item_id);
+CREATE INDEX bids_by_user ON bids (user_id);
+CREATE INDEX comments_by_author ON comments (from_user_id);
+CREATE INDEX comments_by_subject ON comments (to_user_id);
+CREATE INDEX comments_by_item ON comments (item_id);
+CREATE INDEX buy_now_by_buyer ON buy_now (buyer_id);
+CREATE INDEX buy_now_by_item ON buy_now (item_id);

@@ -1,0 +1,4 @@
+{{template "log in"}}
+{{template "item"}}
+{{template "show item"}}
+{{template "show bids"}}

@@ -1,0 +1,3 @@
+{{template "log in"}}
+{{template "item"}}
+{{template "show item"}}

@@ -1,0 +1,2 @@
+{{template "log in"}}
+SELECT id, name FROM categories;

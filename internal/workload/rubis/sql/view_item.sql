@@ -1,0 +1,3 @@
+{{template "item"}}
+{{template "show item"}}
+{{template "show bids"}}

@@ -1,0 +1,3 @@
+{{template "user"}}
+SELECT * FROM users WHERE id = :user;
+{{template "show comments"}}

@@ -1,0 +1,2 @@
+-- Clause 2.10.
+{{template "promotion"}}
