@@ -23,13 +23,17 @@ each run's traces.`,
 		Args: oneArgument,
 	}
 	runs := cmd.Flags().Bool("runs", false, "a row for each run, rejected ones included")
-	metric := cmd.Flags().String("metric", "", "another of the dataset's metrics")
+	metrics := cmd.Flags().StringArray("metric", nil, "another of the dataset's metrics, by `NAME`; repeat for several side by side")
 	format := output.Flag(cmd, analyze.Benchmark)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *runs {
-			return exportRuns(cmd, client(), *format, args[0], *metric)
+		metric := cmp.Or(*metrics...)
+		switch {
+		case *runs:
+			return exportRuns(cmd, client(), *format, args[0], metric)
+		case len(*metrics) > 1:
+			return exportMetrics(cmd, client(), *format, args[0], *metrics)
 		}
-		stored, err := client().Dataset(cmd.Context(), args[0], *metric)
+		stored, err := client().Dataset(cmd.Context(), args[0], metric)
 		if err != nil {
 			return err
 		}
@@ -57,7 +61,7 @@ func warnOfUnsteady(cmd *cobra.Command, data dataset.Dataset, spellings dataset.
 }
 
 func sortSamples(data dataset.Dataset) {
-	slices.SortStableFunc(data.Samples, func(a, b dataset.Sample) int {
-		return slices.CompareFunc(data.Params, data.Params, func(name, _ string) int { return a.Config[name].Compare(b.Config[name]) })
-	})
+	order := byLevels(data.Params)
+	slices.SortStableFunc(data.Samples, func(a, b dataset.Sample) int { return order(a.Config, b.Config) })
+	slices.SortStableFunc(data.Saturated, order)
 }

@@ -15,14 +15,14 @@ import (
 func TestNoFlagSilentlyKeepsItsLastValue(t *testing.T) {
 	lists := []string{
 		"legacy", "via", "templates", "params", "map-params", "members", "budgets", "where", "rename", "legacy-where", "legacy-rename",
-		"tenant", "capacity", "prices", "at-least", "at-most", "technique", "method",
+		"tenant", "capacity", "prices", "at-least", "at-most", "technique", "method", "require",
 	}
 	// These are two valid values for each type of flag, and numbers do for the rest.
 	values := map[string][]string{"duration": {"1s", "2s"}, "percent": {"1%", "2%"}, "bool": {"true", "false"}, "format": {"csv", "json"}}
 	var check func(cmd *cobra.Command)
 	check = func(cmd *cobra.Command) {
 		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-			if slices.Contains(lists, flag.Name) && (cmd.Name() != "next" || flag.Name != "technique") {
+			if slices.Contains(lists, flag.Name) && (cmd.Name() != "next" || flag.Name != "technique") || cmd.Name() == "export" && flag.Name == "metric" {
 				return
 			}
 			two := values[flag.Value.Type()]

@@ -112,7 +112,7 @@ func (s *surface) summary() string {
 		return subject + ", all measured."
 	}
 	parts := []string{whole(s.cellCount[modeling.Measured]) + " measured"}
-	for _, b := range []modeling.Basis{modeling.Borrowed, modeling.Failed, modeling.Predicted} {
+	for _, b := range []modeling.Basis{modeling.Borrowed, modeling.Failed, modeling.Saturated, modeling.Predicted} {
 		if s.cellCount[b] > 0 {
 			parts = append(parts, whole(s.cellCount[b])+" "+string(b))
 		}

@@ -15,6 +15,8 @@ type Input struct {
 	Recipe study.Recipe
 	// Host is the one to pack. Where it is nil, the report takes the recipe's, or else makes an example of its own.
 	Host *sampling.PackingGoal
+	// Load is nil where there is no latency to draw against the arrival rate.
+	Load *Load
 	// Direction may be empty.
 	Direction dataset.Direction
 	// Scattered says that the space was left out for being nearly all guesses. An estimated error would be of the samples' noise alone.

@@ -156,8 +156,13 @@ func (s *surface) about(c *cell) string {
 		text += "; 90% interval " + interval(c.known.Low, c.known.High)
 	case modeling.Failed:
 		return "unknown, as no run was accepted"
+	case modeling.Saturated:
+		return "saturated, so it has no value"
 	default:
 		return "not measured"
+	}
+	if c.known.MaySaturate {
+		text += "; may be saturated"
 	}
 	if c.known.Unsteady > 0 {
 		text += "; rests on " + count(c.known.Unsteady, "unsteady run")
@@ -173,6 +178,9 @@ func (s *surface) marks() []chart.Series {
 	}
 	if s.cellCount[modeling.Failed] > 0 {
 		legend = append(legend, chart.Series{Name: "no accepted run", Mark: chart.Crosses, Colour: chart.Ink})
+	}
+	if s.cellCount[modeling.Saturated] > 0 {
+		legend = append(legend, chart.Series{Name: "saturated", Mark: chart.Crosses, Colour: chart.Ink})
 	}
 	return legend
 }

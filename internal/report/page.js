@@ -62,6 +62,7 @@ function mark(basis, x, y, r, colour) {
   switch (basis) {
     case "measured": return svg("circle", { class: basis, cx: x, cy: y, r, fill: colour });
     case "borrowed": return svg("circle", { class: basis, cx: x, cy: y, r, fill: "none", stroke: colour });
+    case "saturated":
     case "failed": return svg("path", { class: basis, d: `M${x - r},${y - r}l${2 * r},${2 * r}m0,${-2 * r}l${-2 * r},${2 * r}`, stroke: colour, "stroke-width": 1.3 });
     default: return [];
   }

@@ -225,3 +225,18 @@ func TestLevelsThatDoubleGetALogScale(t *testing.T) {
 		}
 	}
 }
+
+func TestLatencyIsDrawnAgainstLoad(t *testing.T) {
+	at := func(rate float64) dataset.Config { return dataset.Config{dataset.ArrivalRate: dataset.Number(rate)} }
+	in := Input{Load: &Load{Metric: "latency_p95_ms", Objective: &modeling.ServiceLevel{Direction: dataset.Lower, Value: 50}}}
+	in.Target = dataset.Dataset{Name: "load", Params: []string{dataset.ArrivalRate}, Metric: in.Load.Metric, Saturated: []dataset.Config{at(400)}}
+	for rate, latency := range map[float64]float64{100: 20, 200: 90} {
+		sample := dataset.Sample{Config: at(rate), Mean: latency, StdErr: 1, Runs: 3}
+		in.Target.Samples = append(in.Target.Samples, sample)
+		in.Load.Options = append(in.Load.Options, modeling.Option{Config: sample.Config, Prediction: modeling.Interval(sample), Basis: modeling.Measured})
+	}
+	says(t, in, "2 measured and 1 saturated")
+	if row := regexp.MustCompile(`The only configuration</td><td[^>]*>100</td><td[^>]*>20[.0]*</td><td[^>]*>400<`); !row.MatchString(render(t, in)) {
+		t.Error("no row has the load that is held, its latency, and the first that is saturated")
+	}
+}

@@ -26,7 +26,7 @@ type cell struct {
 	runs  []*results.JudgedRun
 }
 
-func (c *cell) hasValue() bool { return c.basis != modeling.Failed && c.basis != modeling.Unknown }
+func (c *cell) hasValue() bool { return c.modeled() || c.basis == modeling.Borrowed }
 func (c *cell) modeled() bool  { return c.basis == modeling.Measured || c.basis == modeling.Predicted }
 
 // spell writes a value of the cell with as many figures as its uncertainty calls for.
@@ -69,6 +69,9 @@ func newSurface(in Input) (_ *surface, err error) {
 		if c := s.byKey[config.Key()]; c != nil {
 			c.basis = modeling.Failed
 		}
+	}
+	for _, config := range s.study.Saturated() {
+		s.byKey[config.Key()].basis = modeling.Saturated
 	}
 	for _, o := range s.fitted.Options {
 		if c := s.byKey[o.Config.Key()]; finite(o.Value) {

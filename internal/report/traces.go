@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strconv"
 
 	"harness/internal/quantity"
@@ -29,10 +30,14 @@ const (
 type runTraces [traceCount]sketch.Series
 
 // traces lists a run's sketches, in the units of their plots.
-func traces(run sketch.Run) runTraces {
-	const mib, minute = 1 / float64(quantity.MiB), 60
+func traces(run sketch.Run, throughput string) runTraces {
+	const mib = 1 / float64(quantity.MiB)
+	seconds := 1.0
+	if throughput == workload.TpmC {
+		seconds = 60
+	}
 	all := runTraces{run.Warmup, run.Orders, run.CPU, run.OtherCPU, run.Read, run.Write, run.Memory}
-	for i, factor := range [traceCount]float64{minute, minute, 1, 1, mib, mib, mib} {
+	for i, factor := range [traceCount]float64{seconds, seconds, 1, 1, mib, mib, mib} {
 		all[i].Peak, _ = strconv.ParseFloat(strconv.FormatFloat(all[i].Peak*factor, 'g', 4, 64), 64)
 	}
 	return all
@@ -71,6 +76,8 @@ type tracer struct {
 	page     *page
 	data     *runData
 	sketches []sketch.Run
+	// throughput names the metric that counts commits.
+	throughput string
 	// steps is the seconds in a point, by whether a run was accepted.
 	steps map[bool]int
 	// layers has the axes that are drawn already.
@@ -84,8 +91,12 @@ type axisKey struct {
 
 func newTracer(p *page, data *runData, sketches []sketch.Run, all []*results.JudgedRun) *tracer {
 	t := &tracer{page: p, data: data, sketches: sketches, layers: map[axisKey]int{}}
+	t.throughput = workload.TPS
+	if slices.ContainsFunc(all, func(run *results.JudgedRun) bool { _, isTPCC := run.Metrics[workload.TpmC]; return isTPCC }) {
+		t.throughput = workload.TpmC
+	}
 	data.Plots = []tracePlot{
-		{Title: "Throughput", axis: workload.TpmC, Lines: []traceLine{{warmupTrace, chart.Sky, true, "warm-up"}, {ordersTrace, chart.Blue, false, "measured"}}},
+		{Title: "Throughput", axis: t.throughput, Lines: []traceLine{{warmupTrace, chart.Sky, true, "warm-up"}, {ordersTrace, chart.Blue, false, "measured"}}},
 		{Title: "CPU", axis: "cores", Lines: []traceLine{{otherCPUTrace, chart.Orange, false, "other processes"}, {cpuTrace, chart.Blue, false, "workload"}}},
 		{Title: "Disk", axis: "MiB/s", Lines: []traceLine{{writeTrace, chart.Orange, false, "written"}, {readTrace, chart.Blue, false, "read"}}},
 		{Title: "Memory", axis: "MiB", Lines: []traceLine{{memoryTrace, chart.Blue, false, "workload"}}},
@@ -134,7 +145,7 @@ func (t *tracer) of(run *results.JudgedRun) runTraces {
 	if run.Number > len(t.sketches) {
 		return runTraces{}
 	}
-	all := traces(t.sketches[run.Number-1])
+	all := traces(t.sketches[run.Number-1], t.throughput)
 	if run.Unmetered {
 		// Its counters read zero, which was not measured.
 		all[readTrace], all[writeTrace] = sketch.Series{}, sketch.Series{}

@@ -34,8 +34,12 @@ type candidateSet struct {
 	recipe    study.Recipe
 	// noLimitReached is as in library.Stored.
 	noLimitReached bool
+	openLoop       bool
 	// unguided says that few samples and no legacy data are behind the predictions.
 	unguided bool
+	// conditioned says that there is some condition, and others has the metrics that only a condition names.
+	conditioned bool
+	others      []candidateSet
 }
 
 // loadCandidates reads a workload's data, and models it unless all of it is measured.
@@ -63,7 +67,7 @@ func loadCandidates(cmd *cobra.Command, data *dataFlags, models *modelFlags, req
 	in.reportWeights(cmd, surface.LegacyWeights)
 	set := candidateSet{
 		goal: in.goal(), params: in.params, spellings: in.levels.Spellings(), options: surface.Options,
-		recipe: recipe, noLimitReached: in.stored.NoLimitReached,
+		recipe: recipe, openLoop: in.data().OpenLoop(), noLimitReached: in.stored.NoLimitReached,
 		unguided: (len(in.legacy) == 0 || recipe.Technique == study.Direct) && len(s.Samples()) < enoughAlone,
 	}
 	set.single = map[string]bool{}
@@ -138,6 +142,7 @@ func (f *levelFlags) one() (*modeling.ServiceLevel, error) {
 
 // warnOfWeakPromises tells when a service level was judged on a single run, or on a guess from few samples.
 func (set candidateSet) warnOfWeakPromises(cmd *cobra.Command, chosen []modeling.Option) {
+	set.unguided = set.unguided || slices.ContainsFunc(set.others, func(other candidateSet) bool { return other.unguided })
 	if set.unguided && slices.ContainsFunc(chosen, func(o modeling.Option) bool { return o.Basis == modeling.Predicted }) {
 		output.Warn(cmd, fmt.Sprintf("with no legacy data and fewer than %d samples, a predicted row may well miss the service level; measure it, or more of the space", enoughAlone))
 	}

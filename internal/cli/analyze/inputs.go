@@ -23,6 +23,8 @@ type inputs struct {
 	// levels, failed and pending are that campaign's, as in study.Data.
 	levels          dataset.Space
 	failed, pending []dataset.Config
+	// utilisations is that campaign's too.
+	utilisations []dataset.Sample
 	// list has the rows of --at or --candidates.
 	list []dataset.Config
 	// stored is what came with the target, before any flag applied. It is empty for a file.
@@ -76,6 +78,7 @@ func (in *inputs) rewrite(change func([]dataset.Config) []dataset.Config) {
 		for i, config := range change(data.Configs()) {
 			data.Samples[i].Config = config
 		}
+		data.Saturated = change(data.Saturated)
 	}
 	in.space, in.failed, in.pending = change(in.space), change(in.failed), change(in.pending)
 	for _, datasets := range [][]dataset.Dataset{in.legacy, in.via} {
@@ -84,6 +87,7 @@ func (in *inputs) rewrite(change func([]dataset.Config) []dataset.Config) {
 		}
 	}
 	inDataset(&in.target)
+	inDataset(&dataset.Dataset{Samples: in.utilisations})
 	in.list = change(in.list)
 }
 
@@ -131,7 +135,8 @@ func (in *inputs) knownSpace() []dataset.Config {
 func (in *inputs) data() study.Data {
 	return study.Data{
 		Target: in.target, Space: slices.Concat(in.knownSpace(), in.list), Levels: in.levels,
-		Failed: in.failed, Pending: in.pending, Unclaimed: in.stored.Unclaimed, Legacy: in.legacy, Via: in.via,
+		Failed: in.failed, Pending: in.pending, Utilisations: in.utilisations,
+		Unclaimed: in.stored.Unclaimed, Legacy: in.legacy, Via: in.via,
 	}
 }
 
@@ -144,7 +149,7 @@ func (in *inputs) wanted(listFlag string) ([]dataset.Config, error) {
 	if known := in.knownSpace(); len(known) > 0 {
 		return known, nil
 	}
-	grid := dataset.SpaceOf(in.params, in.target.Configs())
+	grid := dataset.SpaceOf(in.params, slices.Concat(in.target.Configs(), in.target.Saturated))
 	switch size := grid.Size(); {
 	case size == 0:
 		return nil, fmt.Errorf("%s has no samples to show what the space is; give --legacy or %s", in.target.Name, listFlag)

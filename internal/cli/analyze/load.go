@@ -103,6 +103,11 @@ func (f *dataFlags) read(ctx context.Context, req request, in *inputs) error {
 	}
 	in.stored = opened.brought
 	in.failed, in.pending = f.placeAll(in.stored.Dataset, in.stored.Failed, in.params), f.placeAll(in.stored.Dataset, in.stored.Pending, in.params)
+	for _, u := range in.stored.Utilisations {
+		if u.Config = f.place(in.stored.Dataset, u.Config, in.params); u.Config != nil {
+			in.utilisations = append(in.utilisations, u)
+		}
+	}
 	if err := in.reconcile(); err != nil {
 		return err
 	}
@@ -168,7 +173,7 @@ func (f *dataFlags) placeAll(stored dataset.Dataset, configs []dataset.Config, p
 
 // place is a configuration of a campaign as the flags leave it, or nil if --where leaves it out.
 func (f *dataFlags) place(stored dataset.Dataset, config dataset.Config, params []string) dataset.Config {
-	stored.Samples = []dataset.Sample{{Config: config}}
+	stored.Samples, stored.Saturated = []dataset.Sample{{Config: config}}, nil
 	// The flags suited the whole space, so an error can only mean that no row is left.
 	if s, err := f.openStored(library.Stored{Dataset: stored}, f.all); err == nil {
 		if configs, err := readConfigs([]*source{s}, params); err == nil {
@@ -219,7 +224,7 @@ func (f *dataFlags) openAll(ctx context.Context, req request) (sources, error) {
 		}
 	}
 	space := brought.Dataset
-	space.Samples = make([]dataset.Sample, len(brought.Space))
+	space.Samples, space.Saturated = make([]dataset.Sample, len(brought.Space)), nil
 	for i, config := range brought.Space {
 		space.Samples[i].Config = config
 	}

@@ -20,8 +20,8 @@ is exact where the space allows, and otherwise comes from annealing; it says
 which. An equal division is shown beside it.
 
 For tenants that differ, repeat --tenant in place of --tenants. Its keys are
-name, samples, legacy, count, weight, at-least and at-most. A floor is judged
-on the cautious end of the 90% interval.
+name, samples, legacy, count, weight, require, at-least and at-most. A floor or a
+condition is judged on the cautious end of the 90% interval.
 
 DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 and model, and the tenants and capacity of its sampling.packing.`,
@@ -37,6 +37,7 @@ and model, and the tenants and capacity of its sampling.packing.`,
 	cmd.Flags().Var(&specs, "tenant", "one kind of tenant, as `KEY=VALUE,...`; repeat for each")
 	host := addHostFlags(cmd)
 	floors := addLevelFlags(cmd, "a floor: the least `VALUE` of the metric for each tenant", "a floor: the greatest `VALUE` of the metric for each tenant")
+	required := addRequireFlag(cmd, "a `CONDITION` on any metric that each tenant must meet, such as 'latency_p95_ms<=50'; repeat for each")
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
 	models := addModelFlags(cmd, "a campaign's, or else auto", "linear for mapping, otherwise gp")
@@ -51,7 +52,7 @@ and model, and the tenants and capacity of its sampling.packing.`,
 		if alike {
 			specs = tenantSpecs{{count: 1, weight: 1}}
 		}
-		if err := specs.complete(req.target, data.legacyNames, floor); err != nil {
+		if err := specs.complete(req.target, data.legacyNames, floor, *required); err != nil {
 			return err
 		}
 		var problem packing.Problem
@@ -63,7 +64,7 @@ and model, and the tenants and capacity of its sampling.packing.`,
 		for _, spec := range specs {
 			if !slices.Contains(keys, spec.dataKey()) {
 				data.legacyNames, req.target = spec.legacy, spec.samples
-				set, err := loadCandidates(cmd, data, models, req)
+				set, err := loadMeeting(cmd, data, models, req, spec.required)
 				if err != nil {
 					return err
 				}
@@ -92,7 +93,7 @@ and model, and the tenants and capacity of its sampling.packing.`,
 		}
 		floored := make([][]modeling.Option, len(sets))
 		for i, share := range packed.Shares {
-			if problem.Tenants[i].Floor != nil {
+			if problem.Tenants[i].Floor != nil || sets[setOf[i]].conditioned {
 				floored[setOf[i]] = append(floored[setOf[i]], share.Option)
 			}
 		}

@@ -4,13 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
+	"harness/internal/modeling/study"
 	"harness/internal/remedy"
+	"harness/internal/table"
 )
 
 const predictedColumn = "predicted"
@@ -23,7 +26,8 @@ func predictCommand(daemon Daemon) *cobra.Command {
 predict the campaign's space, or else the legacy data's configurations, or else
 every combination of the sampled levels. A measured row has its sample's mean,
 unless that is one or two runs, whose noise the model takes out. A configuration
-that a campaign gave up has no value.
+that a campaign gave up has no value, nor has one that cannot keep up with its
+arrival rate.
 
 DATA is a file or a stored dataset's name. A campaign brings its own legacy data,
 technique, seed, templates and clues. --save keeps the model with its data, and
@@ -86,13 +90,18 @@ technique, seed, templates and clues. --save keeps the model with its data, and
 		if failed := len(wanted) - len(dataset.Without(wanted, s.Failed())); failed > 0 {
 			output.Warn(cmd, fmt.Sprintf("%d of %d rows have no value, as their configurations were given up; the campaign's runs give the reasons", failed, len(wanted)))
 		}
-		return writePredictions(cmd.OutOrStdout(), *format, in, wanted, surface.Options, s.Borrowed())
+		return writePredictions(cmd.OutOrStdout(), *format, in, wanted, surface.Options, s)
 	}
 	return cmd
 }
 
 // writePredictions leaves the value and its interval empty for a wanted configuration that is no option.
-func writePredictions(w io.Writer, format output.Format, in inputs, wanted []dataset.Config, options []modeling.Option, borrowed []dataset.Sample) error {
+func writePredictions(w io.Writer, format output.Format, in inputs, wanted []dataset.Config, options []modeling.Option, s *study.Study) error {
+	borrowed, saturated := s.Borrowed(), dataset.Keys(s.Saturated())
+	var more []string
+	if len(saturated) > 0 || slices.ContainsFunc(options, func(o modeling.Option) bool { return o.MaySaturate }) {
+		more = []string{table.Saturated}
+	}
 	byKey := make(map[string]modeling.Option, len(options))
 	for _, o := range options {
 		byKey[o.Config.Key()] = o
@@ -103,13 +112,21 @@ func writePredictions(w io.Writer, format output.Format, in inputs, wanted []dat
 	}
 	params, spellings := in.params, in.levels.Spellings()
 	marks := marking{unsteady: anyUnsteady(options), borrowed: len(borrowed) > 0, spellings: spellings}
-	rows := output.NewRows(w, format, marks.header(header(params, predictedColumn, "low", "high"))...)
+	rows := output.NewRows(w, format, marks.header(slices.Concat(params, []string{predictedColumn, "low", "high"}, more))...)
 	for _, config := range wanted {
 		key := config.Key()
 		o, found := byKey[key]
 		values := make([]output.Cell, 3)
 		if found {
 			values = []output.Cell{output.Measured(o.Value), output.Measured(o.Low), output.Measured(o.High)}
+		}
+		switch {
+		case saturated[key]:
+			values = append(values, output.Text("yes"))
+		case o.MaySaturate:
+			values = append(values, output.Text("maybe"))
+		case more != nil:
+			values = append(values, output.Text("no"))
 		}
 		rows.Add(marks.row(append(output.Levels(params, config, spellings), values...), o.Unsteady, lenders[key])...)
 	}

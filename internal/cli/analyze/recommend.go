@@ -1,9 +1,11 @@
 package analyze
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -20,11 +22,13 @@ const defaultTop = 5
 
 func recommendCommand(daemon Daemon) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "recommend --samples DATA [--legacy DATA]... --at-least VALUE",
+		Use:   "recommend --samples DATA [--legacy DATA]... --require CONDITION...",
 		Short: "List the cheapest configurations that meet a service level",
-		Long: `List the cheapest configurations whose whole 90% interval meets a service level:
---at-least for a throughput, or --at-most for a latency. Each row needs less of
-some resource than every row above it.
+		Long: `List the cheapest configurations whose whole 90% interval meets every
+condition. --at-least and --at-most are conditions on the dataset's own metric.
+Each row needs less of some resource than every row above it. With the arrival
+rate among the parameters, a row has the highest rate that its configuration
+holds, and a dearer row is listed if it holds more.
 
 Without --prices, a configuration's cost is its mean share of each resource's
 highest level.
@@ -32,6 +36,7 @@ highest level.
 DATA is a file or a stored dataset's name. A campaign brings its own legacy data
 and model.`,
 		Example: `  harnessctl recommend --legacy old.csv --samples new.csv --at-least 500
+  harnessctl recommend --samples new-host --require 'tpmC>=2000' --require 'latency_p95_ms<=50'
   harnessctl recommend --samples new-host --metric latency_p95_ms --at-most 20 --prices cpu=30,io=0.1,buffer_pool=4/GiB`,
 		Args: cobra.NoArgs,
 	}
@@ -40,13 +45,14 @@ and model.`,
 	cmd.Flags().StringVar(&req.list, "candidates", "", "a `FILE` of the configurations to choose from (default: the whole space)")
 	top := cmd.Flags().Int("top", defaultTop, "list up to `N` configurations")
 	levels := addLevelFlags(cmd, "the least `VALUE` of the metric that will do", "the greatest `VALUE` of the metric that will do")
+	required := addRequireFlag(cmd, "a `CONDITION` on any metric, such as 'latency_p95_ms<=50'; repeat for each")
 	priced := addPriceFlag(cmd)
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
 	models := addModelFlags(cmd, "a campaign's, or else auto", "linear for mapping, otherwise gp")
 	format := output.Flag(cmd)
 	_ = cmd.MarkFlagRequired("samples") // The flag exists.
-	cmd.MarkFlagsOneRequired("at-least", "at-most")
+	cmd.MarkFlagsOneRequired("require", "at-least", "at-most")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		level, err := levels.one()
 		if err != nil {
@@ -55,14 +61,21 @@ and model.`,
 		if *top < 1 {
 			return fmt.Errorf("--top is %d; give 1 or more", *top)
 		}
-		set, err := loadCandidates(cmd, data, models, req)
+		if level == nil && data.all.metric == "" {
+			data.all.metric = (*required)[0].Metric
+		}
+		set, err := loadMeeting(cmd, data, models, req, *required)
 		if err != nil {
 			return err
 		}
-		if named := set.direction; named != "" && named != level.Direction {
+		if level == nil {
+			// Any value will do, and the better one breaks a tie.
+			direction := cmp.Or(set.direction, (*required)[0].Direction)
+			level = &modeling.ServiceLevel{Direction: direction, Value: direction.Score(math.Inf(-1))}
+		} else if named := set.direction; named != "" && named != level.Direction {
 			output.Warn(cmd, fmt.Sprintf("%q sounds like a metric to %s, and the service level is %s; check that --at-least and --at-most are not swapped", set.metric, named.Verb(), level))
 		}
-		prices, err := priced.prices(cmd, set.space())
+		prices, err := priced.withLoad(cmd, set)
 		if err != nil {
 			return err
 		}
@@ -116,6 +129,20 @@ func addPriceFlag(cmd *cobra.Command) *priceFlag {
 	return f
 }
 
+// withLoad sets an arrival rate apart from what has a price.
+func (f *priceFlag) withLoad(cmd *cobra.Command, set candidateSet) (recommend.Prices, error) {
+	space := slices.DeleteFunc(set.space(), func(p dataset.Parameter) bool { return set.openLoop && p.Name == dataset.ArrivalRate })
+	load := recommend.Price{Name: dataset.ArrivalRate, IsLoad: true}
+	switch {
+	case len(space) == len(set.params):
+		return f.prices(cmd, space)
+	case len(f.given) == 0 && len(space.Resources()) == 0:
+		return recommend.Prices{load}, nil
+	}
+	prices, err := f.prices(cmd, space)
+	return append(prices, load), err
+}
+
 func (f *priceFlag) prices(cmd *cobra.Command, space dataset.Space) (recommend.Prices, error) {
 	if len(f.given) == 0 {
 		resources := space.Resources()
@@ -162,9 +189,9 @@ func parsePrice(space dataset.Space, param, text string) (float64, error) {
 
 func writeChoices(w io.Writer, format output.Format, set candidateSet, choices []recommend.Choice) error {
 	marks := marking{unsteady: slices.ContainsFunc(choices, func(c recommend.Choice) bool { return c.Unsteady > 0 })}
-	rows := output.NewRows(w, format, marks.header(slices.Concat(set.params, optionColumns(), []string{"cost"}))...)
+	rows := output.NewRows(w, format, marks.header(slices.Concat(set.params, optionColumns(), []string{"cost"}, set.otherColumns()))...)
 	for _, c := range choices {
-		cells := slices.Concat(output.Levels(set.params, c.Config, set.spellings), optionCells(c.Option), []output.Cell{output.Measured(c.Cost)})
+		cells := slices.Concat(output.Levels(set.params, c.Config, set.spellings), optionCells(c.Option), []output.Cell{output.Measured(c.Cost)}, set.otherCells(c.Config))
 		rows.Add(marks.row(cells, c.Unsteady, nil)...)
 	}
 	return rows.Close()

@@ -18,6 +18,7 @@ import (
 	"harness/internal/library"
 	"harness/internal/report"
 	"harness/internal/results"
+	"harness/internal/workload"
 )
 
 // History fetches how a campaign was measured.
@@ -49,6 +50,7 @@ model and packing, and may still be running.`,
 	r.data.addLegacy(cmd)
 	r.models = addModelFlags(cmd, "a campaign's, or else auto", "linear for mapping, otherwise gp")
 	r.host = addHostFlags(cmd)
+	r.objective = addRequireFlag(cmd, "a latency objective to draw against the arrival rate, as a `CONDITION` such as 'latency_p95_ms<=50'")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseToReplace(*path, append(args, r.data.legacyNames...)); err != nil {
 			return err
@@ -77,13 +79,15 @@ func refuseToReplace(path string, inputs []string) error {
 }
 
 type reporter struct {
-	data    *dataFlags
-	models  *modelFlags
-	host    *hostFlags
-	history History
+	data      *dataFlags
+	models    *modelFlags
+	host      *hostFlags
+	history   History
+	objective *conditions
 }
 
 func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) {
+	r.data.otherMetrics = r.objective.metrics()
 	in, err := r.data.load(cmd, request{target: name, showsOnly: true})
 	if err != nil {
 		return report.Input{}, err
@@ -115,7 +119,36 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 		out.Warnings = append(out.Warnings, warnings...)
 	}
 	shortenNames(&out)
-	return out, nil
+	out.Load, err = r.load(cmd, name, in, out.Campaign)
+	return out, err
+}
+
+// load is the objective's metric, or else the report's own if less of it is better, or else a campaign's 95th percentile.
+func (r reporter) load(cmd *cobra.Command, name string, in inputs, campaign *report.Campaign) (*report.Load, error) {
+	hasRate, load := slices.Contains(in.params, dataset.ArrivalRate) && (in.data().OpenLoop() || len(*r.objective) > 0), &report.Load{}
+	hasP95 := func(run results.JudgedRun) bool {
+		_, found := run.Metrics[workload.LatencyP95]
+		return found && run.Status == results.Accepted
+	}
+	switch objectives := *r.objective; {
+	case len(objectives) > 1, len(objectives) == 1 && (!hasRate || objectives[0].Direction != dataset.Lower):
+		return nil, fmt.Errorf("--require takes one latency objective here, such as '%s<=50', for data with %s among its parameters", workload.LatencyP95, dataset.ArrivalRate)
+	case len(objectives) == 1:
+		load.Metric, load.Objective = objectives[0].Metric, &objectives[0].ServiceLevel
+	case !hasRate || len(in.target.Samples) == 0:
+		return nil, nil
+	case in.goal().direction == dataset.Lower:
+		load.Metric = in.target.Metric
+	case campaign != nil && slices.ContainsFunc(campaign.Runs, hasP95):
+		load.Metric = workload.LatencyP95
+	default:
+		return nil, nil
+	}
+	data := *r.data
+	data.all.metric, data.params = load.Metric, in.params
+	set, err := loadCandidates(cmd, &data, r.models, request{target: name})
+	load.Options = set.options
+	return load, err
 }
 
 // shown is the configurations that predict would give. Scattered samples, whose

@@ -91,7 +91,7 @@ func (f *modelFlags) follow(r record.Recipe) error {
 // asStored has the seed and the templates of a saved model. The rest of its recipe goes through the flags, which check it.
 func asStored(saved *record.SavedModel) library.Stored {
 	return library.Stored{
-		Dataset: saved.Target, Space: saved.Space, Levels: saved.Levels, Failed: saved.Failed, Legacy: saved.Legacy,
+		Dataset: saved.Target, Space: saved.Space, Levels: saved.Levels, Failed: saved.Failed, Utilisations: saved.Utilisations, Legacy: saved.Legacy,
 		Recipe: study.Recipe{Seed: saved.Recipe.Seed, Templates: saved.Templates},
 	}
 }
@@ -99,7 +99,7 @@ func asStored(saved *record.SavedModel) library.Stored {
 // outdated is a saved model's data as the legacy data of newer samples, where what once failed may work.
 func outdated(saved *record.SavedModel) library.Stored {
 	stored := asStored(saved)
-	stored.Legacy, stored.Failed = append(slices.Clip(saved.Legacy), saved.Target), nil
+	stored.Legacy, stored.Failed, stored.Utilisations = append(slices.Clip(saved.Legacy), saved.Target), nil, nil
 	return stored
 }
 
@@ -133,6 +133,7 @@ func saveModel(cmd *cobra.Command, daemon Daemon, name string, in inputs, s *stu
 			Members: recipe.Members, Divisions: recipe.Divisions, Seed: recipe.Seed,
 		},
 		Templates: recipe.Templates, Target: in.target, Legacy: in.legacy, Via: in.via, Space: s.Space(), Levels: in.levels, Failed: s.Failed(),
+		Utilisations: in.utilisations,
 	}
 	var err error
 	if looksLikeFile(name) {

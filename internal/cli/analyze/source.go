@@ -25,6 +25,8 @@ type dataFlags struct {
 	decimal     quantity.DecimalMark
 	all, legacy sideFlags
 	legacyNames []string
+	// otherMetrics are columns that a condition names, and that are no parameters.
+	otherMetrics []string
 	// templateNames are files, or names in the store.
 	templateNames []string
 	// several says that a command loads more than once, and checks its flags against all that it opened.
@@ -136,7 +138,7 @@ func (f *dataFlags) openStored(stored library.Stored, side sideFlags) (*source, 
 
 // prepare passes over flags for columns that the table lacks, as they may be meant for another.
 func (f *dataFlags) prepare(t *table.Table, side sideFlags) (*source, error) {
-	s := &source{table: t, opts: table.ReadOptions{Metric: side.metric, Decimal: f.decimal}}
+	s := &source{table: t, opts: table.ReadOptions{Metric: side.metric, OtherMetrics: f.otherMetrics, Decimal: f.decimal}}
 	for _, name := range f.params {
 		s.opts.Params = append(s.opts.Params, strings.TrimSpace(name))
 	}

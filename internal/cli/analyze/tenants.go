@@ -20,6 +20,7 @@ type tenantSpec struct {
 	count         int
 	weight        float64
 	floor         *modeling.ServiceLevel
+	required      conditions
 }
 
 // tenantSpecs is the value of --tenant.
@@ -36,7 +37,7 @@ func (t *tenantSpecs) Set(text string) error {
 	}
 	spec := tenantSpec{count: 1, weight: 1}
 	for i, p := range keys {
-		if p.name != "legacy" && slices.ContainsFunc(keys[:i], func(other pair) bool { return other.name == p.name }) {
+		if p.name != "legacy" && p.name != "require" && slices.ContainsFunc(keys[:i], func(other pair) bool { return other.name == p.name }) {
 			return fmt.Errorf("%s is given twice; use a --tenant for each", p.name)
 		}
 		if err := spec.set(p.name, p.value); err != nil {
@@ -55,6 +56,8 @@ func (t *tenantSpec) set(key, value string) (err error) {
 		t.samples = value
 	case "legacy":
 		t.legacy = append(t.legacy, value)
+	case "require":
+		return t.required.Set(value)
 	case "count":
 		if t.count, err = strconv.Atoi(value); err != nil || t.count < 1 || t.count > packing.MaxTenants {
 			return fmt.Errorf("give a whole number from 1 to %d", packing.MaxTenants)
@@ -73,17 +76,18 @@ func (t *tenantSpec) set(key, value string) (err error) {
 		}
 		t.floor.Value, err = parsePlainNumber(value)
 	default:
-		return errors.New("the keys are name, samples, legacy, count, weight, at-least and at-most")
+		return errors.New("the keys are name, samples, legacy, count, weight, require, at-least and at-most")
 	}
 	return err
 }
 
-// complete fills in the command's --samples, --legacy and floor.
-func (t tenantSpecs) complete(samples string, legacy []string, floor *modeling.ServiceLevel) error {
+// complete fills in the command's --samples, --legacy and floor, and adds its conditions.
+func (t tenantSpecs) complete(samples string, legacy []string, floor *modeling.ServiceLevel, required conditions) error {
 	count, inherited := 0, false
 	for i := range t {
 		spec := &t[i]
 		spec.samples, spec.floor = cmp.Or(spec.samples, samples), cmp.Or(spec.floor, floor)
+		spec.required = append(spec.required, required...)
 		if spec.samples == "" {
 			return errors.New("a tenant has no data; give --samples DATA, or samples=DATA in each --tenant")
 		}
@@ -102,9 +106,9 @@ func (t tenantSpecs) complete(samples string, legacy []string, floor *modeling.S
 	return nil
 }
 
-// dataKey is the same for tenants that one model serves.
+// dataKey is the same for tenants that have the same options.
 func (t tenantSpec) dataKey() string {
-	return strings.Join(append([]string{t.samples}, t.legacy...), "\x00")
+	return strings.Join(append([]string{t.samples, fmt.Sprint([]modeling.Condition(t.required))}, t.legacy...), "\x00")
 }
 
 // addTo appends the tenants, and lets a floor set the problem's direction.

@@ -79,6 +79,10 @@ func WriteDataset(w io.Writer, format output.Format, data dataset.Dataset, spell
 			cells := append(output.Levels(data.Params, sample.Config, spellings), output.Measured(sample.Mean), ci95, runs)
 			rows.Add(marks.row(cells, sample.Unsteady, sample.BorrowedFrom)...)
 		}
+		for _, config := range data.Saturated {
+			cells := append(output.Levels(data.Params, config, spellings), output.Text(table.Saturated), output.Cell{}, output.Cell{})
+			rows.Add(marks.row(cells, 0, nil)...)
+		}
 		return rows.Close()
 	}
 }

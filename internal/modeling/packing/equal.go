@@ -31,6 +31,9 @@ func equal(p Problem, kinds []*kind, packed Allocation) (*Allocation, []error) {
 		if len(choices) == 0 {
 			return nil, []error{fmt.Errorf("Equal is left out, as tenant %s has no configuration within an equal share; add smaller levels to compare", t.Name)}
 		}
+		if slices.ContainsFunc(choices, modeling.Option.Eligible) {
+			choices = slices.DeleteFunc(choices, func(o modeling.Option) bool { return !o.Eligible() })
+		}
 		best := choices[0]
 		for _, o := range choices {
 			if p.Direction.Score(o.Value) > p.Direction.Score(best.Value) {
@@ -87,7 +90,7 @@ func interpolate(options []modeling.Option, share []Resource) []modeling.Option 
 		}
 		sum.Value, sum.Low, sum.High, sum.weight = sum.Value+weight*o.Value, sum.Low+weight*o.Low, sum.High+weight*o.High, sum.weight+weight
 		// Every prediction counts all the unsteady runs, so a sum could count one run several times.
-		sum.Unsteady = max(sum.Unsteady, o.Unsteady)
+		sum.Unsteady, sum.Unfit = max(sum.Unsteady, o.Unsteady), sum.Unfit || !o.Eligible()
 	}
 	var whole []modeling.Option
 	for _, key := range slices.Sorted(maps.Keys(blends)) {

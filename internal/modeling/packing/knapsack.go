@@ -187,7 +187,8 @@ func (k *knapsack) measure(p Problem) ([]float64, error) {
 // another matches with no more of any resource.
 func (k *kind) stock(t Tenant, p Problem, units []float64) error {
 	if t.Floor != nil {
-		if _, err := (modeling.ServiceLevel{Direction: p.Direction, Value: *t.Floor}).Meeting(t.Options); err != nil {
+		fit := slices.DeleteFunc(slices.Clone(t.Options), func(o modeling.Option) bool { return !o.Eligible() })
+		if _, err := (modeling.ServiceLevel{Direction: p.Direction, Value: *t.Floor}).Meeting(fit); err != nil {
 			return err
 		}
 	}

@@ -41,7 +41,12 @@ type Tenant struct {
 }
 
 func (t Tenant) accepts(o modeling.Option, d dataset.Direction) bool {
-	return t.Floor == nil || modeling.ServiceLevel{Direction: d, Value: *t.Floor}.MetBy(o.Cautious(d))
+	return o.Eligible() && (t.Floor == nil || modeling.ServiceLevel{Direction: d, Value: *t.Floor}.MetBy(o.Cautious(d)))
+}
+
+// floored says that the tenant has a floor, or has unfit options.
+func (t Tenant) floored() bool {
+	return t.Floor != nil || slices.ContainsFunc(t.Options, func(o modeling.Option) bool { return !o.Eligible() })
 }
 
 // Alike returns tenants that are named by number and count equally.
@@ -136,7 +141,7 @@ func solve(ctx context.Context, p Problem, e effort) (Packing, error) {
 		return Packing{}, err
 	}
 	packed := Packing{Allocation: k.allocate(p, best), Solver: Exact, Capacity: p.Capacity, Direction: p.Direction}
-	packed.Floored = slices.ContainsFunc(p.Tenants, func(t Tenant) bool { return t.Floor != nil })
+	packed.Floored = slices.ContainsFunc(p.Tenants, Tenant.floored)
 	packed.Bound = packed.WeightedTotal
 	if !proven {
 		packed.Solver, packed.Bound = Annealing, p.Direction.Score(max(k.headroom(0, &k.capacity), best.score()))
@@ -208,7 +213,7 @@ func misfit(p Problem, nearest Allocation, proven bool) error {
 		verdict = "no allocation that fits the capacity was found, though there were too many to try them all"
 	}
 	for _, t := range p.Tenants {
-		if t.Floor != nil {
+		if t.floored() {
 			remedy = "raise the capacity, ease the floors, or pack fewer tenants"
 		}
 	}

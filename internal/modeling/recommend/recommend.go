@@ -20,6 +20,8 @@ const costDigits = 12
 type Price struct {
 	Name    string
 	PerUnit float64
+	// IsLoad marks an arrival rate, which costs nothing, and of which more is wanted.
+	IsLoad bool
 }
 
 // Prices make a configuration's cost. A parameter without one is free.
@@ -39,7 +41,7 @@ func (p Prices) Cost(config dataset.Config) float64 {
 func Even(space dataset.Space) Prices {
 	prices := make(Prices, len(space))
 	for i, p := range space {
-		prices[i] = Price{p.Name, 1 / (float64(len(space)) * slices.MaxFunc(p.Levels, dataset.Value.Compare).Float())}
+		prices[i] = Price{Name: p.Name, PerUnit: 1 / (float64(len(space)) * slices.MaxFunc(p.Levels, dataset.Value.Compare).Float())}
 	}
 	return prices
 }
@@ -50,14 +52,14 @@ type Choice struct {
 	Cost float64
 }
 
-// Cheapest lists up to count options whose whole interval meets the level, the
-// cheapest first, and of equal costs the safest. Each needs less of something
-// than every one before it. If none meets it, the error wraps modeling.ErrUnmet.
+// Cheapest lists up to count fit options whose whole interval meets the level, the cheapest
+// first, and of equal costs the one with the highest arrival rate, and then the safest. Each needs less
+// of something, or holds a higher rate, than every one before it. If none meets it, the error wraps modeling.ErrUnmet.
 func Cheapest(options []modeling.Option, level modeling.ServiceLevel, prices Prices, count int) ([]Choice, error) {
 	if err := validate(options, prices); err != nil {
 		return nil, err
 	}
-	meeting, err := level.Meeting(options)
+	meeting, err := level.Meeting(slices.DeleteFunc(slices.Clone(options), func(o modeling.Option) bool { return !o.Eligible() }))
 	if err != nil {
 		return nil, err
 	}
@@ -67,18 +69,28 @@ func Cheapest(options []modeling.Option, level modeling.ServiceLevel, prices Pri
 	}
 	safety := func(c Choice) float64 { return level.Direction.Score(c.Cautious(level.Direction)) }
 	slices.SortFunc(ranked, func(a, b Choice) int {
-		if order := cmp.Or(cmp.Compare(a.Cost, b.Cost), cmp.Compare(safety(b), safety(a))); order != 0 {
+		if order := cmp.Or(cmp.Compare(a.Cost, b.Cost), cmp.Compare(prices.load(b.Config), prices.load(a.Config)), cmp.Compare(safety(b), safety(a))); order != 0 {
 			return order
 		}
 		return cmp.Compare(a.Config.Key(), b.Config.Key())
 	})
 	var chosen []Choice
 	for _, c := range ranked {
-		if len(chosen) < count && !slices.ContainsFunc(chosen, func(cheaper Choice) bool { return !prices.saves(c.Config, cheaper.Config) }) {
+		if len(chosen) < count && !slices.ContainsFunc(chosen, func(cheaper Choice) bool {
+			return !prices.saves(c.Config, cheaper.Config) && prices.load(c.Config) <= prices.load(cheaper.Config)
+		}) {
 			chosen = append(chosen, c)
 		}
 	}
 	return chosen, nil
+}
+
+// load is a configuration's level of the parameter that is the load, or 0.
+func (p Prices) load(config dataset.Config) float64 {
+	if i := slices.IndexFunc(p, func(price Price) bool { return price.IsLoad }); i >= 0 {
+		return config[p[i].Name].Float()
+	}
+	return 0
 }
 
 // saves reports whether a spends less than b on some parameter.
@@ -89,7 +101,7 @@ func (p Prices) saves(a, b dataset.Config) bool {
 }
 
 func validate(options []modeling.Option, prices Prices) error {
-	if !slices.ContainsFunc(prices, func(p Price) bool { return p.PerUnit != 0 }) {
+	if !slices.ContainsFunc(prices, func(p Price) bool { return p.PerUnit != 0 || p.IsLoad }) {
 		return errors.New("nothing has a price, so no configuration is cheaper than another; give some parameter a price above 0")
 	}
 	for _, price := range prices {

@@ -27,7 +27,7 @@ func TestCheapestIsTheFrontierInOrderOfCost(t *testing.T) {
 				meeting = append(meeting, options[i])
 			}
 		}
-		prices := Prices{{"cpu", float64(rapid.IntRange(1, 5).Draw(t, "cpu"))}, {"io", float64(rapid.IntRange(1, 5).Draw(t, "io"))}}
+		prices := Prices{{Name: "cpu", PerUnit: float64(rapid.IntRange(1, 5).Draw(t, "cpu"))}, {Name: "io", PerUnit: float64(rapid.IntRange(1, 5).Draw(t, "io"))}}
 		got, err := Cheapest(options, level, prices, len(options))
 		if errors.Is(err, modeling.ErrUnmet) != (len(meeting) == 0) {
 			t.Fatalf("%d meet the level, and got %v", len(meeting), err)
@@ -62,7 +62,7 @@ func TestEvenPrices(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	options := []modeling.Option{{Config: dataset.Config{"cpu": dataset.Number(1), "disk": dataset.Category("ssd")}}}
-	for _, prices := range []Prices{nil, {{"cpu", 0}}, {{"cpu", -1}}, {{"cpu", math.NaN()}}, {{"disk", 1}}, {{"io", 1}}} {
+	for _, prices := range []Prices{nil, {{Name: "cpu", PerUnit: 0}}, {{Name: "cpu", PerUnit: -1}}, {{Name: "cpu", PerUnit: math.NaN()}}, {{Name: "disk", PerUnit: 1}}, {{Name: "io", PerUnit: 1}}} {
 		if _, err := Cheapest(options, modeling.ServiceLevel{}, prices, 1); err == nil {
 			t.Errorf("%v was accepted", prices)
 		}

@@ -44,8 +44,8 @@ func Spans(values []float64, factor float64) bool {
 	return len(values) > 0 && slices.Min(values) > 0 && slices.Max(values) >= factor*slices.Min(values)
 }
 
-// covering gives an axis the range of some values, with a margin.
-func (a Axis) covering(values []float64) Axis {
+// Covering gives an axis the range of some values, with a margin.
+func (a Axis) Covering(values []float64) Axis {
 	if a.Min != a.Max {
 		return a
 	}

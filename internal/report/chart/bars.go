@@ -44,7 +44,7 @@ func (b Bars) Draw() Figure {
 	top := newSheet(Tall).legend(entries, 38) + 12
 	height := int(top) + pitch*len(b.Rows) + footroom
 	b.X.FromZero = true
-	x, y := b.X.covering([]float64{longest}), Slots("", names, false)
+	x, y := b.X.Covering([]float64{longest}), Slots("", names, false)
 	area := Area{Left: Margin(y) - 18, Top: top, Right: Width - noteRoom, Bottom: float64(height - footroom)}
 	across := func(value float64) float64 { return area.Left + (area.Right-area.Left)*x.share(value) }
 

@@ -76,7 +76,7 @@ func NewScale(axis Axis, colours []Colour, values []float64) Scale {
 	if above := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return v == 0 }); !axis.FromZero && Spans(above, 20) {
 		axis.Log = true
 	}
-	return Scale{axis.covering(values), colours}
+	return Scale{axis.Covering(values), colours}
 }
 
 // Shade is the index of a value's colour.

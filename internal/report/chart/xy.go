@@ -69,7 +69,7 @@ func (c XY) Draw() Figure {
 			}
 		}
 	}
-	x, y := c.X.covering(xs), c.Y.covering(ys)
+	x, y := c.X.Covering(xs), c.Y.Covering(ys)
 	plotters := []plot.Plotter{rules()}
 	for _, series := range all {
 		plotters = append(plotters, series.plotter(x, y))
