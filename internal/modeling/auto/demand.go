@@ -54,8 +54,12 @@ type metered struct {
 	point int
 }
 
-// newDemands is nil unless enough samples have their use of resources.
+// newDemands is nil unless enough samples have their use of resources. It is also nil if no limit
+// varies: the demands are then the metric in another form, and no easier to learn.
 func (m *Model) newDemands() (*demands, error) {
+	if !slices.ContainsFunc(m.layout.axes, func(a axis) bool { return a.role == dataset.Rate }) {
+		return nil, nil
+	}
 	byPoint := map[int]metered{}
 	for i, sample := range m.problem.Samples {
 		if sample.Mean < 0 {

@@ -78,6 +78,10 @@ func builtIn(space dataset.Space) []member {
 	if io != nil {
 		add(template.Template{Name: "DISK-BOUND", Relation: template.Inverse, Inputs: io, Sensitive: caches})
 	}
+	// Two caches have their shape under one IO limit too.
+	if io == nil && len(caches) > 1 && slices.ContainsFunc(space, func(p dataset.Parameter) bool { return p.Name == dataset.IO && !p.Categorical() }) {
+		io = []string{dataset.IO}
+	}
 	if io != nil && caches != nil {
 		add(template.Template{Name: "A-STOR", Relation: template.MemoryLatency, Inputs: slices.Concat(caches[:min(len(caches), 2)], io)})
 	}
