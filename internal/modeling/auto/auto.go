@@ -53,8 +53,8 @@ type Model struct {
 	mixture  *mixture
 	// critics are more hypotheses, which only judge the mixture's predictions.
 	critics []*process
-	gaps     []gap
-	repeats  int
+	gaps    []gap
+	repeats int
 	// complete says that every member is sampled.
 	complete bool
 }
