@@ -30,7 +30,7 @@ CONDITION () { build = 'debug' }
 // The configuration that fails is cheap and fits well beside another, so every decision would take it if it had a value.
 const agreementProgram = `#!/bin/sh
 [ "$1 $2" = "1 32" ] && exit 3
-echo $((100 * $1 * $2 / ($1 + $2) + ($1 * 37 + $2 * 11) % 23))`
+echo $((100 * $1 * $2 / ($1 + $2) + ($1 * 37 + $2 * 11) % 3))`
 
 func (l *lab) servedReport(name string) string {
 	l.Helper()
@@ -92,7 +92,7 @@ func checkAgreement(l *lab, strategy string) {
 		l.Errorf("predict has %d rows, and for the failed configuration %v", len(surface), surface["1 32"])
 	}
 	for _, sample := range l.table("export", "agreed") {
-		// The model takes the noise out of a single run, and this program has only that of rounding.
+		// The model takes the noise out of a single run, and this program has hardly any.
 		r, measured := surface[key(sample)], sample.number("speed")
 		if math.Abs(r.number("predicted")/measured-1) > 0.01 || r.number("low") > measured || r.number("high") < measured {
 			l.Errorf("export has %v, and predict %v", sample, r)

@@ -147,8 +147,17 @@ func TestRunBesideACPUHogIsRejectedAndReplaced(t *testing.T) {
 		_, _ = hog.Process.Kill(), hog.Wait()
 	}
 	l.ctl("watch", "hogged")
-	if run, s := l.runs("hogged")[1], l.status("hogged"); run.Status != results.Outlier || !strings.Contains(run.Reason, "CPU") || s.Accepted != 3 {
-		t.Errorf("%+v, with %+v", run.Verdict, s.Progress)
+	runs, s := l.runs("hogged"), l.status("hogged")
+	if runs[1].Status != results.Outlier || !strings.Contains(runs[1].Reason, "CPU") || s.Accepted < 3 {
+		t.Errorf("%+v, with %+v", runs[1].Verdict, s.Progress)
+	}
+	// The last run may clear an earlier one's name as well, so the count to check is that from before it.
+	before := results.New(results.Rules{Metric: "tpmC", Repeats: record.Repeats{Min: 3, Max: 3}, Cores: s.Environment.Host.Cores})
+	for _, run := range runs[:len(runs)-1] {
+		before.Add(run.Run)
+	}
+	if progress := before.Progress(1); progress.Accepted >= 3 {
+		t.Errorf("the campaign went on after %+v", progress)
 	}
 }
 

@@ -29,7 +29,7 @@ func TestRunWithNoTrustworthyMeanStaysOutOfTheDataset(t *testing.T) {
 		why   string
 	}{
 		"sparse":   {[]string{tpccWorkload, "space: {io: [256KiB/s], buffer_pool: [8MiB]}", "measure: {warmup: 0s, max_duration: 5s, repeats: 1}"}, "within the max_duration of 5s"},
-		"thinking": {[]string{"workload: {kind: tpcc, think_time: true}", "space: {cpu: [100%]}", "measure: {warmup: 0s, duration: 3s, repeats: 1}"}, "keying and thinking"},
+		"thinking": {[]string{"workload: {kind: tpcc, think_time: true}", "space: {cpu: [100%]}", "measure: {warmup: 0s, duration: 3s, repeats: 1}"}, "waiting by their own choice"},
 	} {
 		l.refused([]string{"run", l.experiment(name, c.lines...)}, "no run was accepted", c.why)
 		runs, s := l.table("export", name, "--runs"), l.status(name)

@@ -48,7 +48,7 @@ func decode(n section.Node, around workload.Surroundings) workload.Workload {
 // Metrics has the latencies of New-Order.
 func (Workload) Metrics() []dataset.Metric {
 	metrics := []dataset.Metric{{Name: workload.TpmC, Direction: dataset.Higher}}
-	for _, name := range []string{workload.LatencyP50, workload.LatencyP95, workload.LatencyP99, workload.PoolMissRatio, workload.PageLatency, workload.LatencyMean} {
+	for _, name := range []string{workload.LatencyP50, workload.LatencyP95, workload.LatencyP99, workload.PoolMissRatio, workload.PageLatency} {
 		metrics = append(metrics, dataset.Metric{Name: name, Direction: dataset.Lower})
 	}
 	return metrics
@@ -109,6 +109,6 @@ func (trialDriver) Throughput() string { return workload.TpmC }
 func (trialDriver) Report(window record.Window) (map[string]float64, record.Detail) {
 	counts := withNewOrders(window)
 	metrics := map[string]float64{workload.TpmC: counts.TpmC}
-	workload.AddLatencies(metrics, "", window.Latencies[NewOrder])
+	workload.AddPercentiles(metrics, "", window.Latencies[NewOrder])
 	return metrics, record.Detail{TPCC: &counts}
 }

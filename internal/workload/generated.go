@@ -35,7 +35,10 @@ func (Generated) Report(window record.Window) (map[string]float64, record.Detail
 	metrics := map[string]float64{}
 	add := func(prefix string, latency record.Latency) {
 		metrics[prefix+TPS] = float64(latency.Count) / window.Seconds
-		AddLatencies(metrics, prefix, latency)
+		AddPercentiles(metrics, prefix, latency)
+		if latency.Count > 0 {
+			metrics[prefix+LatencyMean] = float64(latency.Mean)
+		}
 	}
 	add("", window.Mix)
 	for _, latency := range window.Latencies {
@@ -44,12 +47,12 @@ func (Generated) Report(window record.Window) (map[string]float64, record.Detail
 	return metrics, record.Detail{Load: &window}
 }
 
-// AddLatencies adds none where no transaction ended.
-func AddLatencies(metrics map[string]float64, prefix string, latency record.Latency) {
+// AddPercentiles adds none where no transaction ended.
+func AddPercentiles(metrics map[string]float64, prefix string, latency record.Latency) {
 	if latency.Count == 0 {
 		return
 	}
-	for name, value := range map[string]record.Milliseconds{LatencyMean: latency.Mean, LatencyP50: latency.P50, LatencyP95: latency.P95, LatencyP99: latency.P99} {
+	for name, value := range map[string]record.Milliseconds{LatencyP50: latency.P50, LatencyP95: latency.P95, LatencyP99: latency.P99} {
 		metrics[prefix+name] = float64(value)
 	}
 }
