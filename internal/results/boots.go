@@ -7,8 +7,8 @@ import (
 )
 
 // betweenBoots is the deviation, as a share of the mean, that all runs of one boot are taken to have in common.
-// scripts/bench/warm estimates it.
-const betweenBoots = 0.03
+// scripts/bench/warm measures it.
+const betweenBoots = 0.05
 
 // stdErrAcrossBoots adds to a sample's standard error the part that runs of one boot share, which their scatter
 // cannot show. It takes each run's boot, or "" for none. With a random effect of variance b² for each boot, the
