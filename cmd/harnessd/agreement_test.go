@@ -32,10 +32,10 @@ const agreementProgram = `#!/bin/sh
 [ "$1 $2" = "1 32" ] && exit 3
 echo $((100 * $1 * $2 / ($1 + $2) + ($1 * 37 + $2 * 11) % 3))`
 
-func (l *lab) servedReport(name string) string {
+func (l *lab) served(path string) string {
 	l.Helper()
 	dial := func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", l.socket()) }
-	reply, err := (&http.Client{Transport: &http.Transport{DialContext: dial}}).Get("http://harnessd/v1/campaigns/" + name + "/report")
+	reply, err := (&http.Client{Transport: &http.Transport{DialContext: dial}}).Get("http://harnessd" + path)
 	hosttest.Must(l, err)
 	defer reply.Body.Close()
 	served, err := io.ReadAll(reply.Body)
@@ -107,7 +107,7 @@ func checkAgreement(l *lab, strategy string) {
 	}
 
 	written := l.writtenReport("agreed")
-	if served := l.servedReport("agreed"); written != served {
+	if served := l.served("/v1/campaigns/agreed/report"); written != served {
 		l.Errorf("the reports differ: harnessctl wrote %d bytes, and harnessd served %d", len(written), len(served))
 	}
 	words := regexp.MustCompile(`(<[^>]*>|\s)+`).ReplaceAllString(written, " ")

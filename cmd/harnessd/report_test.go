@@ -48,7 +48,7 @@ func TestBothReportsOfAGuidedCampaignAgreeWithItsStatus(t *testing.T) {
 		command(`run: [sh, -c, 'echo $((20 + {{upper}}))'], metrics: {speed: {regex: '(\d+)', direction: higher}}`), "metric: speed",
 		"space: {threads: [2], upper: [4, 8, 16], lower: [1, 2]}", once, "sampling: {strategy: ensemble, templates: caches.templates, budget: {samples: 6}}"))
 	estimate := fmt.Sprintf("<dd>%.1f%%</dd>", status.Model.EstimatedError.Percent())
-	for from, document := range map[string]string{"harnessctl": l.writtenReport("guided"), "harnessd": l.servedReport("guided")} {
+	for from, document := range map[string]string{"harnessctl": l.writtenReport("guided"), "harnessd": l.served("/v1/campaigns/guided/report")} {
 		for _, want := range []string{"5 measured and 1 borrowed", "borrowed from upper 16", `id="regions"`, estimate} {
 			if !strings.Contains(document, want) {
 				t.Errorf("the report of %s lacks %q", from, want)

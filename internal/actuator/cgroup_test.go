@@ -35,7 +35,7 @@ func strained(t *testing.T, limits actuator.Limits, loop string) (*testbed.Machi
 }
 
 // rate is how fast one of the kernel's counters rises.
-func rate(t *testing.T, group *actuator.Cgroup, span time.Duration, counter func(actuator.Usage) float64) float64 {
+func rate(t *testing.T, group testbed.Limiter, span time.Duration, counter func(actuator.Usage) float64) float64 {
 	t.Helper()
 	time.Sleep(300 * time.Millisecond)
 	before, err := group.Usage()

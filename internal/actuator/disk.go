@@ -31,15 +31,29 @@ func DiskOf(dir string) (Disk, error) {
 	if unix.Major(stat.Dev) != 0 {
 		return wholeDisk("/sys", stat.Dev)
 	}
-	mount, err := mountOf(path)
+	holder, err := mountOf(path)
 	if err != nil {
 		return Disk{}, err
 	}
 	// btrfs reports an anonymous device, and names its real one as the mount's source.
-	if mount.FSType == "btrfs" && unix.Stat(mount.Source, &stat) == nil {
+	if holder.FSType == "btrfs" && unix.Stat(holder.Source, &stat) == nil {
 		return wholeDisk("/sys", stat.Rdev)
 	}
-	return Disk{}, fmt.Errorf("%s is on %s, which has no disk of its own to throttle; put the data directory on ext4 or XFS", dir, mount.FSType)
+	return Disk{}, fmt.Errorf("%s is on %s, which has no disk of its own to throttle; put the data directory on ext4 or XFS", dir, holder.FSType)
+}
+
+// DiskBehind is DiskOf for a link in /proc, whose text may name a path of another mount namespace.
+func DiskBehind(link string) (Disk, error) {
+	var stat unix.Stat_t
+	if unix.Stat(link, &stat) == nil && unix.Major(stat.Dev) != 0 {
+		return wholeDisk("/sys", stat.Dev)
+	}
+	path, _ := os.Readlink(link) // DiskOf reports a path that leads nowhere.
+	var own unix.Stat_t
+	if unix.Stat(path, &own) != nil || own.Dev != stat.Dev {
+		return Disk{}, fmt.Errorf("%s has no disk of its own to throttle; keep a container's data on a volume", path)
+	}
+	return DiskOf(path)
 }
 
 func mountOf(path string) (*mountinfo.Info, error) {
@@ -50,9 +64,9 @@ func mountOf(path string) (*mountinfo.Info, error) {
 		return nil, fmt.Errorf("cannot find the mount that holds %s: %w", path, err)
 	}
 	deepest := mounts[0]
-	for _, mount := range mounts {
-		if len(mount.Mountpoint) >= len(deepest.Mountpoint) {
-			deepest = mount
+	for _, m := range mounts {
+		if len(m.Mountpoint) >= len(deepest.Mountpoint) {
+			deepest = m
 		}
 	}
 	return deepest, nil

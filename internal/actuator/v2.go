@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	v2Mount = "/sys/fs/cgroup"
+	mount = "/sys/fs/cgroup"
 	// v2DaemonLeaf holds the daemon, since a group that hands controllers to
 	// its children may hold no process itself.
 	v2DaemonLeaf = "harnessd.leaf"
@@ -36,9 +36,9 @@ func openV2() (hierarchy, error) {
 	h := v2{parent: "/"}
 	if filepath.Base(own) == v2DaemonLeaf {
 		h.parent = filepath.Dir(own)
-	} else if slices.Equal(members(v2Mount+own), []int{os.Getpid()}) {
+	} else if slices.Equal(members(mount+own), []int{os.Getpid()}) {
 		h.parent = own
-		leaf, err := cgroup2.NewManager(v2Mount, filepath.Join(own, v2DaemonLeaf), &cgroup2.Resources{})
+		leaf, err := cgroup2.NewManager(mount, filepath.Join(own, v2DaemonLeaf), &cgroup2.Resources{})
 		if err != nil {
 			return nil, err
 		}
@@ -47,7 +47,7 @@ func openV2() (hierarchy, error) {
 		}
 	}
 	var s settings
-	dir := filepath.Join(v2Mount, h.parent)
+	dir := filepath.Join(mount, h.parent)
 	offered := strings.Fields(s.text(dir, "cgroup.controllers"))
 	for _, controller := range []string{"cpu", "io", "memory", "cpuset"} {
 		if !slices.Contains(offered, controller) {
@@ -64,16 +64,16 @@ func openV2() (hierarchy, error) {
 }
 
 func (h v2) directories(name string) ([]string, error) {
-	return []string{filepath.Join(v2Mount, h.parent, name)}, nil
+	return []string{filepath.Join(mount, h.parent, name)}, nil
 }
 
 func (h v2) create(name string, disk Disk) (controls, error) {
 	// With no resources named, NewManager leaves the ancestors' controllers alone.
-	group, err := cgroup2.NewManager(v2Mount, filepath.Join(h.parent, name), &cgroup2.Resources{})
+	group, err := cgroup2.NewManager(mount, filepath.Join(h.parent, name), &cgroup2.Resources{})
 	if err != nil {
 		return nil, err
 	}
-	return &v2Controls{group: group, disk: disk, dir: filepath.Join(v2Mount, h.parent, name)}, nil
+	return &v2Controls{group: group, disk: disk, dir: filepath.Join(mount, h.parent, name)}, nil
 }
 
 type v2Controls struct {

@@ -124,6 +124,9 @@ func requestFor(pattern, name string) string {
 	if strings.HasPrefix(pattern, "/") {
 		pattern = "GET " + pattern + "nowhere"
 	}
+	if strings.HasSuffix(pattern, "/comparison") {
+		pattern += "?against=nothing"
+	}
 	return regexp.MustCompile(`\{.*?\}`).ReplaceAllString(strings.TrimSuffix(pattern, "{$}"), name)
 }
 

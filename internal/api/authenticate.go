@@ -48,9 +48,9 @@ func (t Tokens) authorize(r *http.Request, pattern string) *problem {
 	return nil
 }
 
-// onlyReads leaves out a backup, which writes to the measured disk and holds the experiment files, with any secrets in them.
+// onlyReads leaves out the experiment files, which may hold secrets, and a backup, which has them and writes to the measured disk.
 func onlyReads(method, pattern string) bool {
-	return (method == http.MethodGet || method == http.MethodHead) && pattern != backupRoute
+	return (method == http.MethodGet || method == http.MethodHead) && pattern != backupRoute && pattern != experimentRoute
 }
 
 func securitySchemes() map[string]*huma.SecurityScheme {

@@ -76,7 +76,7 @@ func TestOnlyTheFullTokenChangesAnything(t *testing.T) {
 			for _, name := range []string{"done", "paused", sumOfNothing} {
 				response := s.open(authorization, requestFor(pattern, name), bodies[pattern])
 				response.Body.Close()
-				reads := pattern == "/" || strings.HasPrefix(pattern, "GET ") && pattern != backupRoute
+				reads := pattern == "/" || strings.HasPrefix(pattern, "GET ") && pattern != backupRoute && pattern != experimentRoute
 				if status := response.StatusCode; reads && status != http.StatusOK && status != http.StatusNotFound || !reads && status != http.StatusForbidden {
 					t.Errorf("%s for %s with %q: %d", pattern, name, authorization, status)
 				}

@@ -25,8 +25,19 @@ type runsWanted struct {
 	Detail string `query:"detail" doc:"If present, with any value or none, each run has its traces."`
 }
 
+const experimentRoute = "GET /v1/campaigns/{name}/experiment"
+
+type experimentFile struct {
+	Source string `json:"source"`
+}
+
 func (s *server) addCampaignRoutes() {
 	m := s.Manager
+	route(s, experimentRoute, "get-experiment", "Read a campaign's experiment file, with its defaults written out",
+		func(_ context.Context, in *named) (experimentFile, error) {
+			source, err := s.Library.File(in.Name)
+			return experimentFile{source}, err
+		})
 	route(s, "POST /v1/plan", "plan-campaign", "Check an experiment against the machine, and estimate its runs and time",
 		func(ctx context.Context, in *submitted) (campaign.Plan, error) { return m.Plan(ctx, in.Body) })
 	route(s, "POST /v1/campaigns", "submit-campaign", "Queue a campaign",

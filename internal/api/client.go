@@ -145,6 +145,12 @@ func (c *Client) Status(ctx context.Context, name string) (campaign.Status, erro
 	return call[campaign.Status](ctx, c, http.MethodGet, campaignPath(name, ""), none{})
 }
 
+// Experiment is a campaign's file.
+func (c *Client) Experiment(ctx context.Context, name string) (string, error) {
+	file, err := call[experimentFile](ctx, c, http.MethodGet, campaignPath(name, "/experiment"), none{})
+	return file.Source, err
+}
+
 // Pause returns once the campaign has stopped.
 func (c *Client) Pause(ctx context.Context, name string) (campaign.Status, error) {
 	return call[campaign.Status](ctx, c, http.MethodPost, campaignPath(name, "/pause"), none{})

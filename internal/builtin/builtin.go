@@ -2,12 +2,16 @@
 package builtin
 
 import (
+	"context"
+	"errors"
+
 	"harness/internal/engine"
 	"harness/internal/engine/mysql"
 	"harness/internal/engine/postgres"
 	"harness/internal/experiment"
 	"harness/internal/record"
 	"harness/internal/testbed"
+	"harness/internal/testbed/external"
 	"harness/internal/testbed/libvirt"
 	"harness/internal/testbed/local"
 	"harness/internal/tpcc"
@@ -28,6 +32,7 @@ func Kinds() experiment.Kinds {
 		Testbeds: []testbed.Kind{
 			local.Kind(),
 			libvirt.Kind(),
+			external.Kind(),
 		},
 		Workloads: []workload.Kind{
 			tpcc.WorkloadKind(),
@@ -37,6 +42,16 @@ func Kinds() experiment.Kinds {
 			command.Kind(),
 		},
 	}
+}
+
+// Recover has each kind of testbed undo what a killed daemon left.
+func Recover(ctx context.Context, machine *testbed.Machine) (err error) {
+	for _, kind := range Kinds().Testbeds {
+		if kind.Recover != nil {
+			err = errors.Join(err, kind.Recover(ctx, testbed.Site{Machine: machine, Engines: Kinds().Engines}))
+		}
+	}
+	return err
 }
 
 // Parse reads a new experiment, with this release's defaults.

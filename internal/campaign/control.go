@@ -53,36 +53,45 @@ func (m *Manager) change(name string, edit func(*record.Campaign) error) (*execu
 
 // Resume queues a campaign again. Each field of the goal that is set replaces the campaign's.
 func (m *Manager) Resume(name string, goal record.Goal) (Status, error) {
-	return m.requeue(name, func(old record.Goal) record.Goal {
-		return record.Goal{
-			TargetError: cmp.Or(goal.TargetError, old.TargetError),
-			Samples:     cmp.Or(goal.Samples, old.Samples),
-			Time:        cmp.Or(goal.Time, old.Time),
-		}
-	})
-}
-
-func (m *Manager) requeue(name string, revise func(record.Goal) record.Goal) (Status, error) {
 	_, err := m.change(name, func(c *record.Campaign) error {
-		goal := revise(c.Goal)
-		switch {
-		case c.State == record.Running || c.State == record.Queued:
-			return refusal.Conflict(fmt.Errorf("%s is %s already; follow it with `harnessctl watch %s`", name, c.State, name))
-		case c.State == record.Completed && goal == c.Goal:
-			return refusal.Conflict(fmt.Errorf("%s has completed; to go on, give it a larger budget or a tighter target, or measure again under another name", name))
-		}
-		if err := goal.Check(c.Strategy); err != nil {
-			return refusal.BadInput(err)
-		}
-		if c.State == record.Failed || c.Dismissed != nil {
-			c.IgnoredFaults = record.IgnoredFaults{IgnoredThrough: c.Runs}
-		}
-		c.State, c.Goal, c.QueuedAt = record.Queued, goal, time.Now()
-		c.StopReason, c.Message, c.Log = "", "", ""
-		return nil
+		return requeue(c, record.Goal{
+			TargetError: cmp.Or(goal.TargetError, c.Goal.TargetError),
+			Samples:     cmp.Or(goal.Samples, c.Goal.Samples),
+			Time:        cmp.Or(goal.Time, c.Goal.Time),
+		}, false)
 	})
 	if err != nil {
 		return Status{}, err
 	}
 	return m.Status(name)
+}
+
+// requeue refuses a completed campaign, unless its goal is new or it has grown.
+func requeue(c *record.Campaign, goal record.Goal, grown bool) error {
+	switch {
+	case c.State == record.Running || c.State == record.Queued:
+		return refusal.Conflict(fmt.Errorf("%s is %s already; follow it with `harnessctl watch %[1]s`", c.Name, c.State))
+	case c.State == record.Completed && goal == c.Goal && !grown:
+		return refusal.Conflict(fmt.Errorf("%s has completed; to go on, %s. To measure again, use another name", c.Name, waysOn(*c)))
+	}
+	if err := goal.Check(c.Strategy); err != nil {
+		return refusal.BadInput(err)
+	}
+	if c.State == record.Failed || c.Dismissed != nil {
+		c.IgnoredFaults = record.IgnoredFaults{IgnoredThrough: c.Runs}
+	}
+	c.State, c.Goal, c.QueuedAt = record.Queued, goal, time.Now()
+	c.StopReason, c.Message, c.Log = "", "", ""
+	return nil
+}
+
+func waysOn(c record.Campaign) string {
+	switch c.StopReason {
+	case record.SampleBudget, record.TimeBudget:
+		return "give it a larger budget"
+	case record.TargetMet:
+		return "give it a tighter target"
+	default:
+		return fmt.Sprintf("run its file with more levels or repeats; `harnessctl show %s` prints that", c.Name)
+	}
 }

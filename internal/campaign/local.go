@@ -24,6 +24,7 @@ func (x *execution) runLocally(ctx context.Context, e *experiment.Experiment, su
 		return "", err
 	}
 	defer func() { x.cleanupErr = bench.Close(ctx) }()
+	x.revise(func(c record.Campaign) record.Campaign { c.Caveats = bench.Needs.Caveats; return c })
 	now, err := bench.Prepare(ctx, x.reporter(nil))
 	if err != nil {
 		return "", err
@@ -47,6 +48,9 @@ func (x *execution) localSetup(e *experiment.Experiment, submission record.Submi
 	} else if err != nil {
 		return setup, err
 	}
+	if x.campaign().Widened && now.HasServersOf(setup.Environment) {
+		setup.Environment.Server = now.Server
+	}
 	then := setup.Environment
 	programChanged := then.Programs.Check(now.Programs)
 	switch {
@@ -57,7 +61,7 @@ func (x *execution) localSetup(e *experiment.Experiment, submission record.Submi
 		return setup, testbed.ErrChanged
 	case programChanged != nil && x.hasSoundRuns():
 		return setup, programChanged
-	case programChanged != nil, then.Programs == nil && now.Programs != nil:
+	case programChanged != nil, then.Programs == nil && now.Programs != nil, x.campaign().Widened:
 		setup.Environment.Programs = now.Programs
 		return setup, x.manager.store.SaveSetup(x.name, setup)
 	}

@@ -41,8 +41,9 @@ type loop struct {
 	pending schedule.Pending
 	streaks results.FaultStreaks
 	// model is from the latest decision that took one.
-	model   *record.Model
-	history record.ErrorHistory
+	model    *record.Model
+	history  record.ErrorHistory
+	findings []record.Finding
 }
 
 // newLoop goes on from the campaign's stored runs.
@@ -97,6 +98,7 @@ func (l *loop) startTrials(ctx context.Context, slots int, freeHost string) (rec
 			return "", err
 		}
 		l.noteModel(decision.Model)
+		l.findings = decision.Findings
 		if decision.Trial == nil {
 			return decision.Stop, nil
 		}
@@ -221,7 +223,7 @@ func (l *loop) noteModel(model *record.Model) {
 }
 
 func (l *loop) withModel(c record.Campaign) record.Campaign {
-	c.Model, c.ErrorHistory = cmp.Or(l.model, c.Model), l.history
+	c.Model, c.ErrorHistory, c.Findings = cmp.Or(l.model, c.Model), l.history, l.findings
 	// Only a target makes the runs left depend on the model.
 	if l.spec.Goal.TargetError > 0 {
 		return l.withProgress(c)

@@ -55,6 +55,14 @@ func NewManager(s *store.Store, lib *library.Library, local *LocalHost, log *slo
 		if c.State == record.Running {
 			c.State = record.Queued
 		}
+		if c.Workload == "" {
+			// The first store format did not keep it. A file that cannot be read says so when its campaign runs.
+			if resolved, _, err := lib.Resolved(c.Name); err == nil {
+				c.Workload = resolved.Settings()
+				err = s.Save(c)
+				log.Debug("workload noted", "name", c.Name, "error", err)
+			}
+		}
 		m.campaigns[c.Name] = c
 	}
 	wanted, err := m.wantedInputs()

@@ -3,19 +3,21 @@ package campaign
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"harness/internal/record"
 )
 
 func warnings(c record.Campaign) []string {
-	var all []string
+	all := slices.Clone(c.Caveats)
 	add := func(count, of int, what string) {
 		if count > 0 {
 			all = append(all, fmt.Sprintf("%d of %d %s", count, of, what))
 		}
 	}
 	runs := fmt.Sprintf("`harnessctl export %s --runs`", c.Name)
-	add(c.Invalid+c.Failed, c.Runs, "runs were invalid or failed; "+runs+" gives the reasons")
+	add(c.Invalid+c.Failed, c.Runs, "runs were invalid or failed; "+runs+" gives the reasons, and `harnessctl log "+c.Name+"` the output")
 	add(c.Unsteady, c.Runs, "runs found no mean that can be trusted, and are kept out of the dataset; "+runs+" gives the reasons")
 	add(c.SaturatedConfigurations, c.Configurations, "configurations cannot keep up with their arrival rate, and so have no value")
 	add(c.Abandoned, c.Configurations, "configurations have no accepted run, and are missing from the dataset")
@@ -66,8 +68,24 @@ func explainCoverage(p record.Progress) string {
 	return text
 }
 
+func explainComparison(c record.Campaign) string {
+	var parts []string
+	for _, finding := range c.Findings {
+		parts = append(parts, finding.String())
+	}
+	if c.StopReason == record.TimeBudget {
+		parts = append(parts, fmt.Sprintf("the time budget of %v was used up", c.Goal.Time))
+	} else if c.StopReason != record.VerdictReached {
+		parts = append(parts, "the repeats were used up; to go on, run the file again with more, or with a wider threshold")
+	}
+	return strings.Join(parts, "; ")
+}
+
 // explainStop says why a campaign completed and, if it had a target, how near it came.
 func explainStop(c record.Campaign) string {
+	if c.Strategy == record.Compare {
+		return explainComparison(c)
+	}
 	why := map[record.StopReason]string{
 		record.TargetMet:    "the target error was met",
 		record.Plateau:      "the error stopped improving",

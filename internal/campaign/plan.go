@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -10,10 +11,12 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/library"
+	"harness/internal/modeling/compare"
 	"harness/internal/parameter"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/refusal"
+	"harness/internal/results"
 	"harness/internal/schedule"
 	"harness/internal/trial"
 	"harness/internal/workload"
@@ -57,23 +60,38 @@ type Plan struct {
 	MinSeconds float64 `json:"min_seconds"`
 	// OpenEnded says that the model chooses the repeats and no time budget tells how many, so MaxRuns is far from any real campaign.
 	OpenEnded bool `json:"open_ended,omitempty"`
+	// KeptRuns is those of the stored campaign that the experiment lets grow. The other runs and times are then of what is new.
+	KeptRuns int `json:"kept_runs,omitempty"`
 }
 
 // Plan checks an experiment against this machine, and measures nothing.
 func (m *Manager) Plan(ctx context.Context, submission record.Submission) (Plan, error) {
-	_, plan, err := m.plan(ctx, &submission)
-	return plan, err
+	e, err := readSubmission(m.library, &submission)
+	if err != nil {
+		return Plan{}, refusal.BadInput(err)
+	}
+	stored, _, err := m.observe(e.Name)
+	if err != nil || givesWay(stored.Campaign) {
+		return m.plan(ctx, e, submission, nil)
+	}
+	growth, refused := m.library.Grow(e.Name, submission)
+	if refused != nil {
+		plan, err := m.plan(ctx, e, submission, nil)
+		plan.Warnings = append(plan.Warnings, refused.Error())
+		return plan, err
+	}
+	kept, err := m.library.Kept(growth.Experiment)
+	if err != nil {
+		return Plan{}, err
+	}
+	return m.plan(ctx, growth.Experiment, submission, kept)
 }
 
-// plan completes the submission with the stored templates that it names.
-func (m *Manager) plan(ctx context.Context, submission *record.Submission) (*experiment.Experiment, Plan, error) {
-	e, err := readSubmission(m.library, submission)
-	if err != nil {
-		return nil, Plan{}, refusal.BadInput(err)
-	}
+// plan takes the results that a growing campaign keeps, or nil.
+func (m *Manager) plan(ctx context.Context, e *experiment.Experiment, submission record.Submission, kept *results.Set) (Plan, error) {
 	legacy, err := m.library.Legacy(library.LegacyRequest{Experiment: e, Files: submission.Legacy, Expected: m.queuedOrRunning()})
 	if err != nil {
-		return nil, Plan{}, refusal.BadInput(err)
+		return Plan{}, refusal.BadInput(err)
 	}
 	var needs trial.Needs
 	hosts := 1
@@ -83,13 +101,13 @@ func (m *Manager) plan(ctx context.Context, submission *record.Submission) (*exp
 		needs, hosts, err = poolNeeds(ctx, m.coordinator, e)
 	}
 	if err != nil {
-		return nil, Plan{}, refusal.BadInput(err)
+		return Plan{}, refusal.BadInput(err)
 	}
-	plan := estimate(e, legacy, needs, hosts)
+	plan := estimate(e, legacy, needs, hosts, kept)
 	for _, data := range legacy {
 		plan.Legacy = append(plan.Legacy, data.Name)
 	}
-	return e, plan, nil
+	return plan, nil
 }
 
 // queuedOrRunning names the campaigns whose datasets are still being filled.
@@ -103,6 +121,7 @@ func (m *Manager) queuedOrRunning() (names []string) {
 	return names
 }
 
+// readSubmission completes the submission with the stored templates that it names.
 func readSubmission(lib *library.Library, submission *record.Submission) (*experiment.Experiment, error) {
 	e, err := builtin.ParseFor(submission.Source, submission.Pool, experiment.CurrentDefaults())
 	if err != nil {
@@ -134,6 +153,7 @@ func specOf(e *experiment.Experiment, goal record.Goal, legacy []dataset.Dataset
 	spec := schedule.Spec{
 		Name: e.Name, Space: e.Space, Configs: e.Configs, Strategy: e.Sampling.Strategy, Goal: goal, Seed: e.Seed,
 		Recipe: library.Recipe(e, goal, e.Metric), Legacy: legacy, KeepsServer: e.KeepsServer(),
+		By: e.Sampling.By, Comparing: compare.Options{Direction: e.Direction(e.Metric), Threshold: e.Sampling.Threshold},
 	}
 	if e.Guidance != nil {
 		spec.Clues = e.Guidance.Clues
@@ -142,9 +162,17 @@ func specOf(e *experiment.Experiment, goal record.Goal, legacy []dataset.Dataset
 }
 
 // estimate counts an experiment's runs, and their time on so many hosts.
-func estimate(e *experiment.Experiment, legacy []dataset.Dataset, needs trial.Needs, hosts int) Plan {
+func estimate(e *experiment.Experiment, legacy []dataset.Dataset, needs trial.Needs, hosts int, kept *results.Set) Plan {
 	spec := specOf(e, e.Sampling.Goal, legacy)
 	goal, samples, repeats := spec.Goal, spec.MaxSamples(), e.Measure.Repeats
+	runs := spec.Runs(repeats)
+	if kept != nil {
+		runs = spec.RunsAfter(kept)
+		needs.Trial = cmp.Or(spec.Progress(kept).TrialTime, needs.Trial)
+		if goal.Time > 0 {
+			goal.Time = max(1, goal.Time-kept.Spent())
+		}
+	}
 	within := func(runs int) (int, float64) {
 		if needs.Trial == 0 {
 			return runs, 0
@@ -156,7 +184,7 @@ func estimate(e *experiment.Experiment, legacy []dataset.Dataset, needs trial.Ne
 	}
 	plan := Plan{
 		Name: e.Name, Strategy: e.Sampling.Strategy, Metric: e.Metric, Server: needs.Server, Configurations: len(e.Configs),
-		Samples: samples, TrialSeconds: needs.Trial.Round(100 * time.Millisecond).Seconds(), Disk: needs.Disk, Warnings: spec.Warnings(),
+		Samples: samples, TrialSeconds: needs.Trial.Round(100 * time.Millisecond).Seconds(), Disk: needs.Disk, Warnings: append(spec.Warnings(), needs.Caveats...),
 	}
 	if m := e.Measure; e.Mode == workload.Timed && m.AutoDuration {
 		plan.MaxTrialSeconds = math.Round((needs.Trial - trial.DrivingTime(m) + m.Warmup + m.Duration).Seconds())
@@ -169,10 +197,13 @@ func estimate(e *experiment.Experiment, legacy []dataset.Dataset, needs trial.Ne
 		plan.SavedRuns = (clues.Pruned + clues.Spared) * repeats.Min
 		plan.SavedSeconds = math.Round(float64(plan.SavedRuns) * needs.Trial.Seconds() / float64(hosts))
 	}
-	plan.Runs, plan.Seconds = within(samples * repeats.Min)
-	plan.MaxRuns, plan.MaxSeconds = within(samples * repeats.Max)
-	plan.LikelyRuns, plan.LikelySeconds = within(spec.LikelyRuns(repeats))
-	plan.MinRuns, plan.MinSeconds = within(spec.FewestRuns(repeats))
+	plan.Runs, plan.Seconds = within(runs.Plain)
+	plan.MaxRuns, plan.MaxSeconds = within(runs.Most)
+	plan.LikelyRuns, plan.LikelySeconds = within(runs.Likely)
+	plan.MinRuns, plan.MinSeconds = within(runs.Fewest)
+	if kept != nil {
+		plan.KeptRuns = kept.Runs()
+	}
 	plan.OpenEnded = repeats.ByModel && (goal.Time == 0 || needs.Trial == 0)
 	return plan
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"harness/internal/dataset"
+	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/results"
 	"harness/internal/store"
@@ -25,6 +26,9 @@ type Status struct {
 	// LastRun has the verdict that it got when it was made.
 	LastRun  *results.JudgedRun `json:"last_run,omitempty"`
 	Warnings []string           `json:"warnings,omitempty"`
+	// Host and Size are given in a list. Host is the machine that it began on, and Size the room that it takes in the store.
+	Host string         `json:"host,omitempty"`
+	Size quantity.Bytes `json:"size_bytes,omitempty"`
 	// Environment is given for one campaign at a time, once it has started.
 	Environment *record.Environment `json:"environment,omitempty"`
 }
@@ -120,7 +124,14 @@ func (m *Manager) List() ([]Status, error) {
 		list = append(list, Status{Campaign: record.Campaign{Name: data.Name, State: Imported, Metric: data.Metric, Progress: progress}})
 	}
 	queue, _ := m.Queue()
-	return append(list, queue...), nil
+	list = append(list, queue...)
+	for i := range list {
+		var err error
+		if list[i].Host, list[i].Size, err = m.library.Whereabouts(list[i].Name); err != nil {
+			return nil, err
+		}
+	}
+	return list, nil
 }
 
 // Queue reports the campaigns, oldest first, with a channel that is closed at

@@ -4,27 +4,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"time"
 
 	"harness/internal/builtin"
-	"harness/internal/library"
 	"harness/internal/record"
 	"harness/internal/refusal"
 	"harness/internal/store"
 )
 
-// Submit queues a new campaign. A file that differs from a stopped campaign's
-// only in its target or budget continues that campaign.
+// Submit queues a new campaign, or lets the stopped campaign of that name grow.
 func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Status, error) {
-	e, plan, err := m.plan(ctx, &submission)
+	e, err := readSubmission(m.library, &submission)
+	if err != nil {
+		return Status{}, refusal.BadInput(err)
+	}
+	plan, err := m.plan(ctx, e, submission, nil)
+	if err != nil {
+		return Status{}, err
+	}
+	resolved, err := builtin.Kinds().Resolve(submission, e.Defaults)
 	if err != nil {
 		return Status{}, err
 	}
 	now := time.Now()
 	c := record.Campaign{
 		Name: e.Name, State: record.Queued, Strategy: e.Sampling.Strategy, Metric: e.Metric, Seed: e.Seed, Pool: e.Pool(),
-		Created: now, QueuedAt: now, Goal: e.Sampling.Goal, Spellings: e.Space.Spellings(),
+		Created: now, QueuedAt: now, Goal: e.Sampling.Goal, Spellings: e.Space.Spellings(), Workload: resolved.Settings(),
 		Progress: record.Progress{
 			Configurations: plan.Configurations, RunsLeft: plan.LikelyRuns,
 			TrialTime: time.Duration(plan.TrialSeconds * float64(time.Second)),
@@ -32,7 +37,7 @@ func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Sta
 	}
 	err = m.create(c, submission, e.Defaults)
 	if errors.Is(err, store.ErrExists) {
-		return m.resubmit(e.Name, submission)
+		return m.grow(e.Name, submission)
 	} else if err != nil {
 		return Status{}, err
 	}
@@ -52,8 +57,7 @@ func (m *Manager) create(c record.Campaign, submission record.Submission, defaul
 	if len(submission.Legacy) > 0 {
 		defer m.library.Transfers().Begin()()
 	}
-	// A campaign that failed without measuring anything gives its name to its mended file.
-	if old := m.campaigns[c.Name]; old.State == record.Failed && old.Runs == old.Failed {
+	if givesWay(m.campaigns[c.Name]) {
 		if err := m.remove(c.Name); err != nil {
 			return err
 		}
@@ -65,24 +69,25 @@ func (m *Manager) create(c record.Campaign, submission record.Submission, defaul
 	return nil
 }
 
-// resubmit reads the file under the stored campaign's defaults, which hold for as long as that campaign does.
-func (m *Manager) resubmit(name string, submission record.Submission) (Status, error) {
-	stored, old, err := m.library.Experiment(name)
+// givesWay says that a campaign failed without measuring anything, and so gives its name to its mended file.
+func givesWay(c record.Campaign) bool { return c.State == record.Failed && c.Runs == c.Failed }
+
+func (m *Manager) grow(name string, submission record.Submission) (Status, error) {
+	growth, err := m.library.Grow(name, submission)
 	if err != nil {
-		return Status{}, library.NameTaken(name)
+		return Status{}, err
 	}
-	e, err := builtin.ParseFor(submission.Source, submission.Pool, stored.Defaults)
+	e := growth.Experiment
+	_, err = m.change(name, func(c *record.Campaign) error {
+		if err := requeue(c, e.Sampling.Goal, growth.Changed); err != nil {
+			return err
+		}
+		c.Configurations, c.Spellings = len(e.Configs), e.Space.Spellings()
+		c.Widened = c.Widened || growth.Added > 0 && c.Runs > 0
+		return m.store.Revise(*c, submission)
+	})
 	if err != nil {
-		return Status{}, library.NameTaken(name)
+		return Status{}, err
 	}
-	if err := e.Guide(submission.Templates); err != nil {
-		return Status{}, library.NameTaken(name)
-	}
-	// The texts of the templates stand for what was made of them.
-	stored.Guidance, e.Guidance = nil, nil
-	stored.Sampling.Goal, old.Source = e.Sampling.Goal, submission.Source
-	if !reflect.DeepEqual(stored, e) || !reflect.DeepEqual(old, submission) {
-		return Status{}, library.NameTaken(name)
-	}
-	return m.requeue(name, func(record.Goal) record.Goal { return e.Sampling.Goal })
+	return m.Status(name)
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/cli/outfile"
+	"harness/internal/outfile"
 	"harness/internal/store"
 )
 

@@ -82,7 +82,7 @@ func runColumns() []runColumn {
 	// A run that failed before its window has no use to report.
 	used := func(name string, wide bool, value func(results.JudgedRun) float64) runColumn {
 		return runColumn{name, func(r results.JudgedRun) output.Cell {
-			if r.Use.Span == 0 || r.Unmetered && strings.HasSuffix(name, "_mibps") {
+			if r.Use.Span == 0 || r.Unmetered && strings.HasSuffix(name, "_mibps") || r.CPUUnmetered && name == "cpu_used" {
 				return output.Cell{}
 			}
 			return output.Measured(math.Round(value(r)*1e4) / 1e4)

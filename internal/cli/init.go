@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/cli/outfile"
+	"harness/internal/outfile"
 )
 
 //go:embed starter.yaml

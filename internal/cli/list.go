@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"harness/internal/campaign"
@@ -24,14 +27,21 @@ func printList(cmd *cobra.Command, format output.Format, list []campaign.Status)
 	if format == output.JSON {
 		return output.WriteJSON(cmd.OutOrStdout(), list)
 	}
-	rows := output.NewRows(cmd.OutOrStdout(), format, "name", "state", "strategy", "metric", "samples", "configurations", "runs", "stop_reason", "remaining")
+	rows := output.NewRows(cmd.OutOrStdout(), format, "name", "state", "strategy", "metric", "samples", "configurations", "runs", "stop_reason", "remaining", "created", "host", "size")
 	for _, s := range list {
-		var left output.Cell
+		var left, created, size output.Cell
+		if !s.Created.IsZero() {
+			created = output.Text(s.Created.UTC().Format(time.RFC3339)).ShownAs(s.Created.Local().Format("2006-01-02 15:04"))
+		}
+		if s.Size > 0 {
+			size = output.Count(int(s.Size)).ShownAs(s.Size.String())
+		}
 		if s.Remaining > 0 {
 			left = output.Text(roughly(s.Remaining))
 		}
 		rows.Add(output.Text(s.Name), output.Text(string(s.State)), output.Text(string(s.Strategy)), output.Text(s.Metric),
-			output.Count(s.Samples), output.Count(s.Configurations), output.Count(s.Runs), output.Text(string(s.StopReason)), left)
+			output.Count(s.Samples), output.Count(s.Configurations), output.Count(s.Runs), output.Text(string(s.StopReason)), left,
+			created, output.Text(cmp.Or(s.Pool, s.Host)), size)
 	}
 	return rows.Close()
 }

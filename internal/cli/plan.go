@@ -45,7 +45,7 @@ func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) err
 			output.Count(plan.Runs), output.Count(plan.MaxRuns), output.Measured(plan.Seconds), output.Measured(plan.MaxSeconds),
 			output.Count(plan.LikelyRuns), output.Measured(plan.LikelySeconds), output.Count(plan.MinRuns), output.Measured(plan.MinSeconds))
 		return rows.Close()
-	case output.Table:
+	default:
 	}
 	samples := fmt.Sprint(plan.Samples)
 	if plan.Strategy.Modeled() {
@@ -59,6 +59,10 @@ func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) err
 		}
 		saved += " of the grid"
 	}
+	kept := ""
+	if plan.KeptRuns > 0 {
+		kept = fmt.Sprintf("the stored campaign keeps its %d runs, and these are new:", plan.KeptRuns)
+	}
 	place := field{"disk", plan.Disk.String()}
 	if plan.Pool != "" {
 		place = field{"pool", fmt.Sprintf("%s, with %d workers", plan.Pool, plan.Workers)}
@@ -66,7 +70,7 @@ func printPlan(cmd *cobra.Command, format output.Format, plan campaign.Plan) err
 	return printFields(cmd.OutOrStdout(), []field{
 		{"campaign", plan.Name}, {"strategy", string(plan.Strategy)}, {"metric", plan.Metric}, {"server", plan.Server},
 		{"legacy", strings.Join(plan.Legacy, ", ")}, {"configurations", fmt.Sprint(plan.Configurations)}, {"clues", saved}, {"samples", samples},
-		{"runs", likelyRuns(plan)}, {"likely time", likelyTime(plan)}, {"extremes", extremes(plan)}, place,
+		{"grows", kept}, {"runs", likelyRuns(plan)}, {"likely time", likelyTime(plan)}, {"extremes", extremes(plan)}, place,
 	})
 }
 
@@ -78,7 +82,10 @@ func likelyRuns(plan campaign.Plan) string {
 }
 
 func likelyTime(plan campaign.Plan) string {
-	if plan.LikelySeconds == 0 {
+	if plan.LikelyRuns == 0 {
+		return ""
+	}
+	if plan.LikelySeconds == 0 && plan.KeptRuns == 0 {
 		return "unknown until the first trial has run"
 	}
 	text := fmt.Sprintf("%s, at about %s a trial", seconds(plan.LikelySeconds), seconds(plan.TrialSeconds))

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -21,6 +22,9 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(stderr, "harnessctl:", err)
+		if errors.Is(err, analyze.ErrWorse) {
+			return 3
+		}
 		return 1
 	}
 	return 0
@@ -42,7 +46,7 @@ func Root() *cobra.Command {
 		}
 	}
 	add("Measuring:", doctorCommand(client), initCommand(), schemaCommand(), planCommand(client), runCommand(client), listCommand(client), statusCommand(client),
-		watchCommand(client), reportCommand(client), pauseCommand(client), resumeCommand(client), cancelCommand(client), workersCommand(client), tpccCommand())
+		showCommand(client), logCommand(client), watchCommand(client), reportCommand(client), pauseCommand(client), resumeCommand(client), cancelCommand(client), workersCommand(client), tpccCommand())
 	stored := storedDatasets(client)
 	add("Datasets and models:", append(analyze.Commands(stored), exportCommand(client), backupCommand(client), deleteCommand(client))...)
 	add("Decisions:", analyze.Decisions(stored)...)

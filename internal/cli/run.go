@@ -15,9 +15,9 @@ func runCommand(client connect) *cobra.Command {
 		Long: `Start a campaign, and follow it to its end. The exit status is 0 only if it completed.
 Ctrl-C stops following, and leaves the campaign running.
 
-A file that differs from a stopped campaign's only in its target or budget
-continues that campaign, without repeating a run. A file that names several
-pools starts a campaign on each, as NAME-POOL, and they are followed in turn.`,
+A file with a stopped campaign's name may add levels or repeats to it, or change
+its target or budget, and no run is made again. A file that names several pools
+starts a campaign on each, as NAME-POOL, and they are followed in turn.`,
 		Args: oneArgument,
 	}
 	detach := cmd.Flags().Bool("detach", false, "queue the campaign and return")

@@ -12,6 +12,7 @@ import (
 	"harness/internal/api"
 	"harness/internal/campaign"
 	"harness/internal/cli/output"
+	"harness/internal/record"
 )
 
 func statusCommand(client connect) *cobra.Command {
@@ -44,7 +45,7 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 		return output.WriteJSON(cmd.OutOrStdout(), s)
 	case output.CSV:
 		return printList(cmd, format, []campaign.Status{s})
-	case output.Table:
+	default:
 	}
 	samples := fmt.Sprintf("%d of %d configurations", s.Samples, s.Configurations)
 	if s.Borrowed > 0 {
@@ -56,6 +57,7 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 	}
 	fields := []field{
 		{"campaign", s.Name}, {"state", summary(s)}, {"strategy", fmt.Sprintf("%s, seed %d", s.Strategy, s.Seed)},
+		{"workload", s.Workload},
 		{"samples", samples},
 		{"runs", runs},
 		{"machine time", roughly(s.Spent) + remaining(s)},
@@ -72,6 +74,11 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 	}
 	for _, drift := range s.Drifts {
 		fields = append(fields, field{"drift", describeDrift(drift)})
+	}
+	for _, finding := range s.Findings {
+		if s.State != record.Completed {
+			fields = append(fields, field{"so far", finding.String()})
+		}
 	}
 	fields = append(fields, field{"error over time", describeHistory(s.ErrorHistory)})
 	if model := s.Model; model != nil {
@@ -94,7 +101,7 @@ func printStatus(cmd *cobra.Command, format output.Format, s campaign.Status) er
 		fields = append(fields,
 			field{"host", fmt.Sprintf("%s: %d cores of %s, %v", v.Host.Name, v.Host.Cores, v.Host.CPUModel, v.Host.Memory)},
 			field{"system", fmt.Sprintf("%s, Linux %s, cgroup v%d, harness %s", v.Host.OS, v.Host.Kernel, v.CgroupVersion, v.HarnessVersion)},
-			field{"server", v.Server})
+			field{"server", v.Server}, field{"database", v.External})
 		if v.Hypervisor != "" {
 			fields = append(fields, field{"guests", map[bool]string{true: "emulated", false: "on KVM"}[v.Emulated] + ", with " + v.Hypervisor})
 		}

@@ -61,6 +61,7 @@ type progress struct {
 	shownRun      int
 	shownEstimate int
 	shownDrifts   int
+	shownPairs    int
 	shownStage    string
 }
 
@@ -97,6 +98,12 @@ func (p *progress) show(s campaign.Status) {
 func (p *progress) showModel(s campaign.Status) {
 	for ; p.shownDrifts < len(s.Drifts); p.shownDrifts++ {
 		fmt.Fprintln(p.out, printable("drift: "+describeDrift(s.Drifts[p.shownDrifts])+", so its earlier runs are set aside"))
+	}
+	if len(s.Findings) > 0 && s.Findings[0].Pairs > p.shownPairs && !s.State.Ended() {
+		p.shownPairs = s.Findings[0].Pairs
+		for _, finding := range s.Findings {
+			fmt.Fprintln(p.out, printable(finding.String()))
+		}
 	}
 	if len(s.ErrorHistory) == 0 {
 		return

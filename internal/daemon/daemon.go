@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"harness/internal/api"
+	"harness/internal/builtin"
 	"harness/internal/campaign"
 	"harness/internal/library"
 	"harness/internal/store"
@@ -64,6 +65,9 @@ func Run(ctx context.Context, options Options, log *slog.Logger) error {
 	machine, err := testbed.OpenMachine(options.DataDir, options.User)
 	if err != nil {
 		return err
+	}
+	if err := builtin.Recover(ctx, machine); err != nil {
+		log.Error("an external server is not as it was found", "error", err)
 	}
 	lib := library.New(s)
 	local := campaign.NewLocalHost(machine, lib.Transfers())

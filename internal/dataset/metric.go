@@ -1,5 +1,7 @@
 package dataset
 
+import "regexp"
+
 // Direction says which way a metric is better.
 type Direction string
 
@@ -37,4 +39,21 @@ func MetricNames(metrics []Metric) (names []string) {
 		names = append(names, metric.Name)
 	}
 	return names
+}
+
+var (
+	rateWords = regexp.MustCompile(`(?i)(^|[^a-z])(tpmc?|throughput|bandwidth|tps|qps|rps|fps|iops|mi?bps)($|[^a-z])|(per[ _-]|/)([mun]?s|sec|second|min|minute)$`)
+	costWords = regexp.MustCompile(`(?i)(^|[^a-z])(latency|(run)?time|duration|elapsed|(milli)?seconds|ms|us|ns|miss(es)?|errors?|aborts?|deadlocks?|peak_memory)($|[^a-z])`)
+)
+
+// DirectionOf goes by a metric's name. It is "" for a name that says nothing, or both.
+func DirectionOf(metric string) Direction {
+	switch rate, cost := rateWords.MatchString(metric), costWords.MatchString(metric); {
+	case rate == cost:
+		return ""
+	case rate:
+		return Higher
+	default:
+		return Lower
+	}
 }

@@ -73,6 +73,9 @@ func checkTestbeds(ctx context.Context, m *testbed.Machine) (findings []Finding)
 	}
 	kinds := builtin.Kinds()
 	for _, kind := range kinds.Testbeds {
+		if kind.Examine == nil {
+			continue
+		}
 		for _, check := range kind.Examine(ctx, testbed.Site{Machine: m, Host: host, Engines: kinds.Engines}) {
 			finding := Finding{Check: check.Name, Verdict: OK, Detail: check.Detail}
 			if check.Err != nil {

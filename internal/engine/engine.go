@@ -47,9 +47,10 @@ type Engine interface {
 	// Guest says how a guest's server is offered its settings, and where it listens.
 	Guest(Settings) Guest
 
-	// OnSocket and OnPort connect only when the server is used.
+	// OnSocket, OnPort and OnDSN connect only when the server is used.
 	OnSocket(dataDir string) (Server, error)
 	OnPort(netip.AddrPort, record.Account) (Server, error)
+	OnDSN(dsn string) (Foreign, error)
 	// Denied says that an error is a server's refusal of an account, which no waiting will mend.
 	Denied(err error) bool
 

@@ -14,6 +14,8 @@ type Syntax struct {
 	Backticks  bool
 	// DollarQuotes also says that block comments nest, and that a parameter is $1 and not ?.
 	DollarQuotes bool
+	// SchemasAreDatabases says that SCHEMA is another word for DATABASE.
+	SchemasAreDatabases bool
 }
 
 // Placeholder stands for a statement's parameter, which has a number from 1.

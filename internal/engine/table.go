@@ -51,16 +51,14 @@ func (t Table) CheckVariable(name string) error {
 	return nil
 }
 
-// ParseDSN goes by the scheme of a URL. Any other data source name is the default engine's.
-func (t Table) ParseDSN(dsn string) (Database, error) {
+// For goes by the scheme of a URL. Any other data source name is the default engine's.
+func (t Table) For(dsn string) Engine {
 	scheme, _, _ := strings.Cut(dsn, "://")
-	for _, e := range t {
-		if slices.Contains(e.Schemes(), scheme) {
-			return e.ParseDSN(dsn)
-		}
-	}
-	return t[0].ParseDSN(dsn)
+	return t[max(0, slices.IndexFunc(t, func(e Engine) bool { return slices.Contains(e.Schemes(), scheme) }))]
 }
+
+// ParseDSN reads a data source name of any engine.
+func (t Table) ParseDSN(dsn string) (Database, error) { return t.For(dsn).ParseDSN(dsn) }
 
 // Reserve gives the error of Engine.Reserved, for the variable that sizes an engine's pool and for those that the testbed sets.
 func Reserve(variable, pool string, testbeds ...string) error {

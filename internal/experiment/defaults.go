@@ -3,6 +3,7 @@ package experiment
 import (
 	"time"
 
+	"harness/internal/modeling/compare"
 	"harness/internal/modeling/sampling"
 	"harness/internal/record"
 )
@@ -26,6 +27,8 @@ func CurrentDefaults() record.Defaults {
 		Strategy:       record.Grid,
 		Sampler:        string(sampling.Variance),
 		RepeatsByModel: true,
+		Threshold:      compare.DefaultThreshold,
+		MaxRounds:      100,
 		Timeout:        time.Hour,
 		BootTimeout:    3 * time.Minute,
 		Account:        record.Account{User: "harness", Password: "harness"},

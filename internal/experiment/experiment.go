@@ -9,6 +9,7 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/engine"
 	"harness/internal/modeling/sampling"
+	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/testbed"
 	"harness/internal/workload"
@@ -96,6 +97,9 @@ type Sampling struct {
 	// Legacy names stored datasets or files, and Templates stored texts or files.
 	Legacy, Templates []string
 	Goal              record.Goal
+	// By and Threshold are for the compare strategy.
+	By        string
+	Threshold quantity.Fraction
 }
 
 var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)

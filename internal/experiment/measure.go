@@ -30,10 +30,14 @@ func (p *parser) readMeasure(n section.Node) {
 	p.Measure = m
 }
 
-// leaveRepeatsToModel needs the sampling section. The bins sampler is a published method, which chooses only configurations.
-func (p *parser) leaveRepeatsToModel(measure section.Node) {
-	if p.Defaults.RepeatsByModel && p.Sampling.Strategy.Modeled() && p.Sampling.Sampler != sampling.Bins && !measure.Get("repeats").Present() {
-		p.Measure.Repeats = record.Repeats{Min: 1, Max: p.Measure.Repeats.Max, ByModel: true}
+// leaveRepeatsToStrategy needs the sampling section. The bins sampler is a published method, which chooses only configurations.
+func (p *parser) leaveRepeatsToStrategy(measure section.Node) {
+	switch repeats := &p.Measure.Repeats; {
+	case measure.Get("repeats").Present():
+	case p.Sampling.Strategy == record.Compare:
+		repeats.Max = p.Defaults.MaxRounds
+	case p.Defaults.RepeatsByModel && p.Sampling.Strategy.Modeled() && p.Sampling.Sampler != sampling.Bins:
+		*repeats = record.Repeats{Min: 1, Max: repeats.Max, ByModel: true}
 	}
 }
 

@@ -51,9 +51,14 @@ func (k Kinds) Parse(source string, defaults record.Defaults) (*Experiment, erro
 	if len(source) > int(MaxFileSize) {
 		return nil, fmt.Errorf("an experiment file may be at most %v", MaxFileSize)
 	}
+	e, _, err := k.parse(source, defaults)
+	return e, err
+}
+
+func (k Kinds) parse(source string, defaults record.Defaults) (*Experiment, section.Node, error) {
 	root, err := section.Parse([]byte(source))
 	if err != nil {
-		return nil, err
+		return nil, root, err
 	}
 	p := &parser{Experiment: &Experiment{Defaults: defaults, Engines: k.Engines}, kinds: k}
 	// Each section may depend on those before it, wherever it stands in the file.
@@ -64,7 +69,7 @@ func (k Kinds) Parse(source string, defaults record.Defaults) (*Experiment, erro
 		{"name", p.readName}, {"seed", p.readSeed}, {"workload", p.readKind}, {"testbed", p.readTestbed}, {"workers", p.readWorkers},
 		{"space", p.readSpace}, {"constraints", p.readConstraints}, {"workload", p.readWorkload}, {"space", p.checkOwnNames},
 		{"hooks", p.readHooks}, {"metric", p.readMetric}, {"measure", p.readMeasure}, {"sampling", p.readSampling},
-		{"measure", p.leaveRepeatsToModel},
+		{"measure", p.leaveRepeatsToStrategy},
 	}
 	known := section.Fields{}
 	for _, step := range steps {
@@ -75,7 +80,7 @@ func (k Kinds) Parse(source string, defaults record.Defaults) (*Experiment, erro
 		steps[i].read(root.Get(steps[i].key))
 	}
 	if err := root.Err(); err != nil {
-		return nil, err
+		return nil, root, err
 	}
 	p.Warnings = root.Warnings()
 	for _, name := range p.ownParameters() {
@@ -83,7 +88,7 @@ func (k Kinds) Parse(source string, defaults record.Defaults) (*Experiment, erro
 			p.Warnings = append(p.Warnings, fmt.Sprintf("no placeholder uses %s, so it reaches the program only as %s", name, argv.Variable(name)))
 		}
 	}
-	return p.Experiment, nil
+	return p.Experiment, root, nil
 }
 
 func (p *parser) readName(n section.Node) {
@@ -141,6 +146,9 @@ func (p *parser) readTestbed(n section.Node) {
 			})
 		},
 	}, p.Defaults)
+	if t.Offer().RunningServer && p.Mode != workload.Timed {
+		n.Fail("is a database server, and a " + p.kind.Name + " does not run on one; use a SQL workload, or leave the testbed out")
+	}
 	p.warnUnlessTimed(n, "server", "settings", "account")
 }
 

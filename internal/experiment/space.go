@@ -85,6 +85,9 @@ func (p *parser) builtInReaders() parameter.Readers {
 		maps.Copy(readers, parameter.BuiltIn(dataset.BufferPool, dataset.Server))
 		maps.Copy(readers, offer.ServerParameters)
 	}
+	if offer.RunningServer {
+		delete(readers, dataset.Server)
+	}
 	return readers
 }
 

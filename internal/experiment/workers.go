@@ -47,6 +47,9 @@ func (p *parser) readWorkers(n section.Node) {
 			}
 		},
 	})
+	if n.Present() && p.Testbed.Offer().RunningServer {
+		n.Fail("would all drive the one external server, and disturb each other; leave them out")
+	}
 	if n.Present() && len(w.Pools) == 0 {
 		n.Fail("names no pool; write workers: {pool: NAME}, or leave it out to measure on the daemon's machine")
 	}

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"harness/internal/dataset"
+	"harness/internal/modeling/compare"
 	"harness/internal/modeling/study"
 	"harness/internal/quantity"
+	"harness/internal/record"
 	"harness/internal/refusal"
 	"harness/internal/results"
 	"harness/internal/schedule"
@@ -31,6 +33,8 @@ type Stored struct {
 	Direction dataset.Direction `json:"direction,omitempty"`
 	// NoLimitReached says that there are accepted runs, and that none of them used up a limit.
 	NoLimitReached bool `json:"no_limit_reached,omitempty"`
+	// Origin is empty for an imported dataset.
+	Origin compare.Origin `json:"origin,omitzero"`
 	study.Recipe
 }
 
@@ -68,7 +72,7 @@ func (l *Library) Dataset(name, metric string) (Stored, error) {
 		Failed:       h.results.Abandoned(),
 		Utilisations: h.results.Utilisations(),
 		Direction:    e.Direction(metric),
-		Recipe:       Recipe(e, h.goal, metric),
+		Recipe:       Recipe(e, h.campaign.Goal, metric),
 	}
 	for _, u := range stored.Utilisations {
 		if u.Mean > 1 {
@@ -78,11 +82,14 @@ func (l *Library) Dataset(name, metric string) (Stored, error) {
 	if metric == e.Metric {
 		stored.Legacy = h.legacy
 	}
-	if schedule.InSequence(e.Sampling.Strategy, h.goal) {
+	if schedule.InSequence(e.Sampling.Strategy, h.campaign.Goal) {
 		stored.Pending = h.results.Unfinished()
 	}
-	if e.Measure.Repeats.ByModel && !h.claimed {
+	if e.Measure.Repeats.ByModel && h.campaign.StopReason != record.TargetMet {
 		stored.Unclaimed = stored.TargetError
+	}
+	if stored.Origin, err = l.origin(h, metric); err != nil {
+		return Stored{}, err
 	}
 	stored.NoLimitReached, err = results.NoLimitReached(l.judgedRuns(h, false))
 	return stored, err

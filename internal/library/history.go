@@ -16,11 +16,7 @@ import (
 
 // Experiment reads back what a campaign was submitted with, under the defaults of that time.
 func (l *Library) Experiment(name string) (*experiment.Experiment, record.Submission, error) {
-	submission, err := l.store.Submission(name)
-	if err != nil {
-		return nil, submission, err
-	}
-	defaults, err := l.store.Defaults(name)
+	submission, defaults, err := l.submitted(name)
 	if err != nil {
 		return nil, submission, err
 	}
@@ -29,6 +25,12 @@ func (l *Library) Experiment(name string) (*experiment.Experiment, record.Submis
 		return nil, submission, err
 	}
 	return e, submission, e.Guide(submission.Templates)
+}
+
+func (l *Library) submitted(name string) (record.Submission, record.Defaults, error) {
+	submission, submissionErr := l.store.Submission(name)
+	defaults, defaultsErr := l.store.Defaults(name)
+	return submission, defaults, cmp.Or(submissionErr, defaultsErr)
 }
 
 // Results derives a campaign's results from its stored runs.
@@ -48,11 +50,11 @@ func (l *Library) Results(e *experiment.Experiment, environment record.Environme
 // A history is a campaign as it stood when it was read.
 type history struct {
 	experiment *experiment.Experiment
-	goal       record.Goal
-	// claimed says that the campaign ended by meeting its target.
-	claimed bool
-	legacy  []dataset.Dataset
-	results *results.Set
+	campaign   record.Campaign
+	// environment is nil if it has never started.
+	environment *record.Environment
+	legacy      []dataset.Dataset
+	results     *results.Set
 }
 
 func (l *Library) history(name string) (history, error) {
@@ -66,12 +68,12 @@ func (l *Library) history(name string) (history, error) {
 	setup, err := l.store.Setup(name)
 	if errors.Is(err, store.ErrNotFound) {
 		// It has never started, so it has no runs to judge.
-		return history{experiment: e, goal: campaign.Goal, results: results.New(results.Rules{})}, nil
+		return history{experiment: e, campaign: campaign, results: results.New(results.Rules{})}, nil
 	} else if err != nil {
 		return history{}, err
 	}
 	set, err := l.Results(e, setup.Environment, campaign.IgnoredFaults)
-	return history{experiment: e, goal: campaign.Goal, claimed: campaign.StopReason == record.TargetMet, legacy: setup.Legacy, results: set}, err
+	return history{experiment: e, campaign: campaign, environment: &setup.Environment, legacy: setup.Legacy, results: set}, err
 }
 
 // judgedRuns reads the runs again, with their verdicts. Runs stored since the history was read are left out.

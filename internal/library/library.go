@@ -9,6 +9,7 @@ import (
 	"os"
 	"sync"
 
+	"harness/internal/quantity"
 	"harness/internal/refusal"
 	"harness/internal/store"
 )
@@ -58,4 +59,14 @@ func explainMissing(err error, command, name string) error {
 		return refusal.NotFound(fmt.Errorf("none of the stored %s is named %q; `harnessctl %[1]s list` shows them", command, name))
 	}
 	return err
+}
+
+// Whereabouts is the host that a campaign began on, if it has, and the room that a campaign or dataset takes in the store.
+func (l *Library) Whereabouts(name string) (host string, size quantity.Bytes, err error) {
+	setup, err := l.store.Setup(name)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return "", 0, err
+	}
+	size, err = l.store.Size(name)
+	return setup.Environment.Host.Name, size, err
 }

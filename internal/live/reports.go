@@ -12,6 +12,7 @@ import (
 
 	"harness/internal/campaign"
 	"harness/internal/library"
+	"harness/internal/modeling/compare"
 	"harness/internal/record"
 	"harness/internal/report"
 )
@@ -38,15 +39,15 @@ type drawn struct {
 
 // An edition changes whenever a campaign's report would.
 type edition struct {
-	name    string
-	created int64
-	state   record.State
-	goal    record.Goal
-	runs    int
+	name   string
+	queued int64
+	state  record.State
+	goal   record.Goal
+	runs   int
 }
 
 func editionOf(s campaign.Status) edition {
-	return edition{s.Name, s.Created.UnixNano(), s.State, s.Goal, s.Runs}
+	return edition{s.Name, s.QueuedAt.UnixNano(), s.State, s.Goal, s.Runs}
 }
 
 // NewReports draws nothing until it is asked.
@@ -146,5 +147,10 @@ func (r *Reports) read(status campaign.Status) (report.Input, error) {
 		c.Runs = append(c.Runs, run)
 	}
 	c.Sketches, err = r.library.Sketches(status.Name)
-	return report.Input{Data: stored.Data(), Recipe: stored.Recipe, Direction: stored.Direction, Campaign: c}, err
+	in := report.Input{Data: stored.Data(), Recipe: stored.Recipe, Direction: stored.Direction, Campaign: c}
+	// A campaign that compares nothing, or has no pair yet, gets its report without.
+	if result, err := compare.Levels(stored.Side(), stored.Origin.By, stored.Comparing()); err == nil {
+		in.Comparison = &result
+	}
+	return in, err
 }

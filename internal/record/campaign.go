@@ -63,12 +63,13 @@ type StopReason string
 
 // The reasons. Only TargetMet claims anything about the error.
 const (
-	AllMeasured  StopReason = "all_measured"
-	TargetMet    StopReason = "target_error"
-	Plateau      StopReason = "plateau"
-	SampleBudget StopReason = "budget_samples"
-	TimeBudget   StopReason = "budget_time"
-	Drifting     StopReason = "drift"
+	AllMeasured    StopReason = "all_measured"
+	TargetMet      StopReason = "target_error"
+	Plateau        StopReason = "plateau"
+	SampleBudget   StopReason = "budget_samples"
+	TimeBudget     StopReason = "budget_time"
+	Drifting       StopReason = "drift"
+	VerdictReached StopReason = "verdict"
 )
 
 // Campaign is the part of a campaign that changes. Its size does not grow with the runs.
@@ -86,7 +87,7 @@ type Campaign struct {
 	// QueuedAt orders the queue.
 	QueuedAt   time.Time  `json:"queued_at"`
 	Goal       Goal       `json:"goal"`
-	StopReason StopReason `json:"stop_reason,omitempty" doc:"One of all_measured, target_error, plateau, budget_samples, budget_time and drift. More may be added."`
+	StopReason StopReason `json:"stop_reason,omitempty" doc:"One of all_measured, target_error, plateau, budget_samples, budget_time, drift and verdict. More may be added."`
 	IgnoredFaults
 	// Message says why the campaign is in its state.
 	Message string `json:"message,omitempty"`
@@ -95,6 +96,14 @@ type Campaign struct {
 	Progress
 	// ErrorHistory is empty until a model has estimated its error.
 	ErrorHistory ErrorHistory `json:"error_history,omitempty"`
+	// Findings is for the compare strategy, and has one for each level after the first that has a pair.
+	Findings []Finding `json:"comparisons,omitempty"`
+	// Workload is its settings, in a line.
+	Workload string `json:"workload,omitempty"`
+	// Caveats is what its testbed could not restore or verify between runs.
+	Caveats []string `json:"caveats,omitempty"`
+	// Widened says that it gained configurations after its first run.
+	Widened bool `json:"widened,omitempty"`
 }
 
 // OldestFirst is the order in which campaigns are listed.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"harness/internal/quantity"
 )
@@ -16,6 +17,8 @@ type Environment struct {
 	Disk           string `json:"disk,omitempty"`
 	HarnessVersion string `json:"harness_version"`
 	Server         string `json:"server,omitempty"`
+	// External is the database and the address of a server that harness did not start.
+	External string `json:"external,omitempty"`
 	// DiskModel is the disk's own name for itself, if it has one.
 	DiskModel string `json:"disk_model,omitempty"`
 	// Hypervisor is set for a testbed of virtual machines, and Emulated if they ran without KVM.
@@ -53,6 +56,12 @@ func (v Environment) System() string {
 		system += fmt.Sprintf(", guests %s on KVM with %s", v.GuestShape, v.Hypervisor)
 	}
 	return system
+}
+
+// HasServersOf says whether the servers of another environment are all among this one's.
+func (v Environment) HasServersOf(other Environment) bool {
+	own := strings.Split(v.Server, " and ")
+	return !slices.ContainsFunc(strings.Split(other.Server, " and "), func(server string) bool { return !slices.Contains(own, server) })
 }
 
 // Kind is the same for hosts whose runs may share a sample. Equal hosts report memory a few pages apart.

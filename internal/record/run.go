@@ -32,8 +32,10 @@ type Run struct {
 	// Domains has each domain's share of Use, where parameters name domains.
 	Domains map[string]Use `json:"domains,omitempty"`
 	// Unmetered says that the data directory has no disk of its own, so the IO in Use is unknown.
-	Unmetered  bool       `json:"io_unmetered,omitempty"`
-	Bottleneck Bottleneck `json:"bottleneck,omitempty"`
+	Unmetered bool `json:"io_unmetered,omitempty"`
+	// CPUUnmetered says the same of CPU and memory, for a server whose processes are unknown.
+	CPUUnmetered bool       `json:"cpu_unmetered,omitempty"`
+	Bottleneck   Bottleneck `json:"bottleneck,omitempty"`
 	// Steady is nil for a workload that runs to its end instead of for a time.
 	Steady *bool `json:"steady,omitempty"`
 	// EffectivePool is the buffer pool that the server reported.

@@ -18,6 +18,7 @@ const (
 	Latin    Strategy = "latin"
 	Mapping  Strategy = "mapping"
 	Ensemble Strategy = "ensemble"
+	Compare  Strategy = "compare"
 )
 
 // Modeled says whether a model chooses the configurations.
@@ -39,9 +40,11 @@ func (g Goal) Check(strategy Strategy) error {
 		return errors.New("the grid strategy measures every configuration and so has no target_error; use strategy: mapping")
 	case strategy == Grid && g.Samples > 0:
 		return errors.New("the grid strategy measures every configuration and so has no budget of samples; use strategy: random, latin or mapping")
+	case strategy == Compare && (g.TargetError > 0 || g.Samples > 0):
+		return errors.New("the compare strategy measures until its verdict is sure, and so has no target_error or budget of samples; bound it with measure.repeats or budget.time")
 	case strategy == Latin && g.Samples == 0:
 		return errors.New("the latin strategy needs to know its size; add budget: {samples: 20}")
-	case strategy != Grid && g == Goal{}:
+	case strategy != Grid && strategy != Compare && g == Goal{}:
 		return fmt.Errorf("the %s strategy would never stop early; add target_error: 10%% or budget: {samples: 20}", strategy)
 	}
 	return nil
@@ -99,6 +102,9 @@ type Defaults struct {
 	Sampler  string   `json:"sampler"`
 	// RepeatsByModel leaves the repeats to a strategy's model, where it has one that can choose them.
 	RepeatsByModel bool `json:"repeats_by_model,omitempty"`
+	// Threshold and MaxRounds are for the compare strategy.
+	Threshold quantity.Fraction `json:"threshold,omitempty"`
+	MaxRounds int               `json:"max_rounds,omitempty"`
 	// Timeout bounds a command or a hook.
 	Timeout     time.Duration `json:"timeout_ns"`
 	BootTimeout time.Duration `json:"boot_timeout_ns"`

@@ -2,6 +2,7 @@ package report
 
 import (
 	"harness/internal/dataset"
+	"harness/internal/modeling/compare"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
 	"harness/internal/record"
@@ -17,6 +18,8 @@ type Input struct {
 	Host *sampling.PackingGoal
 	// Load is nil where there is no latency to draw against the arrival rate.
 	Load *Load
+	// Comparison is nil where none was asked for.
+	Comparison *compare.Result
 	// Direction may be empty.
 	Direction dataset.Direction
 	// Scattered says that the space was left out for being nearly all guesses. An estimated error would be of the samples' noise alone.

@@ -54,6 +54,7 @@ func (s speller) levels(param dataset.Parameter) string {
 func (s *surface) describeCampaign(out *section) {
 	status, runs := s.Campaign.Status, s.allRuns()
 	out.Facts = append(out.Facts,
+		fact{"Workload", status.Workload},
 		fact{"Strategy", fmt.Sprintf("%s, seed %d", status.Strategy, status.Seed)},
 		fact{"State", strings.TrimSuffix(fmt.Sprintf("%s: %s", status.State, status.Message), ": ")})
 	if len(runs) > 0 {
@@ -86,7 +87,8 @@ func (s *surface) describeCampaign(out *section) {
 	out.Facts = append(out.Facts,
 		fact{"Host", fmt.Sprintf("%s: %s of %s (%s), %v", v.Host.Name, count(v.Host.Cores, "core"), v.Host.CPUModel, v.Host.Arch, v.Host.Memory)},
 		fact{"System", fmt.Sprintf("%s, Linux %s, cgroup v%d", v.Host.OS, v.Host.Kernel, v.CgroupVersion)},
-		fact{"Disk", strings.TrimSpace(v.Disk + " " + v.DiskModel)}, fact{"Hypervisor", v.Hypervisor}, fact{"Server", v.Server}, fact{"Measured by", "harness " + v.HarnessVersion})
+		fact{"Disk", strings.TrimSpace(v.Disk + " " + v.DiskModel)}, fact{"Hypervisor", v.Hypervisor}, fact{"Server", v.Server}, fact{"External database", v.External},
+		fact{"Measured by", "harness " + v.HarnessVersion})
 	if len(v.Settings) > 0 {
 		t := table{Title: "Server variables in the first configuration", Folded: true, Columns: []column{{Name: "variable"}, {"value", "prose"}}}
 		for _, name := range slices.Sorted(maps.Keys(v.Settings)) {

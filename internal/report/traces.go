@@ -150,6 +150,9 @@ func (t *tracer) of(run *results.JudgedRun) runTraces {
 		// Its counters read zero, which was not measured.
 		all[readTrace], all[writeTrace] = sketch.Series{}, sketch.Series{}
 	}
+	if run.CPUUnmetered {
+		all[cpuTrace], all[memoryTrace] = sketch.Series{}, sketch.Series{}
+	}
 	return all
 }
 

@@ -52,8 +52,9 @@ type soundRun struct {
 	measurement
 	signals     outlier.Observation
 	utilisation quantity.Fraction
-	number      int
-	host        string
+	// number is its place in the campaign, and round counts the earlier runs of its configuration.
+	number, round int
+	host          string
 	// stale is why the run was set aside when its host drifted, and rejection why it is not accepted. Each may be "".
 	stale, rejection string
 }
@@ -66,6 +67,9 @@ func (g *Group) Key() string { return g.key }
 
 // Runs counts those that have used up a repeat, which is all but the ignored faults.
 func (g *Group) Runs() int { return g.faults + len(g.sound) + len(g.saturated) + g.staleSaturated }
+
+// Trials counts every run, the ignored faults too.
+func (g *Group) Trials() int { return len(g.seeds) }
 
 // Noise is the relative deviation between the accepted runs. It is false where they cannot show one.
 func (g *Group) Noise() (float64, bool) {

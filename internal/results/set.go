@@ -163,7 +163,7 @@ func (s *Set) enterSound(group *Group, run record.Run) {
 	}
 	group.sound = append(group.sound, soundRun{
 		measurement: measurementOf(run, s.rules.Metric), signals: signals, utilisation: run.Utilisation,
-		number: s.totals.Runs, host: s.hostKey(run.Host),
+		number: s.totals.Runs, round: group.Trials() - 1, host: s.hostKey(run.Host),
 	})
 	if !group.brief {
 		s.quietest = min(s.quietest, signals.Others)

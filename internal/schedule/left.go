@@ -33,6 +33,9 @@ func (s Spec) RunsLeft(done *results.Set, p record.Progress, history record.Erro
 func (s Spec) runsToLastSample(done *results.Set, p record.Progress) int {
 	repeats := done.Rules().Repeats
 	switch {
+	case s.Strategy == record.Compare:
+		begun := p.Runs/len(s.Configs) + 1
+		return max(0, s.runsOfRounds(max(likelyRounds, begun+int(overrun*float64(begun))), repeats)-p.Runs)
 	case repeats.ByModel:
 		unmeasured := max(0, s.MaxSamples()-p.Samples-p.Abandoned-p.SaturatedConfigurations)
 		each := (float64(runsSinceDrift(p)) + guessWeight*s.runsEach(repeats)) / float64(p.Samples+guessWeight)

@@ -3,8 +3,10 @@ package schedule
 import (
 	"math"
 
+	"harness/internal/modeling/compare"
 	"harness/internal/modeling/sampling"
 	"harness/internal/record"
+	"harness/internal/results"
 )
 
 // Replayed TPC-C campaigns with legacy data take 10 to 15 runs to a 10% claim where runs hardly
@@ -27,8 +29,36 @@ const (
 	runsEachWithTarget    = 2
 )
 
+// Forecast is how many runs a campaign may make, time budgets apart. Plain is for every sample with its fewest repeats.
+type Forecast struct{ Fewest, Likely, Plain, Most int }
+
+// Runs is from before the first.
+func (s Spec) Runs(repeats record.Repeats) Forecast {
+	return Forecast{s.FewestRuns(repeats), s.LikelyRuns(repeats), s.MaxSamples() * repeats.Min, s.MaxSamples() * repeats.Max}
+}
+
+// RunsAfter counts those that are still to come.
+func (s Spec) RunsAfter(done *results.Set) Forecast {
+	repeats, unbegun := done.Rules().Repeats, max(0, s.MaxSamples()-len(done.Groups()))
+	counts := Forecast{Plain: unbegun * repeats.Min, Most: unbegun * repeats.Max}
+	for _, group := range done.Groups() {
+		counts.Plain += group.Wanted()
+		if group.Wanted() > 0 || group.Repeatable() || s.Strategy == record.Compare {
+			counts.Most += max(group.Wanted(), repeats.Max-group.Runs())
+		}
+	}
+	if s.Goal.TargetError == 0 && s.Strategy != record.Compare {
+		counts.Fewest = counts.Plain
+	}
+	counts.Likely = min(max(s.RunsLeft(done, s.Progress(done), nil), counts.Fewest), counts.Most)
+	return counts
+}
+
 // FewestRuns is what a campaign takes if every sample has its fewest repeats, and a target is met at the first chance.
 func (s Spec) FewestRuns(repeats record.Repeats) int {
+	if s.Strategy == record.Compare {
+		return s.runsOfRounds(compare.MinPairs, repeats)
+	}
 	if s.Goal.TargetError > 0 {
 		return min(s.MaxSamples(), sampling.MinSamples) * repeats.Min
 	}
@@ -39,6 +69,8 @@ func (s Spec) FewestRuns(repeats record.Repeats) int {
 func (s Spec) LikelyRuns(repeats record.Repeats) int {
 	samples := float64(s.MaxSamples())
 	switch {
+	case s.Strategy == record.Compare:
+		return s.runsOfRounds(likelyRounds, repeats)
 	case !repeats.ByModel && s.Goal.TargetError > 0:
 		return int(math.Round(min(samples, s.scaleToTarget(replayedSamples)))) * likelyRepeats(repeats, assumedNoise)
 	case !repeats.ByModel:

@@ -41,6 +41,8 @@ type Decision struct {
 	Stop  record.StopReason
 	// Model is nil unless the decision took one.
 	Model *record.Model
+	// Findings is for the compare strategy.
+	Findings []record.Finding
 }
 
 // Next decides on one trial. If a free host is named, it prefers what that host has not measured.
@@ -66,6 +68,9 @@ type chooser struct {
 }
 
 func (c chooser) decide() (Decision, error) {
+	if c.spec.Strategy == record.Compare {
+		return c.nextInPairs()
+	}
 	if c.done.Rules().Repeats.ByModel {
 		return c.nextRun()
 	}

@@ -6,6 +6,7 @@ import (
 
 	"harness/internal/dataset"
 	"harness/internal/modeling/clue"
+	"harness/internal/modeling/compare"
 	"harness/internal/modeling/sampling"
 	"harness/internal/modeling/study"
 	"harness/internal/record"
@@ -24,6 +25,9 @@ type Spec struct {
 	Strategy record.Strategy
 	Goal     record.Goal
 	Seed     uint64
+	// By is the parameter whose levels the compare strategy compares.
+	By        string
+	Comparing compare.Options
 	// KeepsServer says that a run is quicker after one whose server it can use.
 	KeepsServer bool
 	// Recipe and Legacy make the model that chooses samples and estimates the error.

@@ -27,7 +27,7 @@ func Setup(ctx context.Context, database engine.Database, file string, contents 
 	defer context.AfterFunc(ctx, conn.Abort)()
 	// A dump may hold bytes that are no text, so only a byte order mark changes how it is read.
 	contents = transform.NewReader(contents, unicode.BOMOverride(transform.Nop))
-	s := setup{conn: conn, scanner: sqltext.NewScanner(contents, database.Syntax())}
+	s := setup{conn: conn, syntax: database.Syntax(), scanner: sqltext.NewScanner(contents, database.Syntax())}
 	if err := s.run(); err != nil {
 		return fmt.Errorf("%s, %w", file, err)
 	}
@@ -37,6 +37,7 @@ func Setup(ctx context.Context, database engine.Database, file string, contents 
 
 type setup struct {
 	conn    engine.Conn
+	syntax  engine.Syntax
 	scanner *sqltext.Scanner
 	// chosen is the line with which the dump chose its database, if it has.
 	chosen string
@@ -75,7 +76,7 @@ func (s *setup) perform(piece sqltext.Piece) error {
 		return errors.New("the file is compressed, or one of pg_dump's archives; give plain SQL, as gunzip or pg_restore -f writes it")
 	case piece.Begins("USE"):
 		return s.choose(piece.Text)
-	case concernsOnlyItsOrigin(piece):
+	case concernsOnlyItsOrigin(piece), s.syntax.SchemasAreDatabases && piece.Begins("DROP SCHEMA"):
 		return nil
 	case piece.Begins("COPY") && copyPattern.MatchString(piece.Text):
 		return s.conn.Copy(piece.Text, s.scanner.Rows())
@@ -88,7 +89,7 @@ func (s *setup) perform(piece sqltext.Piece) error {
 // concernsOnlyItsOrigin says whether a statement is about the database or the accounts that a dump was made from.
 func concernsOnlyItsOrigin(piece sqltext.Piece) bool {
 	beginnings := []string{
-		"CREATE DATABASE", "DROP DATABASE", "ALTER DATABASE", "COMMENT ON DATABASE",
+		"CREATE DATABASE", "CREATE OR REPLACE DATABASE", "CREATE OR REPLACE SCHEMA", "DROP DATABASE", "ALTER DATABASE", "COMMENT ON DATABASE",
 		"GRANT", "REVOKE", "ALTER DEFAULT PRIVILEGES", "SET GLOBAL GTID_PURGED",
 		// pg_dump sets this from version 17, to no limit, and older servers do not know it.
 		"SET TRANSACTION_TIMEOUT 0",

@@ -25,6 +25,9 @@ type document struct {
 	anchors  map[string]ast.Node
 	err      error
 	warnings []string
+	assumed  []assumption
+	// concealed is by path.
+	concealed map[string]string
 }
 
 // A Node is one value of the file, with the keys that lead to it.
@@ -51,7 +54,7 @@ func Parse(text []byte) (Node, error) {
 	if len(docs) != 1 {
 		return Node{}, fmt.Errorf("the file holds %d experiments instead of one; `harnessctl init` prints an example", len(docs))
 	}
-	doc := &document{anchors: map[string]ast.Node{}}
+	doc := &document{anchors: map[string]ast.Node{}, concealed: map[string]string{}}
 	for _, found := range ast.Filter(ast.AnchorType, docs[0].Body) {
 		anchor := found.(*ast.AnchorNode)
 		doc.anchors[anchor.Name.GetToken().Value] = anchor.Value
@@ -229,6 +232,11 @@ func (n Node) Duration(least time.Duration) time.Duration {
 		n.Fail(fmt.Sprintf("%v is below the minimum of %v", d, least))
 	}
 	return d
+}
+
+// SpellDuration writes 10m, and not 10m0s.
+func SpellDuration(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
 func (n Node) Percentage() quantity.Fraction {

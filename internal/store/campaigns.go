@@ -10,6 +10,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/sketch"
 )
@@ -75,6 +76,13 @@ func (s *Store) Create(campaign record.Campaign, submission record.Submission, d
 // Save replaces a campaign's state.
 func (s *Store) Save(campaign record.Campaign) error {
 	return s.updateCampaign(campaign.Name, func(bucket *bolt.Bucket) error { return put(bucket, []byte(stateKey), campaign) })
+}
+
+// Revise replaces a campaign's state and its submission together.
+func (s *Store) Revise(campaign record.Campaign, submission record.Submission) error {
+	return s.updateCampaign(campaign.Name, func(bucket *bolt.Bucket) error {
+		return errors.Join(put(bucket, []byte(submissionKey), submission), put(bucket, []byte(stateKey), campaign))
+	})
 }
 
 // SaveSetup stores what a campaign fixed when it first started.
@@ -190,6 +198,19 @@ func (s *Store) page(name string, first uint64, withDetail bool) (page []Entry, 
 		return nil
 	})
 	return page, err
+}
+
+// Size is the room that a campaign with its runs, or an imported dataset, takes.
+func (s *Store) Size(name string) (size quantity.Bytes, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		size = quantity.Bytes(len(tx.Bucket([]byte(datasetsBucket)).Get([]byte(name))))
+		if bucket := campaignBucket(tx, name); bucket != nil {
+			stats := bucket.Stats()
+			size = quantity.Bytes(stats.BranchInuse + stats.LeafInuse)
+		}
+		return nil
+	})
+	return size, err
 }
 
 // Delete removes a campaign with its runs, or an imported dataset.

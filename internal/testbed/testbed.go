@@ -16,6 +16,9 @@ import (
 // ErrChanged says that runs would no longer be of the same guests.
 var ErrChanged = errors.New("an image or the XML of the testbed has changed since the campaign began; measure under a new name, with this dataset as its legacy")
 
+// Password is shown in the place of one.
+const Password = "PASSWORD"
+
 // Kind is one way to provide a system.
 type Kind struct {
 	Name string
@@ -23,8 +26,10 @@ type Kind struct {
 	Keys []string
 	// Decode reads the testbed section, given the readers of the keys that every kind has.
 	Decode func(n section.Node, common section.Fields, defaults record.Defaults) Spec
-	// Examine tries whether a machine can provide such systems.
+	// Examine, if there is one, tries whether a machine can provide such systems.
 	Examine func(context.Context, Site) []Check
+	// Recover, if there is one, undoes what a killed daemon left and its Machine does not know of.
+	Recover func(context.Context, Site) error
 }
 
 // Check is something that Examine tried. Err ends in its remedy.
@@ -54,6 +59,8 @@ type Offer struct {
 	HostPrograms bool
 	// KeepsServers says that a system with a server can be reconfigured, so it is worth keeping after its trial.
 	KeepsServers bool
+	// RunningServer says that it is one server that runs already, so it takes no command, no pool and no choice of server.
+	RunningServer bool
 }
 
 // Site is the machine that a testbed is on.
@@ -104,6 +111,8 @@ type Testbed interface {
 	Label(*record.Run)
 	// Start gives a fresh system under its standing limits only. Unless it fails, the caller must Close the system.
 	Start(ctx context.Context, request Request) (System, error)
+	// Leave undoes what is left of Prepare, once every system is closed.
+	Leave(ctx context.Context) error
 }
 
 // Needs is what a testbed found, and an estimate of what it will take.
@@ -115,6 +124,8 @@ type Needs struct {
 	// Setup comes once, before the first trial. Start is the time to a running system.
 	Setup, Start time.Duration
 	Disk         quantity.Bytes
+	// Caveats is what the testbed cannot restore or verify between runs.
+	Caveats []string
 }
 
 // Request is for one system.

@@ -34,11 +34,14 @@ type Workload struct {
 func decode(n section.Node, around workload.Surroundings) workload.Workload {
 	usual := around.Defaults.TPCC
 	w := Workload{Warehouses: usual.Warehouses, Protocol: Protocol(usual.Protocol), ThinkTime: usual.ThinkTime}
-	n.Read(w.Fields(around, section.Fields{
+	around.Assume(n, dataset.Warehouses, fmt.Sprint(w.Warehouses))
+	n.Assume("think_time", fmt.Sprint(w.ThinkTime))
+	n.Assume("protocol", string(w.Protocol))
+	w.Read(n, around, section.Fields{
 		dataset.Warehouses: around.Count(dataset.Warehouses, &w.Warehouses, 1, MaxWarehouses),
 		"think_time":       func(n section.Node) { w.ThinkTime = n.Flag() },
 		"protocol":         func(n section.Node) { w.Protocol = section.Parsed(n, ParseProtocol) },
-	}))
+	})
 	if w.ThinkTime && (w.Rate > 0 || slices.Contains(around.Space.Names(), dataset.ArrivalRate)) {
 		n.Get("think_time").Fail("and rate both set the pace; remove one of the two")
 	}

@@ -199,7 +199,7 @@ func (b *Bench) attempt(ctx context.Context, result *Result, report func(Activit
 
 // Close leaves the host as it was found, but for the snapshot.
 func (b *Bench) Close(ctx context.Context) error {
-	return errors.Join(b.keeper.drop(ctx), b.afterCampaign(ctx), b.machine.ClearScratch())
+	return errors.Join(b.keeper.drop(ctx), b.testbed.Leave(ctx), b.afterCampaign(ctx), b.machine.ClearScratch())
 }
 
 const (

@@ -3,6 +3,7 @@ package workload
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"harness/internal/dataset"
 	"harness/internal/loadgen"
@@ -36,13 +37,14 @@ func readRate(n section.Node) quantity.Frequency {
 	return rate
 }
 
-// Fields adds the readers of the kind key and of a Pacing's keys to a kind's own.
-func (p *Pacing) Fields(around Surroundings, own section.Fields) section.Fields {
+// Read reads a section that has the kind key and a Pacing's keys, beside a kind's own.
+func (p *Pacing) Read(n section.Node, around Surroundings, own section.Fields) {
 	p.Connections = around.Defaults.TPCC.Connections
+	around.Assume(n, dataset.Connections, strconv.Itoa(p.Connections))
 	own["kind"] = func(section.Node) {}
 	own[dataset.Connections] = around.Count(dataset.Connections, &p.Connections, 1, loadgen.MaxConnections)
 	own[dataset.ArrivalRate] = around.Unvaried(dataset.ArrivalRate, func(n section.Node) { p.Rate = readRate(n) })
-	return own
+	n.Read(own)
 }
 
 // At is the pacing of one configuration.
@@ -80,6 +82,13 @@ func (s Surroundings) Unvaried(name string, read func(section.Node)) func(sectio
 			n.Fail("is in space too; remove one of the two")
 		}
 		read(n)
+	}
+}
+
+// Assume notes the default of such a key, unless the parameter stands in for it.
+func (s Surroundings) Assume(n section.Node, key, text string) {
+	if !slices.Contains(s.Space.Names(), key) {
+		n.Assume(key, text)
 	}
 }
 

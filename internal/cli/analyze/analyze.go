@@ -44,6 +44,7 @@ func Commands(daemon Daemon) []*cobra.Command {
 		nextCommand(daemon),
 		evaluateCommand(daemon),
 		sensitivityCommand(daemon),
+		compareCommand(daemon),
 		regionsCommand(daemon),
 		templatesCommand(daemon),
 		modelsCommand(daemon),

@@ -171,7 +171,7 @@ func TestDirectionOf(t *testing.T) {
 		"":             {"score", "items", "status", "time_at_peak_tps", "ops/ms", "errors/s"},
 	} {
 		for _, metric := range metrics {
-			if got := directionOf(metric); got != want {
+			if got := dataset.DirectionOf(metric); got != want {
 				t.Errorf("%s: got %q, want %q", metric, got, want)
 			}
 		}

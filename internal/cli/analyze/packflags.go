@@ -18,10 +18,10 @@ import (
 
 // hostFlags describe a host to pack.
 type hostFlags struct {
-	cmd                *cobra.Command
-	tenants            int
-	capacity           pairs
-	minimize, maximize bool
+	cmd      *cobra.Command
+	tenants  int
+	capacity pairs
+	*directionFlags
 }
 
 func addHostFlags(cmd *cobra.Command) *hostFlags {
@@ -29,26 +29,13 @@ func addHostFlags(cmd *cobra.Command) *hostFlags {
 	flags := cmd.Flags()
 	flags.IntVar(&f.tenants, "tenants", 0, "the number `N` of tenants to pack into the host")
 	flags.Var(f.capacity.listFlag(), "capacity", "the host's `AMOUNTS`, such as cpu=100%,io=48,buffer_pool=1GiB")
-	flags.BoolVar(&f.minimize, "minimize", false, "pack for the least total, as of a latency (default: by the metric's name)")
-	flags.BoolVar(&f.maximize, "maximize", false, "pack for the greatest total, as of a throughput")
-	cmd.MarkFlagsMutuallyExclusive("minimize", "maximize")
+	f.directionFlags = addDirectionFlags(cmd, "pack for the least total, as of a latency (default: by the metric's name)", "pack for the greatest total, as of a throughput")
 	return f
 }
 
 // given reports whether any of the flags asks for a packing.
 func (f *hostFlags) given() bool {
 	return slices.ContainsFunc([]string{"tenants", "capacity", "minimize", "maximize"}, f.cmd.Flags().Changed)
-}
-
-// flagged is the direction that the flags give, if any.
-func (f *hostFlags) flagged() dataset.Direction {
-	switch {
-	case f.minimize:
-		return dataset.Lower
-	case f.maximize:
-		return dataset.Higher
-	}
-	return ""
 }
 
 // count is --tenants, or else that of the campaign's packing, which may be nil.

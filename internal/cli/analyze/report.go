@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/cli/outfile"
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/library"
+	"harness/internal/outfile"
 	"harness/internal/report"
 	"harness/internal/results"
 	"harness/internal/workload"
@@ -51,8 +51,10 @@ model and packing, and may still be running.`,
 	r.models = addModelFlags(cmd, "a campaign's, or else auto", "linear for mapping, otherwise gp")
 	r.host = addHostFlags(cmd)
 	r.objective = addRequireFlag(cmd, "a latency objective to draw against the arrival rate, as a `CONDITION` such as 'latency_p95_ms<=50'")
+	r.comparing = addCompareFlags(cmd)
+	cmd.Flags().StringVar(&r.comparing.against, "against", "", "show where the data is better and worse than this other `DATA`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := refuseToReplace(*path, append(args, r.data.legacyNames...)); err != nil {
+		if err := refuseToReplace(*path, slices.Concat(args, r.data.legacyNames, []string{r.comparing.against})); err != nil {
 			return err
 		}
 		in, err := r.gather(cmd, args[0])
@@ -84,6 +86,7 @@ type reporter struct {
 	host      *hostFlags
 	history   History
 	objective *conditions
+	comparing *compareFlags
 }
 
 func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) {
@@ -117,6 +120,10 @@ func (r reporter) gather(cmd *cobra.Command, name string) (report.Input, error) 
 		}
 		output.Warn(cmd, warnings...)
 		out.Warnings = append(out.Warnings, warnings...)
+	}
+	// A campaign that has no pair yet still gets its report.
+	if out.Comparison, err = r.comparing.compare(cmd, r.data, in, r.host.flagged()); err != nil && *r.comparing != (compareFlags{}) {
+		return out, err
 	}
 	shortenNames(&out)
 	out.Load, err = r.load(cmd, name, in, out.Campaign)

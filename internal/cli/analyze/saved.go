@@ -16,12 +16,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"harness/internal/cli/outfile"
 	"harness/internal/cli/output"
 	"harness/internal/flagset"
 	"harness/internal/library"
 	"harness/internal/modeling/mapping"
 	"harness/internal/modeling/study"
+	"harness/internal/outfile"
 	"harness/internal/record"
 	"harness/internal/table"
 	"harness/internal/version"

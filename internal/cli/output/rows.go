@@ -84,6 +84,9 @@ func NewRows(w io.Writer, format Format, header ...string) *Rows {
 		names[i] = Text(name)
 	}
 	r.Add(names...)
+	if format == Markdown {
+		fmt.Fprintln(r.out, strings.Repeat("|---", len(header))+"|")
+	}
 	return r
 }
 
@@ -105,6 +108,11 @@ func (r *Rows) Add(cells ...Cell) {
 			fields[i] = cell.csv()
 		}
 		_ = r.csv.Write(fields) // The buffer keeps the error for Close.
+	case Markdown:
+		for i, cell := range cells {
+			fields[i] = escapeMarkdown(cell.table())
+		}
+		fmt.Fprintln(r.out, "|", strings.Join(fields, " | "), "|")
 	default:
 		for i, cell := range cells {
 			fields[i] = cell.table()

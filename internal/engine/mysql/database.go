@@ -59,7 +59,7 @@ func ParseDSN(dsn string) (engine.Database, error) {
 }
 
 func (Engine) Syntax() engine.Syntax {
-	return engine.Syntax{Dialect: "mysql", BackslashEscapes: true, HashComments: true, Delimiters: true, Backticks: true}
+	return engine.Syntax{Dialect: "mysql", BackslashEscapes: true, HashComments: true, Delimiters: true, Backticks: true, SchemasAreDatabases: true}
 }
 
 func (database) Syntax() engine.Syntax { return Engine{}.Syntax() }

@@ -79,15 +79,26 @@ func (held variables) missing(settings engine.Settings) engine.Variables {
 const resizeTimeout = 30 * time.Second
 
 func (s *server) Adopt(ctx context.Context, settings engine.Settings) error {
+	if err := s.Set(ctx, settings); err != nil {
+		return fmt.Errorf("%w; have the guest start it with the options in opt/harness/server.cnf", err)
+	}
+	return nil
+}
+
+func (s *server) Set(ctx context.Context, settings engine.Settings) error {
 	wanted := s.held.missing(settings)
 	if len(wanted) == 0 {
 		return nil
 	}
 	for _, name := range wanted.Names() {
 		if err := s.set(ctx, name, wanted[name]); err != nil {
-			return fmt.Errorf("the running server refuses %s=%v (%w); have the guest start it with the options in opt/harness/server.cnf", name, wanted[name], err)
+			return fmt.Errorf("the running server refuses %s=%v (%w)", name, wanted[name], err)
 		}
 	}
+	return s.awaitResize(ctx)
+}
+
+func (s *server) awaitResize(ctx context.Context) error {
 	for deadline := time.Now().Add(resizeTimeout); ; time.Sleep(100 * time.Millisecond) {
 		status, err := s.show(ctx, "SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_resize_status_code'")
 		code := status["innodb_buffer_pool_resize_status_code"]

@@ -180,10 +180,12 @@ func (d database) Analyze(ctx context.Context) error {
 	}
 	defer db.Close()
 	// A session reports its inserts as it ends. If that came after the VACUUM, autovacuum would take the rows for new.
+	// On a server that is not private, another client may never leave.
+	deadline := time.Now().Add(10 * time.Second)
 	err = engine.Await(ctx, func() (alone bool, _ error) {
 		err := db.QueryRowContext(ctx, `SELECT count(*) = 1 FROM pg_stat_activity
 			WHERE datname = current_database() AND backend_type = 'client backend'`).Scan(&alone)
-		return alone, err
+		return alone || time.Now().After(deadline), err
 	})
 	if err != nil {
 		return err

@@ -89,8 +89,11 @@ func decode(n section.Node, common section.Fields, defaults record.Defaults) tes
 	known["domains"] = func(section.Node) {}
 	known["account"] = func(n section.Node) {
 		n.Read(section.Fields{
-			"user":     func(n section.Node) { s.Account.User = n.Text() },
-			"password": func(n section.Node) { s.Account.Password = n.Text() },
+			"user": func(n section.Node) { s.Account.User = n.Text() },
+			"password": func(n section.Node) {
+				s.Account.Password = n.Text()
+				n.Conceal(testbed.Password)
+			},
 		})
 	}
 	n.Read(known)

@@ -95,6 +95,8 @@ func (t *guestTestbed) Needs() testbed.Needs {
 	return needs
 }
 
+func (*guestTestbed) Leave(context.Context) error { return nil }
+
 func (t *guestTestbed) Label(run *record.Run) { run.Emulated, run.GuestStamp = t.emulated, t.stamp }
 
 func (t *guestTestbed) Prepare(ctx context.Context, environment *record.Environment, loading func()) error {

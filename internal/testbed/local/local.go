@@ -55,6 +55,8 @@ func (Spec) Open(ctx context.Context, site testbed.Site, demand testbed.Demand) 
 func (t *localTestbed) Needs() testbed.Needs  { return t.needs }
 func (t *localTestbed) Label(run *record.Run) { run.Unmetered = t.Machine.DiskErr != nil }
 
+func (*localTestbed) Leave(context.Context) error { return nil }
+
 func (t *localTestbed) Prepare(ctx context.Context, _ *record.Environment, loading func()) error {
 	return t.demand.LoadMissing(ctx, t.snapshot, loading, t.load)
 }

@@ -50,6 +50,7 @@ func decode(n section.Node, around workload.Surroundings) workload.Workload {
 	for _, name := range measured {
 		c.Measured = append(c.Measured, dataset.Metric{Name: name, Direction: dataset.Lower})
 	}
+	n.Assume("timeout", section.SpellDuration(c.Timeout))
 	scope, later := around.Scope, func(section.Node) {}
 	n.Read(section.Fields{
 		"kind": later, "run": later,

@@ -73,10 +73,12 @@ type Workload struct {
 
 func decode(n section.Node, around workload.Surroundings) workload.Workload {
 	w := Workload{RUBiS: around.Defaults.RUBiS}
-	n.Read(w.Fields(around, section.Fields{
+	around.Assume(n, workload.MixKey, w.Mix)
+	around.Assume(n, usersKey, fmt.Sprint(w.Users))
+	w.Read(n, around, section.Fields{
 		workload.MixKey: around.Unvaried(workload.MixKey, func(n section.Node) { w.Mix = section.OneOf(n, mixes...) }),
 		usersKey:        around.Count(usersKey, &w.Users, leastUsers, mostUsers),
-	}))
+	})
 	return w
 }
 

@@ -27,7 +27,7 @@ func Kind() workload.Kind {
 
 func decode(n section.Node, around workload.Surroundings) workload.Workload {
 	w := Workload{Variables: dataset.Config{}, Space: around.Space, Own: around.Own}
-	n.Read(w.Fields(around, section.Fields{
+	w.Read(n, around, section.Fields{
 		"setup": func(n section.Node) {
 			for _, item := range n.Items() {
 				w.readSetup(item, around.Syntaxes)
@@ -44,7 +44,7 @@ func decode(n section.Node, around workload.Surroundings) workload.Workload {
 				w.Typed = append(w.Typed, dataset.Parameter{Name: name, Levels: []dataset.Value{w.Variables[name]}, Typed: []string{value.Text()}})
 			})
 		},
-	}))
+	})
 	for _, name := range slices.Concat(w.Own, w.Typed.Names()) {
 		if !script.IsName(name) {
 			n.Fail(fmt.Sprintf("%q cannot be a variable of the scripts; use letters, digits and underscores", name))

@@ -72,11 +72,14 @@ type Workload struct {
 
 func decode(n section.Node, around workload.Surroundings) workload.Workload {
 	w := Workload{TPCW: around.Defaults.TPCW}
-	n.Read(w.Fields(around, section.Fields{
+	around.Assume(n, workload.MixKey, w.Mix)
+	around.Assume(n, itemsKey, fmt.Sprint(w.Items))
+	around.Assume(n, browsersKey, fmt.Sprint(w.Browsers))
+	w.Read(n, around, section.Fields{
 		workload.MixKey: around.Unvaried(workload.MixKey, func(n section.Node) { w.Mix = section.OneOf(n, mixes...) }),
 		itemsKey:        around.Count(itemsKey, &w.Items, leastItems, mostItems),
 		browsersKey:     around.Count(browsersKey, &w.Browsers, 1, mostBrowsers),
-	}))
+	})
 	return w
 }
 
