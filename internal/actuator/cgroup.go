@@ -20,7 +20,8 @@ const removalTimeout = time.Minute
 
 // Cgroup is a group of processes under one set of limits.
 type Cgroup struct {
-	controls    controls
+	place
+	rota        *rota
 	disk        Disk
 	directories []string
 	// entry is the journal's file for this group.
@@ -35,7 +36,12 @@ func (g *Cgroup) Apply(limits Limits) error {
 	if limits.LimitsDisk() && g.disk == (Disk{}) {
 		return errors.New("an IO limit needs a disk to throttle")
 	}
-	if err := g.controls.apply(limits); err != nil {
+	g.rota.leave(&g.place)
+	err := g.controls.apply(limits)
+	if err == nil && limits.Quantum > 0 {
+		err = g.rota.join(&g.place, limits.Quantum)
+	}
+	if err != nil {
 		return fmt.Errorf("cannot set %v: %w", limits, err)
 	}
 	return g.Verify(limits)
@@ -47,7 +53,7 @@ func (g *Cgroup) Resize(memory quantity.Bytes) error { return g.controls.limitMe
 
 // Verify checks that the kernel holds exactly these limits.
 func (g *Cgroup) Verify(limits Limits) error {
-	held, err := g.controls.limits()
+	held, err := g.rota.limits(&g.place)
 	if err != nil {
 		return fmt.Errorf("cannot read the limits back: %w", err)
 	}
@@ -61,7 +67,11 @@ func (g *Cgroup) Verify(limits Limits) error {
 }
 
 // Usage reads the kernel's counters.
-func (g *Cgroup) Usage() (Usage, error) { return g.controls.usage() }
+func (g *Cgroup) Usage() (Usage, error) {
+	usage, err := g.controls.usage()
+	usage.Turns = g.rota.turns(&g.place)
+	return usage, err
+}
 
 // Dirtied is what the group's living processes have written to files on disks, whether or not it has reached them.
 func (g *Cgroup) Dirtied() (total quantity.Bytes) {
@@ -92,6 +102,7 @@ func (g *Cgroup) Ceiling() (ceiling Limits) {
 
 // Remove kills the group's processes and deletes it.
 func (g *Cgroup) Remove() error {
+	g.rota.leave(&g.place)
 	if err := g.clear(); err != nil {
 		return err
 	}

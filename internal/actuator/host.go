@@ -26,6 +26,9 @@ type controls interface {
 	add(pid int) error
 	apply(Limits) error
 	limitMemory(quantity.Bytes) error
+	// limitOperations changes only the limit on them, and operations is the kernel's count of both ways.
+	limitOperations(perSecond int64) error
+	operations() (int64, error)
 	limits() (Limits, error)
 	usage() (Usage, error)
 }
@@ -36,6 +39,7 @@ type Cgroups struct {
 	cleanupJournal, prefix string
 	version                int
 	hierarchy              func() (hierarchy, error)
+	rota                   rota
 }
 
 // OpenCgroups removes the cgroups that the journal lists, with their processes.
@@ -54,7 +58,7 @@ func OpenCgroups(cleanupJournal, prefix string) (*Cgroups, error) {
 		if err != nil {
 			return nil, err
 		}
-		left := &Cgroup{entry: path}
+		left := &Cgroup{entry: path, rota: &rota{}}
 		for dir := range strings.SplitSeq(string(listed), "\n") {
 			// A line cut short, or a journal copied from another owner, names somebody else's cgroup.
 			if filepath.Base(dir) == prefix+"-"+entry.Name() {
@@ -80,7 +84,7 @@ func (c *Cgroups) Version() int { return c.version }
 // Create makes an unlimited cgroup for a role that has none at present. The
 // zero Disk leaves IO unmetered and unlimited.
 func (c *Cgroups) Create(role string, disk Disk) (*Cgroup, error) {
-	group := &Cgroup{entry: filepath.Join(c.cleanupJournal, role), disk: disk}
+	group := &Cgroup{entry: filepath.Join(c.cleanupJournal, role), disk: disk, rota: &c.rota}
 	err := group.create(c, c.prefix+"-"+role)
 	if err == nil {
 		return group, nil

@@ -26,6 +26,8 @@ type Limits struct {
 	Read, Write quantity.Bandwidth
 	// IOPS caps reads and writes each.
 	IOPS int64
+	// Quantum is how long the disk is the group's in each DiskRound. It goes with no other limit on IO.
+	Quantum time.Duration
 	// Memory caps memory and swap together.
 	Memory quantity.Bytes
 	CPUSet CPUSet
@@ -34,7 +36,7 @@ type Limits struct {
 }
 
 // LimitsDisk says whether any limit needs a disk that can be throttled.
-func (l Limits) LimitsDisk() bool { return l.Read > 0 || l.Write > 0 || l.IOPS > 0 }
+func (l Limits) LimitsDisk() bool { return l.Read > 0 || l.Write > 0 || l.IOPS > 0 || l.Quantum > 0 }
 
 // QuotaMicroseconds is the CPU time allowed in each CPUPeriod.
 func (l Limits) QuotaMicroseconds() int64 {
@@ -59,6 +61,7 @@ func (l Limits) String() string {
 	add(l.Read > 0, "reads "+l.Read.String())
 	add(l.Write > 0, "writes "+l.Write.String())
 	add(l.IOPS > 0, fmt.Sprint("iops ", l.IOPS))
+	add(l.Quantum > 0, "disk quantum "+l.Quantum.String())
 	add(l.Memory > 0, "memory "+l.Memory.String())
 	add(l.CPUSet != "", "cpuset "+string(l.CPUSet))
 	add(l.VCPUs > 0, fmt.Sprint("vcpus ", l.VCPUs))
@@ -122,12 +125,13 @@ type Usage struct {
 	Memory, PeakMemory quantity.Bytes
 	// Cache is the part of Memory that is page cache. It leaves out shared memory, which some servers keep their pool in.
 	Cache quantity.Bytes
+	Turns Turns
 }
 
-// Plus is the use of two groups together.
+// Plus is the use of two groups together. Turns are only ever one group's.
 func (u Usage) Plus(v Usage) Usage {
 	return Usage{
 		u.CPU + v.CPU, u.Read + v.Read, u.Written + v.Written, u.ReadOps + v.ReadOps, u.WriteOps + v.WriteOps,
-		u.OOMKills + v.OOMKills, u.Memory + v.Memory, u.PeakMemory + v.PeakMemory, u.Cache + v.Cache,
+		u.OOMKills + v.OOMKills, u.Memory + v.Memory, u.PeakMemory + v.PeakMemory, u.Cache + v.Cache, Turns{},
 	}
 }

@@ -119,6 +119,19 @@ func (c *v1Controls) limitMemory(size quantity.Bytes) error {
 	return c.group.Update(&specs.LinuxResources{Memory: memory})
 }
 
+func (c *v1Controls) limitOperations(perSecond int64) error {
+	limit := fmt.Appendf(nil, "%s %d", c.disk.number(), perSecond)
+	return errors.Join(
+		os.WriteFile(filepath.Join(c.blkio, "blkio.throttle.read_iops_device"), limit, 0),
+		os.WriteFile(filepath.Join(c.blkio, "blkio.throttle.write_iops_device"), limit, 0))
+}
+
+func (c *v1Controls) operations() (int64, error) {
+	var s settings
+	count := s.limit(s.line(c.blkio, "blkio.throttle.io_serviced", c.disk.number()+" Total"))
+	return count, s.err
+}
+
 func (c *v1Controls) limits() (Limits, error) {
 	var s settings
 	throttle := func(name string) int64 { return s.limit(s.line(c.blkio, "blkio.throttle."+name, c.disk.number())) }

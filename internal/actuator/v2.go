@@ -120,6 +120,21 @@ func (c *v2Controls) limitMemory(size quantity.Bytes) error {
 	return c.group.Update(&cgroup2.Resources{Memory: memory})
 }
 
+func (c *v2Controls) limitOperations(perSecond int64) error {
+	limit := fmt.Appendf(nil, "%s riops=%d wiops=%[2]d", c.disk.number(), cmp.Or(uint64(perSecond), math.MaxUint64))
+	return os.WriteFile(filepath.Join(c.dir, "io.max"), limit, 0)
+}
+
+func (c *v2Controls) operations() (count int64, _ error) {
+	var s settings
+	for field := range strings.FieldsSeq(s.line(c.dir, "io.stat", c.disk.number())) {
+		if kind, value, _ := strings.Cut(field, "="); kind == "rios" || kind == "wios" {
+			count += s.limit(value)
+		}
+	}
+	return count, s.err
+}
+
 func (c *v2Controls) limits() (Limits, error) {
 	var s settings
 	throttles := map[cgroup2.IOType]int64{}

@@ -60,10 +60,10 @@ func Parse(source string) (*experiment.Experiment, error) {
 }
 
 // ParseFor reads the experiment of one campaign.
-func ParseFor(source, pool string, defaults record.Defaults) (*experiment.Experiment, error) {
-	e, err := Kinds().Parse(source, defaults)
+func ParseFor(submission record.Submission, defaults record.Defaults) (*experiment.Experiment, error) {
+	e, err := Kinds().For(submission).Parse(submission.Source, defaults)
 	if err != nil {
 		return nil, err
 	}
-	return e, e.Narrow(pool)
+	return e, e.Narrow(submission.Pool)
 }

@@ -30,7 +30,7 @@ func (m *Manager) Delete(name string) error {
 	}
 	// Any other input may be on its way to a campaign that is yet to be submitted.
 	wanted, err := m.wantedInputs()
-	for _, input := range submission.Inputs {
+	for _, input := range submission.AllInputs() {
 		if err == nil && !slices.ContainsFunc(wanted, func(other record.Input) bool { return other.SHA256 == input.SHA256 }) {
 			err = m.local.machine.DropInput(input.SHA256)
 		}
@@ -67,7 +67,7 @@ func (m *Manager) wantedInputs() (wanted []record.Input, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		wanted = append(wanted, submission.Inputs...)
+		wanted = append(wanted, submission.AllInputs()...)
 	}
 	return wanted, nil
 }

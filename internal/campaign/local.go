@@ -10,7 +10,6 @@ import (
 	"harness/internal/record"
 	"harness/internal/store"
 	"harness/internal/testbed"
-	"harness/internal/trial"
 	"harness/internal/version"
 )
 
@@ -19,12 +18,12 @@ func (x *execution) runLocally(ctx context.Context, e *experiment.Experiment, su
 	host := x.manager.local
 	host.reserved.Lock()
 	defer host.reserved.Unlock()
-	bench, err := trial.NewBench(ctx, host.machine, e, submission.Inputs)
+	bench, needs, err := host.openBench(ctx, e, submission)
 	if err != nil {
 		return "", err
 	}
 	defer func() { x.cleanupErr = bench.Close(ctx) }()
-	x.revise(func(c record.Campaign) record.Campaign { c.Caveats = bench.Needs.Caveats; return c })
+	x.revise(func(c record.Campaign) record.Campaign { c.Caveats = needs.Caveats; return c })
 	now, err := bench.Prepare(ctx, x.reporter(nil))
 	if err != nil {
 		return "", err
@@ -72,7 +71,7 @@ func (x *execution) localSetup(e *experiment.Experiment, submission record.Submi
 type localExecutor struct {
 	host      *LocalHost
 	execution *execution
-	bench     *trial.Bench
+	bench     bench
 	queued    record.Trial
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync"
 
+	"harness/internal/dataset"
 	"harness/internal/experiment"
 	"harness/internal/library"
 	"harness/internal/quantity"
@@ -72,11 +73,25 @@ func (h *LocalHost) StoreInput(sha256 string, size quantity.Bytes, contents io.R
 	return err
 }
 
-// needs checks an experiment against the machine, and changes nothing.
-func (h *LocalHost) needs(ctx context.Context, e *experiment.Experiment, inputs []record.Input) (trial.Needs, error) {
-	bench, err := trial.NewBench(ctx, h.machine, e, inputs)
-	if err != nil {
-		return trial.Needs{}, err
+// A bench makes the trials of one workload, or of several tenants.
+type bench interface {
+	Prepare(context.Context, func(trial.Activity)) (record.Environment, error)
+	Measure(ctx context.Context, config dataset.Config, seed uint64, report func(trial.Activity)) (trial.Result, error)
+	Close(context.Context) error
+}
+
+// openBench checks an experiment against the machine, and changes nothing.
+func (h *LocalHost) openBench(ctx context.Context, e *experiment.Experiment, submission record.Submission) (bench, trial.Needs, error) {
+	if e.Tenancy != nil {
+		tenants, err := trial.NewTenants(ctx, h.machine, e.Tenancy, submission.Tenants)
+		if err != nil {
+			return nil, trial.Needs{}, err
+		}
+		return tenants, tenants.Needs, nil
 	}
-	return bench.Needs, nil
+	one, err := trial.NewBench(ctx, h.machine, e, submission.Inputs)
+	if err != nil {
+		return nil, trial.Needs{}, err
+	}
+	return one, one.Needs, nil
 }

@@ -96,7 +96,7 @@ func (m *Manager) plan(ctx context.Context, e *experiment.Experiment, submission
 	var needs trial.Needs
 	hosts := 1
 	if e.Pool() == "" {
-		needs, err = m.local.needs(ctx, e, submission.Inputs)
+		_, needs, err = m.local.openBench(ctx, e, submission)
 	} else {
 		needs, hosts, err = poolNeeds(ctx, m.coordinator, e)
 	}
@@ -121,9 +121,15 @@ func (m *Manager) queuedOrRunning() (names []string) {
 	return names
 }
 
-// readSubmission completes the submission with the stored templates that it names.
+// readSubmission completes the submission with the stored templates and campaigns that it names.
 func readSubmission(lib *library.Library, submission *record.Submission) (*experiment.Experiment, error) {
-	e, err := builtin.ParseFor(submission.Source, submission.Pool, experiment.CurrentDefaults())
+	submission.Tenants = nil
+	e, err := builtin.ParseFor(*submission, experiment.CurrentDefaults())
+	if err == nil && e.Tenancy != nil {
+		if submission.Tenants, err = lib.TenantSources(e.Tenancy.Tenants); err == nil {
+			e, err = builtin.ParseFor(*submission, experiment.CurrentDefaults())
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,9 @@ func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Sta
 			TrialTime: time.Duration(plan.TrialSeconds * float64(time.Second)),
 		},
 	}
+	if e.Tenancy != nil {
+		c.Tenancy = &e.Tenancy.Tenancy
+	}
 	err = m.create(c, submission, e.Defaults)
 	if errors.Is(err, store.ErrExists) {
 		return m.grow(e.Name, submission)
@@ -47,7 +50,7 @@ func (m *Manager) Submit(ctx context.Context, submission record.Submission) (Sta
 func (m *Manager) create(c record.Campaign, submission record.Submission, defaults record.Defaults) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, input := range submission.Inputs {
+	for _, input := range submission.AllInputs() {
 		file, err := m.local.machine.OpenInput(input.SHA256)
 		if err != nil {
 			return refusal.BadInput(fmt.Errorf("the daemon does not have input %s; send it first, or run the experiment file again", input.Path))

@@ -22,7 +22,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(stderr, "harnessctl:", err)
-		if errors.Is(err, analyze.ErrWorse) {
+		if errors.Is(err, analyze.ErrWorse) || errors.Is(err, analyze.ErrUnverified) {
 			return 3
 		}
 		return 1

@@ -62,7 +62,7 @@ func readSubmission(cmd *cobra.Command, path string) (*submission, error) {
 			}
 		}
 	}
-	for _, input := range e.Workload.Files().Inputs {
+	for _, input := range e.Inputs() {
 		if err := s.addInput(beside(path, input)); err != nil {
 			return nil, fmt.Errorf("workload: %w", err)
 		}

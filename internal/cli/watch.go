@@ -26,17 +26,7 @@ func watchCommand(client connect) *cobra.Command {
 
 // follow shows progress on the error stream, then the final status. It fails unless the campaign completed.
 func follow(cmd *cobra.Command, client *api.Client, format output.Format, name string) error {
-	p := &progress{out: cmd.ErrOrStderr()}
-	if file, ok := p.out.(*os.File); ok {
-		p.width, _, _ = term.GetSize(int(file.Fd())) // Anything but a terminal has none.
-	}
-	var last campaign.Status
-	err := client.Watch(cmd.Context(), name, func(status campaign.Status) error {
-		last = status
-		p.show(status)
-		return nil
-	})
-	p.erase()
+	last, err := showProgress(cmd, client, name)
 	if err != nil {
 		return err
 	}
@@ -44,6 +34,21 @@ func follow(cmd *cobra.Command, client *api.Client, format output.Format, name s
 		return err
 	}
 	return fmt.Errorf("%s %s", name, printable(summary(last)))
+}
+
+// showProgress returns the status that the campaign ended in.
+func showProgress(cmd *cobra.Command, client *api.Client, name string) (last campaign.Status, _ error) {
+	p := &progress{out: cmd.ErrOrStderr()}
+	if file, ok := p.out.(*os.File); ok {
+		p.width, _, _ = term.GetSize(int(file.Fd())) // Anything but a terminal has none.
+	}
+	err := client.Watch(cmd.Context(), name, func(status campaign.Status) error {
+		last = status
+		p.show(status)
+		return nil
+	})
+	p.erase()
+	return last, err
 }
 
 func summary(s campaign.Status) string {

@@ -15,6 +15,7 @@ const (
 	IORead      = "io_read"
 	IOWrite     = "io_write"
 	IOPS        = "iops"
+	DiskQuantum = "disk_quantum"
 	Memory      = "memory"
 	BufferPool  = "buffer_pool"
 	PageCache   = "page_cache"
@@ -29,11 +30,12 @@ type Unit string
 
 // The units.
 const (
-	Cores     Unit = "cores"
-	MiB       Unit = "MiB"
-	MiBps     Unit = "MiB/s"
-	PerSecond Unit = "/s"
-	Count     Unit = "count"
+	Cores        Unit = "cores"
+	MiB          Unit = "MiB"
+	MiBps        Unit = "MiB/s"
+	PerSecond    Unit = "/s"
+	Milliseconds Unit = "ms"
+	Count        Unit = "count"
 	// Label is for levels that are only names.
 	Label Unit = "label"
 )
@@ -80,6 +82,7 @@ func BuiltIns() []BuiltIn {
 		{IORead, MiBps, Rate, false},
 		{IOWrite, MiBps, Rate, false},
 		{IOPS, PerSecond, Rate, false},
+		{DiskQuantum, Milliseconds, Rate, false},
 		{Memory, MiB, Capacity, true},
 		{BufferPool, MiB, Cache, true},
 		{PageCache, MiB, Cache, true},

@@ -3,6 +3,7 @@ package dataset
 import (
 	"regexp"
 	"strings"
+	"time"
 
 	"harness/internal/quantity"
 )
@@ -46,6 +47,10 @@ func Amount(name string, numeral quantity.Numeral, mark quantity.DecimalMark) (f
 	if UnitOf(name) == Cores {
 		// Kubernetes writes a quarter of a core as 250m.
 		return number / 1000, numeral.Unit == "m"
+	}
+	if UnitOf(name) == Milliseconds {
+		each, err := time.ParseDuration("1" + numeral.Unit)
+		return number * float64(each) / float64(time.Millisecond), err == nil
 	}
 	if each, err := quantity.ParseFrequency("1" + numeral.Unit); err == nil && Resource(name) == ArrivalRate {
 		return number * float64(each), true

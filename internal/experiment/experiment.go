@@ -37,6 +37,8 @@ type Experiment struct {
 	Engines engine.Table
 	// Guidance is nil until Guide has found templates or clues.
 	Guidance *Guidance
+	// Tenancy is nil for an experiment of one workload. With it, there is no Testbed or Workload but the tenants' own.
+	Tenancy *Tenancy
 	// Warnings are about parts of the file that have no effect.
 	Warnings []string
 }
@@ -70,7 +72,20 @@ func (e *Experiment) CheckInputs(inputs workload.Inputs) error {
 }
 
 // Metrics lists what the workload reports, the default one first.
-func (e *Experiment) Metrics() []dataset.Metric { return e.Workload.Metrics() }
+func (e *Experiment) Metrics() []dataset.Metric {
+	if e.Tenancy != nil {
+		return e.Tenancy.metrics()
+	}
+	return e.Workload.Metrics()
+}
+
+// Inputs is the files that the experiment's own workload names.
+func (e *Experiment) Inputs() []string {
+	if e.Tenancy != nil {
+		return nil
+	}
+	return e.Workload.Files().Inputs
+}
 
 // MetricNames lists the names of Metrics.
 func (e *Experiment) MetricNames() []string { return dataset.MetricNames(e.Metrics()) }

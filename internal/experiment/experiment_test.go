@@ -247,7 +247,7 @@ func TestWhichExperimentsKeepTheirServer(t *testing.T) {
 	}
 	older := experiment.CurrentDefaults()
 	older.Measure.Start = ""
-	if e, err := builtin.ParseFor(database+oneLevel, "", older); err != nil || e.KeepsServer() {
+	if e, err := builtin.ParseFor(record.Submission{Source: database + oneLevel}, older); err != nil || e.KeepsServer() {
 		t.Errorf("a campaign from before the key keeps its server: %v", err)
 	}
 	if _, err := builtin.Parse(database + oneLevel + "measure: {start: hot}"); err == nil || !strings.Contains(err.Error(), "use auto, warm or fresh") {

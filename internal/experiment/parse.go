@@ -35,6 +35,8 @@ type Kinds struct {
 	Engines   engine.Table
 	Testbeds  []testbed.Kind
 	Workloads []workload.Kind
+	// campaigns is the stored ones that tenants may name.
+	campaigns map[string]record.TenantSource
 }
 
 // A parser fills an experiment, section by section.
@@ -56,20 +58,33 @@ func (k Kinds) Parse(source string, defaults record.Defaults) (*Experiment, erro
 }
 
 func (k Kinds) parse(source string, defaults record.Defaults) (*Experiment, section.Node, error) {
+	p, root, err := k.read(source, defaults)
+	if err != nil {
+		return nil, root, err
+	}
+	return p.Experiment, root, nil
+}
+
+// A step reads one section. It may depend on those before it, wherever it stands in the file.
+type step struct {
+	key  string
+	read func(section.Node)
+}
+
+func (k Kinds) read(source string, defaults record.Defaults) (*parser, section.Node, error) {
 	root, err := section.Parse([]byte(source))
 	if err != nil {
 		return nil, root, err
 	}
 	p := &parser{Experiment: &Experiment{Defaults: defaults, Engines: k.Engines}, kinds: k}
-	// Each section may depend on those before it, wherever it stands in the file.
-	steps := []struct {
-		key  string
-		read func(section.Node)
-	}{
+	steps := []step{
 		{"name", p.readName}, {"seed", p.readSeed}, {"workload", p.readKind}, {"testbed", p.readTestbed}, {"workers", p.readWorkers},
 		{"space", p.readSpace}, {"constraints", p.readConstraints}, {"workload", p.readWorkload}, {"space", p.checkOwnNames},
 		{"hooks", p.readHooks}, {"metric", p.readMetric}, {"measure", p.readMeasure}, {"sampling", p.readSampling},
 		{"measure", p.leaveRepeatsToStrategy},
+	}
+	if root.Get("tenants").Present() || root.Get("allocations").Present() {
+		steps = p.tenancySteps()
 	}
 	known := section.Fields{}
 	for _, step := range steps {
@@ -88,7 +103,7 @@ func (k Kinds) parse(source string, defaults record.Defaults) (*Experiment, sect
 			p.Warnings = append(p.Warnings, fmt.Sprintf("no placeholder uses %s, so it reaches the program only as %s", name, argv.Variable(name)))
 		}
 	}
-	return p.Experiment, root, nil
+	return p, root, nil
 }
 
 func (p *parser) readName(n section.Node) {

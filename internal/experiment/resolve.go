@@ -20,7 +20,7 @@ type Resolved struct {
 
 // Resolve reads a submission under some defaults. It applies no clue.
 func (k Kinds) Resolve(submission record.Submission, defaults record.Defaults) (Resolved, error) {
-	e, root, err := k.parse(submission.Source, defaults)
+	e, root, err := k.For(submission).parse(submission.Source, defaults)
 	if err != nil {
 		return Resolved{}, err
 	}
@@ -89,6 +89,9 @@ func (r Resolved) File(goal record.Goal) string {
 
 // Settings is the workload's, on one line. A program's variables may hold secrets, and its metrics have names of their own.
 func (r Resolved) Settings() string {
+	if r.Tenancy != nil {
+		return "tenants: " + r.tree.Get("tenants").Line()
+	}
 	line := r.tree.Get("workload").With(section.Tree{}, "env").With(section.Tree{}, "metrics").Line()
 	return strings.TrimSuffix(strings.TrimPrefix(line, "{"), "}")
 }

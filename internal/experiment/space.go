@@ -37,6 +37,8 @@ func (p *parser) readSpace(n section.Node) {
 		n.Fail("is empty; give it a parameter with levels, such as cpu: [25%, 100%]")
 	case slices.ContainsFunc(names, bothWays):
 		n.Fail("io limits reads and writes already; use either it, or io_read and io_write")
+	case has(dataset.DiskQuantum) && slices.ContainsFunc([]string{dataset.IO, dataset.IORead, dataset.IOWrite, dataset.IOPS}, has):
+		n.Fail("disk_quantum shares the disk by time, and each of its turns would start a limit on IO afresh; use only one of the two")
 	case timed && has(dataset.PageCache) && has(dataset.Memory):
 		n.Fail("page_cache sets the memory limit itself; use only one of the two")
 	case timed && has(dataset.Server) && p.Testbed.Server != "":
@@ -95,6 +97,9 @@ func (p *parser) builtInReaders() parameter.Readers {
 func (p *parser) levelReader(name string, where section.Node, readers parameter.Readers) parameter.Reader {
 	if read, ok := readers[name]; ok {
 		return read
+	}
+	if name == dataset.DiskQuantum {
+		where.Fail("needs the daemon's own cgroups, so it is only for the local testbed; use io or iops")
 	}
 	where.Check(p.Testbed.Misplaced(name))
 	variable, isVariable := strings.CutPrefix(name, ServerPrefix)

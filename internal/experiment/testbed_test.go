@@ -6,16 +6,17 @@ import (
 
 	"harness/internal/builtin"
 	"harness/internal/experiment"
+	"harness/internal/record"
 )
 
 const twoDomains = database + "testbed: {kind: libvirt, image: /a.img, memory: 1GiB, domains: {db: {vcpus: 2}, storage: {image: /b.img}}}\n"
 
 func TestSeveralPoolsNarrowToOne(t *testing.T) {
 	source := database + oneLevel + "workers: {pool: [old, new]}"
-	if e, err := builtin.ParseFor(source, "new", experiment.CurrentDefaults()); err != nil || e.Name != "x-new" || e.Pool() != "new" {
+	if e, err := builtin.ParseFor(record.Submission{Source: source, Pool: "new"}, experiment.CurrentDefaults()); err != nil || e.Name != "x-new" || e.Pool() != "new" {
 		t.Errorf("%+v, %v", e, err)
 	}
-	if _, err := builtin.ParseFor(source, "", experiment.CurrentDefaults()); err == nil {
+	if _, err := builtin.ParseFor(record.Submission{Source: source}, experiment.CurrentDefaults()); err == nil {
 		t.Error("no pool was chosen")
 	}
 }

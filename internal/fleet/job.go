@@ -87,7 +87,7 @@ func (j *job) idle(edit func(*Presence)) {
 // serve returns only with the reason why the worker can do no more for the order.
 func (j *job) serve(ctx context.Context) error {
 	j.reporter(nil)(trial.Activity{Phase: trial.Preparing})
-	e, err := builtin.ParseFor(j.order.Source, j.order.Pool, j.order.Defaults)
+	e, err := builtin.ParseFor(record.Submission{Source: j.order.Source, Pool: j.order.Pool}, j.order.Defaults)
 	if err == nil {
 		err = e.Guide(j.order.Templates)
 	}

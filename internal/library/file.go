@@ -42,6 +42,9 @@ func (l *Library) File(name string) (string, error) {
 	for _, templates := range slices.Sorted(maps.Keys(submission.Templates)) {
 		fmt.Fprintf(&text, "# Needs the templates %q.\n", templates)
 	}
+	for _, tenant := range slices.Sorted(maps.Keys(submission.Tenants)) {
+		fmt.Fprintf(&text, "# Needs the campaign %s.\n", tenant)
+	}
 	setup, err := l.store.Setup(name)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return "", err

@@ -49,7 +49,10 @@ func checkSameFiles(then, now record.Submission) error {
 			return fmt.Errorf("the file %s is not as it was", input.Path)
 		}
 	}
+	sameExperiment := func(a, b record.TenantSource) bool { return a.Source == b.Source && slices.Equal(a.Inputs, b.Inputs) }
 	switch {
+	case !maps.EqualFunc(then.Tenants, now.Tenants, sameExperiment):
+		return errors.New("the tenants' campaigns are not as they were")
 	case !maps.Equal(then.Templates, now.Templates):
 		return errors.New("the templates are not as they were")
 	case len(then.Legacy)+len(now.Legacy) > 0 && !reflect.DeepEqual(then.Legacy, now.Legacy):

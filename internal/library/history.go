@@ -20,7 +20,7 @@ func (l *Library) Experiment(name string) (*experiment.Experiment, record.Submis
 	if err != nil {
 		return nil, submission, err
 	}
-	e, err := builtin.ParseFor(submission.Source, submission.Pool, defaults)
+	e, err := builtin.ParseFor(submission, defaults)
 	if err != nil {
 		return nil, submission, err
 	}

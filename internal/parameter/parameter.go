@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"time"
 
 	"harness/internal/actuator"
 	"harness/internal/dataset"
@@ -32,6 +33,8 @@ func BuiltIn(names ...string) Readers {
 			readers[name] = bandwidthLevel
 		case known.Unit == dataset.MiB:
 			readers[name] = sizeLevel
+		case name == dataset.DiskQuantum:
+			readers[name] = quantumLevel
 		case known.Unit == dataset.PerSecond:
 			// The kernel takes no lower limit on operations.
 			readers[name] = Count(2, math.MaxInt32)
@@ -92,6 +95,14 @@ func bandwidthLevel(n section.Node) dataset.Value {
 		n.Fail(fmt.Sprintf("%v is below the minimum of %v; leave the parameter out for no limit", rate, least))
 	}
 	return dataset.Number(rate.MiBps())
+}
+
+func quantumLevel(n section.Node) dataset.Value {
+	quantum := n.Duration(actuator.MinQuantum)
+	if quantum > actuator.DiskRound {
+		n.Fail(fmt.Sprintf("%v is longer than the round of %v", quantum, actuator.DiskRound))
+	}
+	return dataset.Number(float64(quantum) / float64(time.Millisecond))
 }
 
 func sizeLevel(n section.Node) dataset.Value {

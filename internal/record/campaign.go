@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"harness/internal/dataset"
@@ -19,6 +20,17 @@ type Submission struct {
 	Templates map[string]string `json:"templates,omitempty"`
 	// Pool chooses among the pools of an experiment that names several.
 	Pool string `json:"pool,omitempty"`
+	// Tenants is by the names of the campaigns that Source's tenants run. The daemon fills it in.
+	Tenants map[string]TenantSource `json:"tenants,omitempty"`
+}
+
+// AllInputs includes those of the tenants.
+func (s Submission) AllInputs() []Input {
+	all := slices.Clone(s.Inputs)
+	for _, tenant := range s.Tenants {
+		all = append(all, tenant.Inputs...)
+	}
+	return all
 }
 
 // Limits on a campaign's inputs, in all.
@@ -102,6 +114,8 @@ type Campaign struct {
 	Workload string `json:"workload,omitempty"`
 	// Caveats is what its testbed could not restore or verify between runs.
 	Caveats []string `json:"caveats,omitempty"`
+	// Tenancy is set for a campaign of tenants.
+	Tenancy *Tenancy `json:"tenancy,omitempty"`
 	// Widened says that it gained configurations after its first run.
 	Widened bool `json:"widened,omitempty"`
 }

@@ -58,6 +58,8 @@ type Run struct {
 	Utilisation quantity.Fraction `json:"utilisation,omitempty"`
 	// Boot is the zero Boot for a run without a database server.
 	Boot Boot `json:"boot,omitzero"`
+	// Tenants is by name, in a run of several. Use is then their sum.
+	Tenants map[string]TenantRun `json:"tenants,omitempty"`
 }
 
 // Boot places a run in the life of its server, which begins with a restore.

@@ -44,6 +44,7 @@ func lookOf(b record.Bottleneck) look {
 		dataset.IORead:      {"read", "read limit", chart.Orange},
 		dataset.IOWrite:     {"write", "write limit", chart.Vermillion},
 		dataset.IOPS:        {"iops", "iops limit", chart.Pink},
+		dataset.DiskQuantum: {"turn", "disk quantum", chart.Pink},
 		dataset.Memory:      {"mem", "memory limit", chart.Green},
 		dataset.VCPUs:       {"vcpus", "virtual CPUs", chart.Sky},
 		record.HostCPU:      {"host", "host's CPU", chart.Ink},

@@ -84,7 +84,7 @@ func (s *surface) showPacking(p packing.Packing) *section {
 		ID: "packing", Title: "Packing",
 		Lead:    fmt.Sprintf("%s of this workload share %s, for the %s total %s.", count(len(p.Shares), "tenant"), s.describe(resources, host), goal, s.Target.Metric),
 		Figures: []figure{s.totals(p), s.shares(p)},
-		Notes:   append(remedy.Texts(p.Warnings), "Each tenant is taken to perform as it did alone under the same limits."),
+		Notes:   append(remedy.Texts(p.Warnings), "Each tenant is taken to perform as it did alone under the same limits. harnessctl pack --verify measures them together."),
 	}
 	if own := s.unshared(resources); own != "" {
 		out.Lead += " Each has " + own + " to itself."
@@ -109,19 +109,26 @@ func (s *surface) unshared(shared []string) string {
 }
 
 // tenantParts gives each tenant a colour, and a name while the colours tell them apart.
-func tenantParts(p packing.Packing) []chart.Part {
-	parts := make([]chart.Part, len(p.Shares))
-	for i, share := range p.Shares {
+func tenantParts(names []string) []chart.Part {
+	parts := make([]chart.Part, len(names))
+	for i, name := range names {
 		parts[i].Colour = chart.Hue(i)
 		if len(parts) <= chart.Hues {
-			parts[i].Name = "tenant " + share.Tenant
+			parts[i].Name = "tenant " + name
 		}
 	}
 	return parts
 }
 
+func tenantNames(p packing.Packing) (names []string) {
+	for _, share := range p.Shares {
+		names = append(names, share.Tenant)
+	}
+	return names
+}
+
 func (s *surface) totals(p packing.Packing) figure {
-	bars := chart.Bars{Title: "Total " + s.Target.Metric, X: chart.Axis{Label: withUnit(s.Target.Metric)}, Parts: tenantParts(p)}
+	bars := chart.Bars{Title: "Total " + s.Target.Metric, X: chart.Axis{Label: withUnit(s.Target.Metric)}, Parts: tenantParts(tenantNames(p))}
 	add := func(name string, a packing.Allocation) {
 		r := chart.Row{Name: name, Note: chart.Number(a.Total)}
 		for _, share := range a.Shares {
@@ -150,7 +157,7 @@ func (s *surface) totals(p packing.Packing) figure {
 }
 
 func (s speller) shares(p packing.Packing) figure {
-	bars := chart.Bars{Title: "Who gets what", X: chart.Axis{Label: "share of the host", Suffix: "%", Max: 100}, Parts: tenantParts(p)}
+	bars := chart.Bars{Title: "Who gets what", X: chart.Axis{Label: "share of the host", Suffix: "%", Max: 100}, Parts: tenantParts(tenantNames(p))}
 	for _, resource := range p.Capacity {
 		spell := func(amount float64) string { return s.spellings.Level(resource.Name, dataset.Number(amount)) }
 		r := chart.Row{Name: withUnit(resource.Name), Note: spell(p.Used(resource.Name)) + " of " + spell(resource.Amount)}

@@ -30,7 +30,7 @@ func Write(ctx context.Context, w io.Writer, in Input) error {
 		p.Data.Stamp = "EMULATED"
 	}
 	p.Sections = slices.DeleteFunc([]*section{
-		s.comparison(), s.maps(p), s.load(), s.effects(), s.transfer(), s.learning(errors), s.regionTable(), packed, s.runs(p), s.samples(), s.provenance(),
+		s.tenants(), s.comparison(), s.maps(p), s.load(), s.effects(), s.transfer(), s.learning(errors), s.regionTable(), packed, s.runs(p), s.samples(), s.provenance(),
 	}, func(each *section) bool { return each == nil })
 	var document bytes.Buffer
 	if err := p.write(&document); err != nil {

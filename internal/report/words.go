@@ -13,7 +13,7 @@ import (
 // unit is that of a built-in parameter or metric whose name does not say it.
 func unit(name string) string {
 	switch stored := dataset.UnitOf(name); {
-	case stored.Physical():
+	case stored.Physical(), stored == dataset.Milliseconds:
 		return string(stored)
 	case stored == dataset.PerSecond:
 		return "operations/s"

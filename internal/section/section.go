@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -212,6 +213,15 @@ func (n Node) Integer(low, high int) int {
 	value, err := strconv.Atoi(n.Text())
 	if err != nil || value < low || value > high {
 		n.Fail(fmt.Sprintf("%q is not a whole number from %d to %d", n.Text(), low, high))
+	}
+	return value
+}
+
+// Number takes no unit.
+func (n Node) Number() float64 {
+	value, err := strconv.ParseFloat(n.Text(), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		n.Fail(fmt.Sprintf("%q is not a plain number", n.Text()))
 	}
 	return value
 }

@@ -30,6 +30,9 @@ const (
 // Scalar is a single value.
 func Scalar(text string) Tree { return Tree{shape: scalar, text: text} }
 
+// Mapping has no keys yet.
+func Mapping() Tree { return Tree{shape: mapping} }
+
 // Assume notes the default that stands in for one of a mapping's keys, should the file leave it out.
 func (n Node) Assume(key, text string) {
 	if child := n.Get(key); !child.Present() {

@@ -102,6 +102,9 @@ func (w *Window) left() time.Duration     { return w.deadline.Sub(w.last().At) }
 // Doubt says why the mean of a closed window cannot be trusted, or "" if it can.
 func (w *Window) Doubt() string { return w.doubt }
 
+// Cyclic says that a closed window holds whole cycles, so that a longer one would be biased.
+func (w *Window) Cyclic() bool { return len(w.fills) > 1 }
+
 // Observe takes the next reading.
 func (w *Window) Observe(r Reading) Step {
 	w.readings = append(w.readings, r)

@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"fmt"
+	"time"
 
 	"harness/internal/actuator"
 	"harness/internal/dataset"
@@ -19,10 +20,11 @@ func Limits(config dataset.Config) actuator.Limits {
 	limits := actuator.Limits{
 		CPU: quantity.Cores(config[dataset.CPU].Float()),
 		// A space has either io or its two halves.
-		Read:   quantity.Bandwidth(parameter.Size(config, dataset.IO) + parameter.Size(config, dataset.IORead)),
-		Write:  quantity.Bandwidth(parameter.Size(config, dataset.IO) + parameter.Size(config, dataset.IOWrite)),
-		IOPS:   int64(config[dataset.IOPS].Float()),
-		Memory: parameter.Size(config, dataset.Memory),
+		Read:    quantity.Bandwidth(parameter.Size(config, dataset.IO) + parameter.Size(config, dataset.IORead)),
+		Write:   quantity.Bandwidth(parameter.Size(config, dataset.IO) + parameter.Size(config, dataset.IOWrite)),
+		IOPS:    int64(config[dataset.IOPS].Float()),
+		Quantum: time.Duration(config[dataset.DiskQuantum].Float() * float64(time.Millisecond)),
+		Memory:  parameter.Size(config, dataset.Memory),
 	}
 	if set, ok := config[dataset.CPUSet]; ok {
 		limits.CPUSet = actuator.CPUSet(set.String())

@@ -42,7 +42,9 @@ func ClearedFolders() []string { return []string{scratchFolder, journalFolder, i
 
 // Machine is this host, as seen from one data directory.
 type Machine struct {
-	dir     string
+	dir string
+	// tenant is empty, unless this is one tenant's view of the machine.
+	tenant  string
 	user    process.User
 	Cgroups *actuator.Cgroups
 	Domains *virt.Domains
@@ -107,8 +109,18 @@ func (m *Machine) Dir() string { return m.dir }
 
 // Scratch is a path in the directory that is cleared after each campaign.
 func (m *Machine) Scratch(parts ...string) string {
-	return filepath.Join(append([]string{m.dir, scratchFolder}, parts...)...)
+	return filepath.Join(append([]string{m.dir, scratchFolder, m.tenant}, parts...)...)
 }
+
+// ForTenant is the machine with a scratch directory of its own, inside this one's, so that it can be used beside others.
+func (m *Machine) ForTenant(name string) *Machine {
+	own := *m
+	own.tenant, own.manifests = "tenant-"+name, map[string]manifest{}
+	return &own
+}
+
+// DomainName keeps the domains of tenants apart.
+func (m *Machine) DomainName(name string) string { return strings.TrimPrefix(m.tenant+"-"+name, "-") }
 
 // Workspace makes an empty folder in the scratch directory for the unprivileged user.
 func (m *Machine) Workspace(name string) (string, error) {
@@ -123,7 +135,8 @@ func (m *Machine) ensureWorkspace(name string) error {
 	if err := os.MkdirAll(m.Scratch(name), 0o700); err != nil {
 		return err
 	}
-	return errors.Join(os.Chmod(m.Scratch(), 0o755), os.Chown(m.Scratch(name), m.user.UID, m.user.GID))
+	return errors.Join(os.Chmod(filepath.Join(m.dir, scratchFolder), 0o755), os.Chmod(m.Scratch(), 0o755),
+		os.Chown(m.Scratch(name), m.user.UID, m.user.GID))
 }
 
 // ClearWorkspace deletes one.

@@ -46,6 +46,8 @@ type Bench struct {
 	keeper    keeper
 	// writeBound has the keys of the configurations that were seen to be held back by their write limit.
 	writeBound map[string]bool
+	// company is that of a tenant's present trial.
+	company *company
 	// Needs is what the experiment was found to need.
 	Needs Needs
 }
@@ -171,7 +173,7 @@ func (b *Bench) attempt(ctx context.Context, result *Result, report func(Activit
 	t := &trial{
 		testbed: b.testbed, workload: e.Workload, timing: e.Measure, cores: b.host.Cores, result: result,
 		request: testbed.Request{Config: result.Config, Lasting: e.KeepsServer()},
-		keeper:  &b.keeper, writeBound: b.writeBound,
+		keeper:  &b.keeper, writeBound: b.writeBound, company: b.company,
 		input:      workload.Trial{Space: e.Space, Config: result.Config, Seed: result.Seed, Metric: e.Metric, Original: b.base},
 		sizesCache: e.Testbed.Offer().ServerParameters[dataset.PageCache] != nil,
 	}

@@ -111,7 +111,16 @@ func (s *loadSteps) reportRate(phase Phase, perSecond float64) {
 }
 
 func (s *loadSteps) settle(ctx context.Context) error {
-	if err := s.warmUp(ctx); err != nil {
+	if s.company != nil {
+		if err := s.await(ctx, s.company.started); err != nil {
+			return err
+		}
+	}
+	err := s.warmUp(ctx)
+	if err == nil && s.company != nil {
+		err = s.accompany(ctx, s.company.settled)
+	}
+	if err != nil {
 		return err
 	}
 	if err := s.actuators.verify(); err != nil {
@@ -128,14 +137,20 @@ func (s *loadSteps) measure(ctx context.Context) (collector.Trace, error) {
 	} else {
 		err = s.driveFixed(ctx)
 	}
-	if err := cmp.Or(err, s.closeWindow()); err != nil {
-		return collector.Trace{}, err
+	extended := s.company != nil && !s.window.cyclic
+	if err == nil && extended {
+		err = s.await(ctx, s.company.measured)
 	}
-	if s.timing.AutoDuration {
-		// That window closed on a reading.
-		return s.window.trace, nil
+	err = cmp.Or(err, s.closeWindow())
+	// An automatic window closes on a reading of its own.
+	if err == nil && (extended || !s.timing.AutoDuration) {
+		err = s.poll(ctx)
 	}
-	return s.window.trace, s.poll(ctx)
+	if err == nil && s.company != nil {
+		// No tenant's load or limits may end while another's window is open.
+		err = cmp.Or(s.await(ctx, s.company.measured), s.await(ctx, s.company.closed))
+	}
+	return s.window.trace, err
 }
 
 func (s *loadSteps) finish(ctx context.Context, trace collector.Trace, proof error) error {

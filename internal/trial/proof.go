@@ -72,7 +72,7 @@ func escapedWrites(writer string, dirtied quantity.Bytes, limits actuator.Limits
 	written := trace.Last.Written - trace.First.Written
 	allowed := quantity.Bytes((1 + overshoot) * float64(limits.Write) * (trace.Mean.Span + sliceSlack).Seconds())
 	unseen := float64(dirtied) > (1+overshoot)*float64(written)+float64(quantity.MiB)
-	if unseen && (limits.Write > 0 && dirtied > allowed || limits.IOPS > 0 && dirtied > written+queuedBytes) {
+	if unseen && (limits.Write > 0 && dirtied > allowed || (limits.IOPS > 0 || limits.Quantum > 0) && dirtied > written+queuedBytes) {
 		return record.Invalidate(fmt.Sprintf("%s wrote %v but only %v passed the throttle; have it use direct IO, or fsync what it writes", writer, dirtied, written))
 	}
 	return nil
@@ -157,7 +157,11 @@ func (r *Result) judge(limited actuators, trace collector.Trace, cores int) erro
 			use = collector.WithGroup(use, a.first, a.last)
 			r.Domains[string(a.Domain)] = use
 		}
-		switch found := bottleneck(a.Limits, use); {
+		found := bottleneck(a.Limits, use)
+		if (found == record.NoBottleneck || found == record.HostCPU) && awaitsTurns(a.turns()) {
+			found = dataset.DiskQuantum
+		}
+		switch {
 		case r.Bottleneck != record.NoBottleneck && r.Bottleneck != record.HostCPU, found == record.NoBottleneck:
 		case found == record.HostCPU:
 			r.Bottleneck = found
@@ -165,7 +169,8 @@ func (r *Result) judge(limited actuators, trace collector.Trace, cores int) erro
 			r.Bottleneck = record.Bottleneck(prefix) + found
 		}
 		r.Warnings = append(r.Warnings, outran(prefix, a.Limits, use)...)
-		proof = cmp.Or(proof, exceeded(prefix, a.Limits, use))
+		r.Warnings = append(r.Warnings, tooFewTurns(a.Limits.Quantum, a.turns())...)
+		proof = cmp.Or(proof, exceeded(prefix, a.Limits, use), missedTurns(a.Limits.Quantum, a.turns()))
 	}
 	if err := limited.verify(); err != nil {
 		return changed("the run", err)

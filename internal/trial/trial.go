@@ -61,6 +61,8 @@ type trial struct {
 	// keeper and writeBound are the bench's, and outlive the trial.
 	keeper     *keeper
 	writeBound map[string]bool
+	// company is nil for a workload that has the host to itself.
+	company *company
 
 	result    *Result
 	boot      *boot

@@ -26,6 +26,8 @@ type window struct {
 	trace     collector.Trace
 	// idle says that some client was not waiting for the server.
 	idle bool
+	// cyclic says that it must end with a cycle of the redo log.
+	cyclic bool
 	// doubt says why an automatic window found no mean that can be trusted, or why the latency in a fixed one was not steady.
 	doubt string
 	// unserved says why an open loop's latency would depend on a fixed window's length.
@@ -86,7 +88,7 @@ func (s *loadSteps) driveUntilTrusted(ctx context.Context) error {
 				return err
 			}
 		case steady.Close:
-			s.window.doubt = judge.Doubt()
+			s.window.doubt, s.window.cyclic = judge.Doubt(), judge.Cyclic()
 			return nil
 		}
 	}

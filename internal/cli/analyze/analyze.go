@@ -11,6 +11,7 @@ import (
 	"harness/internal/library"
 	"harness/internal/record"
 	"harness/internal/remedy"
+	"harness/internal/results"
 )
 
 // Daemon is how commands reach stored datasets.
@@ -19,6 +20,8 @@ type Daemon struct {
 	Fetch func(ctx context.Context, name, metric string) (library.Stored, error)
 	// Import stores a dataset under its name.
 	Import func(ctx context.Context, data dataset.Dataset) error
+	// Measure follows an experiment of tenants to its end, and returns them as the daemon read them, with the runs.
+	Measure func(cmd *cobra.Command, file string) (record.Tenancy, []results.JudgedRun, error)
 	// Library connects to the stored templates and models.
 	Library func() Library
 }

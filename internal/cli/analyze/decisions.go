@@ -10,6 +10,7 @@ import (
 
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
+	"harness/internal/library"
 	"harness/internal/modeling"
 	"harness/internal/modeling/study"
 	"harness/internal/remedy"
@@ -32,14 +33,16 @@ type candidateSet struct {
 	spellings dataset.Spellings
 	options   []modeling.Option
 	recipe    study.Recipe
-	// noLimitReached is as in library.Stored.
-	noLimitReached bool
-	openLoop       bool
+	openLoop  bool
 	// unguided says that few samples and no legacy data are behind the predictions.
 	unguided bool
-	// conditioned says that there is some condition, and others has the metrics that only a condition names.
-	conditioned bool
-	others      []candidateSet
+	// others has the metrics that only a condition names.
+	required conditions
+	others   []candidateSet
+	// name and where are as the flags gave them, and stored is empty for a file.
+	name   string
+	where  pairs
+	stored library.Stored
 }
 
 // loadCandidates reads a workload's data, and models it unless all of it is measured.
@@ -67,7 +70,7 @@ func loadCandidates(cmd *cobra.Command, data *dataFlags, models *modelFlags, req
 	in.reportWeights(cmd, surface.LegacyWeights)
 	set := candidateSet{
 		goal: in.goal(), params: in.params, spellings: in.levels.Spellings(), options: surface.Options,
-		recipe: recipe, openLoop: in.data().OpenLoop(), noLimitReached: in.stored.NoLimitReached,
+		recipe: recipe, openLoop: in.data().OpenLoop(), name: req.target, where: data.all.where, stored: in.stored,
 		unguided: (len(in.legacy) == 0 || recipe.Technique == study.Direct) && len(s.Samples()) < enoughAlone,
 	}
 	set.single = map[string]bool{}

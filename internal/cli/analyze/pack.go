@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -24,7 +25,9 @@ name, samples, legacy, count, weight, require, at-least and at-most. A floor or 
 condition is judged on the cautious end of the 90% interval.
 
 DATA is a file or a stored dataset's name. A campaign brings its own legacy data
-and model, and the tenants and capacity of its sampling.packing.`,
+and model, and the tenants and capacity of its sampling.packing.
+
+--verify needs campaigns. It exits with status 3 if no allocation held.`,
 		Example: `  harnessctl pack --legacy old.csv --samples new.csv --tenants 4 --capacity cpu=100%,io=48,buffer_pool=1024
   harnessctl pack --capacity cpu=2,io=96,buffer_pool=2GiB \
     --tenant name=shop,samples=shop.csv,weight=2 --tenant name=blog,samples=blog.csv,count=3,at-least=100`,
@@ -41,6 +44,7 @@ and model, and the tenants and capacity of its sampling.packing.`,
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
 	models := addModelFlags(cmd, "a campaign's, or else auto", "linear for mapping, otherwise gp")
+	verifying := addVerifyFlags(cmd, daemon, "run the tenants together, under the packing and under Equal, and pack again if it does not hold")
 	format := output.Flag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("tenants", "tenant")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -55,52 +59,61 @@ and model, and the tenants and capacity of its sampling.packing.`,
 		if err := specs.complete(req.target, data.legacyNames, floor, *required); err != nil {
 			return err
 		}
-		var problem packing.Problem
-		var sets []candidateSet
+		d := decision{seeksTotal: true}
 		var keys []string
-		// setOf has an index into sets for each tenant.
-		var setOf []int
 		data.several = true
-		for _, spec := range specs {
+		for i, spec := range specs {
 			if !slices.Contains(keys, spec.dataKey()) {
 				data.legacyNames, req.target = spec.legacy, spec.samples
 				set, err := loadMeeting(cmd, data, models, req, spec.required)
 				if err != nil {
 					return err
 				}
-				for _, earlier := range sets {
+				for _, earlier := range d.sets {
 					set.respell(earlier.params)
 				}
-				sets, keys = append(sets, set), append(keys, spec.dataKey())
+				d.sets, keys = append(d.sets, set), append(keys, spec.dataKey())
 			}
 			own := slices.Index(keys, spec.dataKey())
 			if alike {
-				if spec.count, err = host.count(sets[own].recipe.Packing); err != nil {
+				if specs[i].count, err = host.count(d.sets[own].recipe.Packing); err != nil {
 					return err
 				}
 			}
-			if err := spec.addTo(&problem, sets[own].options); err != nil {
-				return err
-			}
-			setOf = append(setOf, slices.Repeat([]int{own}, spec.count)...)
+			d.tenants = append(d.tenants, slices.Repeat([]decided{{own, spec.floor}}, specs[i].count)...)
 		}
 		if err := data.checkUsed(data.opened...); err != nil {
 			return err
 		}
-		packed, err := host.solve(cmd, sets, problem)
+		d.decide = func(sets []candidateSet) (packing.Packing, error) {
+			var problem packing.Problem
+			for _, spec := range specs {
+				if err := spec.addTo(&problem, sets[slices.Index(keys, spec.dataKey())].options); err != nil {
+					return packing.Packing{}, err
+				}
+			}
+			return host.solve(cmd, sets, problem)
+		}
+		v, err := verifying.decide(cmd, d)
 		if err != nil {
 			return err
 		}
-		floored := make([][]modeling.Option, len(sets))
-		for i, share := range packed.Shares {
-			if problem.Tenants[i].Floor != nil || sets[setOf[i]].conditioned {
-				floored[setOf[i]] = append(floored[setOf[i]], share.Option)
-			}
+		if v.measured == nil {
+			d.warnOfWeakFloors(cmd, v.Packing)
 		}
-		for i, set := range sets {
-			set.warnOfWeakPromises(cmd, floored[i])
-		}
-		return writePacking(cmd, *format, sets, packed)
+		return cmp.Or(writePacking(cmd, *format, d.sets, v), v.failure)
 	}
 	return cmd
+}
+
+func (d decision) warnOfWeakFloors(cmd *cobra.Command, packed packing.Packing) {
+	for at, set := range d.sets {
+		var floored []modeling.Option
+		for i, tenant := range d.tenants {
+			if tenant.set == at && (tenant.floor != nil || len(set.required) > 0) {
+				floored = append(floored, packed.Shares[i].Option)
+			}
+		}
+		set.warnOfWeakPromises(cmd, floored)
+	}
 }

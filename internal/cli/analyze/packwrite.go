@@ -14,12 +14,13 @@ import (
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/modeling/packing"
+	"harness/internal/modeling/verify"
 )
 
-func writePacking(cmd *cobra.Command, format output.Format, sets []candidateSet, packed packing.Packing) error {
-	w := cmd.OutOrStdout()
+func writePacking(cmd *cobra.Command, format output.Format, sets []candidateSet, v verification) error {
+	w, packed := cmd.OutOrStdout(), v.Packing
 	if format == output.JSON {
-		return writePackingJSON(w, sets[0].metric, packed)
+		return writePackingJSON(w, sets[0].metric, v)
 	}
 	var params []string
 	spellings := dataset.Spellings{}
@@ -33,14 +34,21 @@ func writePacking(cmd *cobra.Command, format output.Format, sets []candidateSet,
 	}
 	if format == output.CSV {
 		fmt.Fprintln(cmd.ErrOrStderr(), packingHeadline(sets[0].metric, packed))
-		return writeShares(w, format, params, spellings, packed, packed.Allocation)
+		if v.measured != nil {
+			fmt.Fprint(cmd.ErrOrStderr(), v.summary())
+		}
+		return writeShares(w, format, params, spellings, packed, packed.Allocation, v.measured)
 	}
 	fmt.Fprintf(w, "%s\n\n", packingHeadline(sets[0].metric, packed))
-	if err := writeShares(w, format, params, spellings, packed, packed.Allocation); err != nil || packed.Equal == nil {
-		return err
+	err := writeShares(w, format, params, spellings, packed, packed.Allocation, v.measured)
+	if err == nil && packed.Equal != nil {
+		fmt.Fprintf(w, "\n%s\n\n", equalHeadline(packed))
+		err = writeShares(w, format, params, spellings, packed, *packed.Equal, v.equal)
 	}
-	fmt.Fprintf(w, "\n%s\n\n", equalHeadline(packed))
-	return writeShares(w, format, params, spellings, packed, *packed.Equal)
+	if v.measured != nil {
+		fmt.Fprint(w, "\n", v.summary())
+	}
+	return err
 }
 
 func weighted(a packing.Allocation) bool {
@@ -83,8 +91,9 @@ func equalHeadline(packed packing.Packing) string {
 }
 
 // writeShares prints a row for each tenant. A table adds their sum.
-func writeShares(w io.Writer, format output.Format, params []string, spellings dataset.Spellings, packed packing.Packing, a packing.Allocation) error {
-	columns := slices.Concat([]string{"tenant"}, params, optionColumns())
+func writeShares(w io.Writer, format output.Format, params []string, spellings dataset.Spellings, packed packing.Packing, a packing.Allocation, got *verify.Allocation) error {
+	measured := measuredColumns(got)
+	columns := slices.Concat([]string{"tenant"}, params, optionColumns(), measuredNames(measured))
 	if weighted(a) {
 		columns = append(columns, "weight")
 	}
@@ -102,8 +111,11 @@ func writeShares(w io.Writer, format output.Format, params []string, spellings d
 		copy(cells[1+len(params):], rest)
 		rows.Add(cells...)
 	}
-	for _, share := range a.Shares {
+	for i, share := range a.Shares {
 		cells := optionCells(share.Option)
+		if got != nil {
+			cells = append(cells, measuredCells(measured, got.Shares[i])...)
+		}
 		if weighted(a) {
 			cells = append(cells, output.Level(dataset.Number(share.Weight)))
 		}
@@ -114,7 +126,11 @@ func writeShares(w io.Writer, format output.Format, params []string, spellings d
 		for _, r := range packed.Capacity {
 			used[r.Name] = dataset.Number(modeling.Significant(a.Used(r.Name), 10))
 		}
-		add("total", used, output.Measured(a.Total), output.Measured(a.Low), output.Measured(a.High))
+		cells := []output.Cell{output.Measured(a.Total), output.Measured(a.Low), output.Measured(a.High), {}}
+		if got != nil {
+			cells = append(cells, measuredCells(measured, verify.Share{Measured: got.Total})...)
+		}
+		add("total", used, cells...)
 	}
 	return rows.Close()
 }
@@ -128,6 +144,7 @@ type shareJSON struct {
 	High     *float64       `json:"high"`
 	Basis    modeling.Basis `json:"basis"`
 	Unsteady int            `json:"unsteady_runs,omitempty"`
+	*measuredJSON
 }
 
 // finiteOrNull is for the end of an interval, which may be beyond JSON's numbers.
@@ -145,23 +162,26 @@ type allocationJSON struct {
 	WeightedTotal float64            `json:"weighted_total"`
 	Used          map[string]float64 `json:"used"`
 	Tenants       []shareJSON        `json:"tenants"`
+	*measuredTotalJSON
 }
 
-func newAllocationJSON(a packing.Allocation, capacity []packing.Resource) allocationJSON {
+func newAllocationJSON(a packing.Allocation, capacity []packing.Resource, measured *verify.Allocation) allocationJSON {
 	j := allocationJSON{Total: a.Total, Low: finiteOrNull(a.Low), High: finiteOrNull(a.High), WeightedTotal: a.WeightedTotal, Used: map[string]float64{}}
 	for _, r := range capacity {
 		j.Used[r.Name] = a.Used(r.Name)
 	}
 	for _, s := range a.Shares {
-		j.Tenants = append(j.Tenants, shareJSON{s.Tenant, s.Weight, s.Config, s.Value, finiteOrNull(s.Low), finiteOrNull(s.High), s.Basis, s.Unsteady})
+		j.Tenants = append(j.Tenants, shareJSON{s.Tenant, s.Weight, s.Config, s.Value, finiteOrNull(s.Low), finiteOrNull(s.High), s.Basis, s.Unsteady, nil})
 	}
+	j.addMeasured(measured)
 	return j
 }
 
-func writePackingJSON(w io.Writer, metric string, packed packing.Packing) error {
+func writePackingJSON(w io.Writer, metric string, v verification) error {
+	packed := v.Packing
 	var equal *allocationJSON
 	if packed.Equal != nil {
-		equal = new(newAllocationJSON(*packed.Equal, packed.Capacity))
+		equal = new(newAllocationJSON(*packed.Equal, packed.Capacity, v.equal))
 	}
 	return output.WriteJSON(w, struct {
 		Metric    string         `json:"metric"`
@@ -169,6 +189,11 @@ func writePackingJSON(w io.Writer, metric string, packed packing.Packing) error 
 		Solver    packing.Solver `json:"solver"`
 		Bound     float64        `json:"bound"`
 		allocationJSON
-		Equal *allocationJSON `json:"equal"`
-	}{metric, packed.Direction.Verb(), packed.Solver, packed.Bound, newAllocationJSON(packed.Allocation, packed.Capacity), equal})
+		Equal    *allocationJSON `json:"equal"`
+		Campaign string          `json:"campaign,omitempty"`
+		Attempts []attemptJSON   `json:"attempts,omitempty"`
+	}{
+		metric, packed.Direction.Verb(), packed.Solver, packed.Bound, newAllocationJSON(packed.Allocation, packed.Capacity, v.measured), equal,
+		v.campaign, attemptsJSON(v.all, packed.Capacity),
+	})
 }

@@ -14,7 +14,9 @@ import (
 	"harness/internal/cli/output"
 	"harness/internal/dataset"
 	"harness/internal/modeling"
+	"harness/internal/modeling/packing"
 	"harness/internal/modeling/recommend"
+	"harness/internal/modeling/verify"
 )
 
 // defaultTop is how many configurations are recommended.
@@ -50,6 +52,7 @@ and model.`,
 	data := addDataFlags(cmd, daemon)
 	data.addLegacy(cmd)
 	models := addModelFlags(cmd, "a campaign's, or else auto", "linear for mapping, otherwise gp")
+	verifying := addVerifyFlags(cmd, daemon, "measure the first row, and choose again if it does not hold")
 	format := output.Flag(cmd)
 	_ = cmd.MarkFlagRequired("samples") // The flag exists.
 	cmd.MarkFlagsOneRequired("require", "at-least", "at-most")
@@ -68,6 +71,7 @@ and model.`,
 		if err != nil {
 			return err
 		}
+		d := decision{tenants: []decided{{floor: level}}}
 		if level == nil {
 			// Any value will do, and the better one breaks a tie.
 			direction := cmp.Or(set.direction, (*required)[0].Direction)
@@ -79,17 +83,32 @@ and model.`,
 		if err != nil {
 			return err
 		}
-		choices, err := recommend.Cheapest(set.options, *level, prices, *top)
+		// answers has the rows of each attempt.
+		var answers [][]recommend.Choice
+		d.sets, d.decide = []candidateSet{set}, func(sets []candidateSet) (packing.Packing, error) {
+			choices, err := recommend.Cheapest(sets[0].options, *level, prices, *top)
+			if err != nil {
+				return packing.Packing{}, err
+			}
+			answers = append(answers, choices)
+			first := packing.Share{Tenant: "1", Weight: 1, Option: choices[0].Option}
+			return packing.Packing{Allocation: packing.Allocation{Shares: []packing.Share{first}}, Direction: level.Direction}, nil
+		}
+		v, err := verifying.decide(cmd, d)
 		if err != nil {
 			return err
 		}
-		var chosen []modeling.Option
-		for _, choice := range choices {
-			chosen = append(chosen, choice.Option)
+		choices := answers[max(v.number, 1)-1]
+		var unmeasured []modeling.Option
+		for _, choice := range choices[min(len(v.all), 1):] {
+			unmeasured = append(unmeasured, choice.Option)
 		}
-		set.warnOfWeakPromises(cmd, chosen)
+		set.warnOfWeakPromises(cmd, unmeasured)
 		output.Warn(cmd, set.atTheEdge(choices[0].Config, prices)...)
-		return writeChoices(cmd.OutOrStdout(), *format, set, choices)
+		if v.measured != nil {
+			fmt.Fprintf(cmd.ErrOrStderr(), "the first row was measured, in attempt %d of %d; its runs are in %s\n", v.number, len(v.all), v.campaign)
+		}
+		return cmp.Or(writeChoices(cmd.OutOrStdout(), *format, set, choices, v.measured), v.failure)
 	}
 	return cmd
 }
@@ -112,7 +131,7 @@ func (set candidateSet) atTheEdge(cheapest dataset.Config, prices recommend.Pric
 		}
 	}
 	switch {
-	case set.noLimitReached && len(limits) > 0:
+	case set.stored.NoLimitReached && len(limits) > 0:
 		return []string{fmt.Sprintf("no run ever reached a limit, so the first row only has the smallest level of %s on offer, and less may do; measure lower levels", dataset.List(limits))}
 	case priced > 0 && len(smallest) == priced:
 		return []string{fmt.Sprintf("the first row has the smallest level of %s on offer, so less may do; measure lower levels", dataset.List(smallest))}
@@ -187,11 +206,16 @@ func parsePrice(space dataset.Space, param, text string) (float64, error) {
 	return price / amount, err
 }
 
-func writeChoices(w io.Writer, format output.Format, set candidateSet, choices []recommend.Choice) error {
+func writeChoices(w io.Writer, format output.Format, set candidateSet, choices []recommend.Choice, first *verify.Allocation) error {
+	measured := measuredColumns(first)
 	marks := marking{unsteady: slices.ContainsFunc(choices, func(c recommend.Choice) bool { return c.Unsteady > 0 })}
-	rows := output.NewRows(w, format, marks.header(slices.Concat(set.params, optionColumns(), []string{"cost"}, set.otherColumns()))...)
-	for _, c := range choices {
-		cells := slices.Concat(output.Levels(set.params, c.Config, set.spellings), optionCells(c.Option), []output.Cell{output.Measured(c.Cost)}, set.otherCells(c.Config))
+	rows := output.NewRows(w, format, marks.header(slices.Concat(set.params, optionColumns(), []string{"cost"}, set.otherColumns(), measuredNames(measured)))...)
+	for i, c := range choices {
+		var share verify.Share
+		if first != nil && i == 0 {
+			share = first.Shares[0]
+		}
+		cells := slices.Concat(output.Levels(set.params, c.Config, set.spellings), optionCells(c.Option), []output.Cell{output.Measured(c.Cost)}, set.otherCells(c.Config), measuredCells(measured, share))
 		rows.Add(marks.row(cells, c.Unsteady, nil)...)
 	}
 	return rows.Close()

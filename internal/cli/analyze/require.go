@@ -74,18 +74,29 @@ func loadMeeting(cmd *cobra.Command, data *dataFlags, models *modelFlags, req re
 		}
 		set.others = append(set.others, loaded)
 	}
-	all := append([]candidateSet{set}, set.others...)
-	var surfaces [][]modeling.Option
 	for _, condition := range required {
-		own := all[slices.IndexFunc(all, func(s candidateSet) bool { return sameMetric(condition.Metric, s.metric) })]
-		if own.direction != "" && own.direction != condition.Direction {
+		if own := set.of(condition.Metric); own.direction != "" && own.direction != condition.Direction {
 			output.Warn(cmd, fmt.Sprintf("%q sounds like a metric to %s, and the condition is %s; check that < and > are not swapped", own.metric, own.direction.Verb(), condition.ServiceLevel))
 		}
-		surfaces = append(surfaces, own.options)
 	}
-	set.conditioned = len(required) > 0
-	set.options, err = modeling.Require(set.options, required, surfaces)
+	set.required = required
+	err = set.markUnfit()
 	return set, err
+}
+
+// of is the set itself, or the one among its others that has a condition's metric.
+func (set candidateSet) of(metric string) candidateSet {
+	all := append([]candidateSet{set}, set.others...)
+	return all[slices.IndexFunc(all, func(s candidateSet) bool { return sameMetric(metric, s.metric) })]
+}
+
+func (set *candidateSet) markUnfit() (err error) {
+	var surfaces [][]modeling.Option
+	for _, condition := range set.required {
+		surfaces = append(surfaces, set.of(condition.Metric).options)
+	}
+	set.options, err = modeling.Require(set.options, set.required, surfaces)
+	return err
 }
 
 // otherColumns has the value and the interval of each metric that only a condition names.

@@ -65,7 +65,10 @@ func builtIn(space dataset.Space) []member {
 		}
 		return found
 	}
-	cpu, io := varied(dataset.CPU), varied(dataset.IO)
+	cpu, io := varied(dataset.CPU), varied(dataset.DiskQuantum)
+	if io == nil {
+		io = varied(dataset.IO)
+	}
 	// A limit on memory bounds a cache too, but less directly.
 	caches := varied(slices.Concat(dataset.WithRole(dataset.Cache), dataset.WithRole(dataset.Capacity))...)
 	var members []member

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"harness/internal/actuator"
 	"harness/internal/dataset"
@@ -27,8 +28,10 @@ func Kind() testbed.Kind {
 type Spec struct{}
 
 func (Spec) Offer() testbed.Offer {
+	limits := testbed.LimitReaders()
+	maps.Copy(limits, parameter.BuiltIn(dataset.DiskQuantum))
 	return testbed.Offer{
-		Limits: testbed.LimitReaders(), ServerParameters: parameter.BuiltIn(dataset.PageCache),
+		Limits: limits, ServerParameters: parameter.BuiltIn(dataset.PageCache),
 		Services: true, PeakMemory: true, HostPrograms: true, KeepsServers: true,
 	}
 }

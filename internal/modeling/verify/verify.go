@@ -1,0 +1,169 @@
+// Package verify says what tenants got when they ran together, and corrects a model's options by that.
+// Of the project it imports dataset, modeling, record and results.
+package verify
+
+import (
+	"math"
+	"slices"
+
+	"harness/internal/dataset"
+	"harness/internal/modeling"
+	"harness/internal/record"
+	"harness/internal/results"
+)
+
+// Outcome is what became of a floor.
+type Outcome string
+
+const (
+	// Held means that the whole 90% interval meets the floor, and Broken that none of it does.
+	Held    Outcome = "held"
+	Unclear Outcome = "unclear"
+	Broken  Outcome = "broken"
+)
+
+// Floor is one that has been judged.
+type Floor struct {
+	record.Floor
+	// Measured is nil for a metric that had no value.
+	Measured *float64 `json:"measured"`
+	Outcome  Outcome  `json:"outcome"`
+}
+
+// Share is what one tenant got.
+type Share struct {
+	record.Share
+	// Measured is of the tenant's own metric, and Alone the same in an allocation with no other tenant. Either may be nil.
+	Measured, Alone *modeling.Prediction
+	// Metrics has each metric that two accepted runs gave, with its 90% interval.
+	Metrics map[string]modeling.Prediction
+	Floors  []Floor
+	// Saturated says that it did not keep up with its arrival rate in most runs.
+	Saturated bool
+}
+
+// Outcome is the worst of its floors', or "" if it has none.
+func (s Share) Outcome() (worst Outcome) {
+	order := []Outcome{Held, Unclear, Broken}
+	for _, floor := range s.Floors {
+		if slices.Index(order, floor.Outcome) > slices.Index(order, worst) {
+			worst = floor.Outcome
+		}
+	}
+	if s.Saturated {
+		return Broken
+	}
+	return worst
+}
+
+// Allocation is what the tenants of one got.
+type Allocation struct {
+	Name   string
+	Shares []Share
+	// Total is nil without two accepted runs, and for tenants whose metrics cannot be added up.
+	Total *modeling.Prediction
+	// Rejection is the reason of the last run that was not accepted.
+	Rejection string
+}
+
+// Holds says that every tenant was measured, and that every floor held.
+func (a Allocation) Holds() bool {
+	return !slices.ContainsFunc(a.Shares, func(s Share) bool { return s.Measured == nil || s.Outcome() != "" && s.Outcome() != Held })
+}
+
+// Interference is the total together over the total alone, with its 90% interval. It is nil unless both are known and above zero.
+func (a Allocation) Interference() *modeling.Prediction {
+	var alone modeling.Prediction
+	for _, share := range a.Shares {
+		if share.Alone == nil {
+			return nil
+		}
+		// Alike tenants have the same runs alone, so their errors go together.
+		alone.Value, alone.High = alone.Value+share.Alone.Value, alone.High+share.Alone.High
+	}
+	if a.Total == nil || len(a.Shares) < 2 || a.Total.Value <= 0 || alone.Value <= 0 {
+		return nil
+	}
+	ratio, spread := a.Total.Value/alone.Value, math.Exp(math.Hypot(a.Total.High/a.Total.Value-1, alone.High/alone.Value-1))
+	return &modeling.Prediction{Value: ratio, Low: ratio / spread, High: ratio * spread}
+}
+
+// Judge has an entry for each of the tenancy's allocations.
+func Judge(t record.Tenancy, runs []results.JudgedRun) (all []Allocation) {
+	for _, planned := range t.Allocations {
+		own := slices.DeleteFunc(slices.Clone(runs), func(run results.JudgedRun) bool {
+			return run.Config[record.AllocationParameter].String() != planned.Name
+		})
+		all = append(all, judge(t, planned, own))
+	}
+	for _, a := range all {
+		for i, share := range a.Shares {
+			alone := slices.IndexFunc(all, func(other Allocation) bool {
+				only := other.Shares[0]
+				one, another := t.Tenant(only.Tenant), t.Tenant(share.Tenant)
+				return len(other.Shares) == 1 && one.Campaign == another.Campaign && one.Metric == another.Metric && only.Config.Key() == share.Config.Key()
+			})
+			if alone >= 0 && len(a.Shares) > 1 {
+				a.Shares[i].Alone = all[alone].Shares[0].Measured
+			}
+		}
+	}
+	return all
+}
+
+func judge(t record.Tenancy, planned record.Allocation, runs []results.JudgedRun) Allocation {
+	a, values := Allocation{Name: planned.Name}, map[string][]float64{}
+	saturated := map[string]int{}
+	for _, run := range runs {
+		for name, tenant := range run.Tenants {
+			if tenant.Fault != nil && tenant.Fault.Kind == record.Saturated {
+				saturated[name]++
+			}
+		}
+		if run.Status != results.Accepted {
+			a.Rejection = run.Reason
+			continue
+		}
+		for metric, value := range run.Metrics {
+			values[metric] = append(values[metric], value)
+		}
+	}
+	a.Total = interval(values[record.TotalMetric])
+	for _, each := range planned.Shares {
+		tenant := t.Tenant(each.Tenant)
+		of := func(metric string) *modeling.Prediction {
+			return interval(values[record.MetricOf(tenant.Name, metric)])
+		}
+		share := Share{Share: each, Measured: of(tenant.Metric.Name), Saturated: 2*saturated[tenant.Name] > len(runs), Metrics: map[string]modeling.Prediction{}}
+		if share.Measured != nil {
+			share.Metrics[tenant.Metric.Name] = *share.Measured
+		}
+		for _, floor := range tenant.Floors {
+			judged := Floor{Floor: floor, Outcome: Unclear}
+			if measured := of(floor.Metric); measured != nil {
+				share.Metrics[floor.Metric], judged.Measured, judged.Outcome = *measured, &measured.Value, outcome(floor, *measured)
+			}
+			share.Floors = append(share.Floors, judged)
+		}
+		a.Shares = append(a.Shares, share)
+	}
+	return a
+}
+
+func interval(values []float64) *modeling.Prediction {
+	if len(values) < 2 {
+		return nil
+	}
+	return new(modeling.Interval(dataset.Summarize(nil, values)))
+}
+
+func outcome(floor record.Floor, measured modeling.Prediction) Outcome {
+	level := modeling.ServiceLevel{Direction: floor.Direction, Value: floor.Value}
+	switch low, high := level.MetBy(measured.Low), level.MetBy(measured.High); {
+	case low && high:
+		return Held
+	case low || high:
+		return Unclear
+	}
+	return Broken
+}
