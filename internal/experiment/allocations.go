@@ -72,7 +72,7 @@ func (p *parser) readShare(n section.Node) dataset.Config {
 		if _, given := config[each.Name]; given {
 			continue
 		}
-		if config[each.Name] = each.Levels[0]; len(each.Levels) > 1 {
+		if config[each.Name] = each.Levels[0]; slices.Contains(p.varied, each.Name) {
 			n.Fail(fmt.Sprintf("needs a level of %s, such as %s", each.Name, each.Typed[0]))
 		}
 	}

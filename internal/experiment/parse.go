@@ -46,6 +46,8 @@ type parser struct {
 	// kind is the workload's.
 	kind  workload.Kind
 	scope argv.Scope
+	// varied is for a tenant's experiment, and names the parameters that had several levels in its campaign.
+	varied []string
 }
 
 // Parse reads an experiment. An error names the line and the remedy.

@@ -88,6 +88,7 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 		"properties.testbed.then.properties":                                          database + oneLevel + "testbed: {kind: libvirt, %s}",
 		"properties.testbed.then.properties.account.properties":                       database + oneLevel + "testbed: {kind: libvirt, account: {%s}}",
 		"properties.testbed.then.properties.domains.additionalProperties.properties":  database + oneLevel + "testbed: {kind: libvirt, domains: {a: {%s}}}",
+		"properties.tenants.additionalProperties.properties":                          "name: x\nallocations: {x: {a: {}}}\ntenants: {a: {campaign: a, %s}}",
 		"properties.workers.properties":                                               database + oneLevel + "workers: {%s}",
 		"properties.hooks.properties":                                                 database + oneLevel + "hooks: {%s}",
 		"definitions.hook.anyOf.1.properties":                                         database + oneLevel + "hooks: {after_trial: {%s}}",
@@ -98,7 +99,11 @@ func TestSchemaHasTheParsersKeys(t *testing.T) {
 	} {
 		source = strings.Replace(source, "%s", odd, 1)
 		_, err := builtin.Parse(source)
-		keys := strings.Join(slices.Sorted(maps.Keys(gjson.Get(experiment.Schema, path).Map())), ", ")
+		// The keys of a file with tenants are not offered in one with a workload.
+		ofTenants := func(key string) bool {
+			return slices.Contains([]string{"tenants", "capacity", "allocations", "predicted"}, key)
+		}
+		keys := strings.Join(slices.DeleteFunc(slices.Sorted(maps.Keys(gjson.Get(experiment.Schema, path).Map())), ofTenants), ", ")
 		if !strings.HasSuffix(fmt.Sprint(err), "use one of "+keys) || validate(source) == nil {
 			t.Errorf("%s has %s, and the parser says: %v", path, keys, err)
 		}

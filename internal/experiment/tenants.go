@@ -115,6 +115,11 @@ func (p tenancyParser) openCampaign(n section.Node) *parser {
 		n.Fail("would share the host with a server that harness did not start, which can only be measured alone")
 	default:
 		own.Configs, own.Measure.Start = nil, record.FreshStart
+		for _, each := range own.Space {
+			if len(each.Levels) > 1 {
+				own.varied = append(own.varied, each.Name)
+			}
+		}
 		return own
 	}
 	return nil
