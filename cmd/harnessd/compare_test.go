@@ -27,8 +27,8 @@ func TestAComparisonEndsWithAVerdictThatEveryoneGives(t *testing.T) {
 	printed := decode[compare.Result](l, "compare", "builds")
 	var served compare.Result
 	hosttest.Must(t, json.Unmarshal([]byte(l.served("/v1/datasets/builds/comparison")), &served))
-	if want := status.Findings[0].String(); printed.Finding.String() != want || served.Finding.String() != want || printed.Count(record.Worse) != 2 {
-		t.Errorf("the campaign has %s, compare %v and the API %v", want, printed.Finding, served.Finding)
+	if want := status.Findings[0].String(); printed.String() != want || served.String() != want || len(printed.Rows) != 2 {
+		t.Errorf("the campaign has %s, compare %v and the API %v", want, printed, served)
 	}
 	hosttest.Near(t, "the ratio", printed.Ratio, 1.5, 0.04)
 	if part := decode[compare.Result](l, "compare", "builds", "--where", "size=2"); len(part.Rows) != 1 || part.Pairs != printed.Pairs {

@@ -97,8 +97,9 @@ type verifiedPacking struct {
 
 func TestVerifyFindsABrokenFloorAndPacksAgain(t *testing.T) {
 	l := newLab(t)
-	marks := filepath.Join(l.dir, "marks")
-	hosttest.Must(t, os.Mkdir(marks, 0o777))
+	marks, err := os.MkdirTemp("/var/tmp", "harness-test-marks-")
+	hosttest.Must(t, err)
+	defer os.RemoveAll(marks)
 	hosttest.Must(t, os.Chmod(marks, 0o777))
 	l.write("jealous", jealous)
 	l.ctl("run", l.experiment("alone", "metric: score", "space: {share: [20, 40, 60, 80]}", "measure: {repeats: 3}",
@@ -148,18 +149,18 @@ func TestKillAmongTenantsWithQuanta(t *testing.T) {
 	l.awaitWindow("mixed", 1)
 	time.Sleep(time.Second / 3)
 	l.stop(syscall.SIGKILL)
-	left := l.workers()
+	left := l.cgroups()
 	l.start()
-	for _, pid := range l.workers() {
-		if slices.Contains(left, pid) {
-			t.Errorf("process %d is still held after the restart", pid)
+	for _, group := range l.cgroups() {
+		if slices.Contains(left, group) {
+			t.Errorf("%s is still there after the restart", group)
 		}
 	}
 	l.ctl("watch", "mixed")
 	l.requireClean()
 	runs := l.runs("mixed")
 	if len(left) < 2 || len(runs) != 2 || runs[0].Seed == runs[1].Seed {
-		t.Fatalf("%d processes were left, and there are %d runs", len(left), len(runs))
+		t.Fatalf("%d cgroups were left, and there are %d runs", len(left), len(runs))
 	}
 	for _, run := range runs {
 		orders, books := run.Tenants["orders"], run.Tenants["books"]

@@ -144,7 +144,7 @@ func TestStatusesAndErrors(t *testing.T) {
 		{"POST /v1/plan", `{"sauce": "a secret"}`, 422, `request refused: json: unknown field \"sauce\""}`},
 		{"POST /v1/plan", `{"source": `, 422, "request refused: unexpected EOF"},
 		{"POST /v1/plan", "", 422, "request refused"},
-		{"POST /v1/campaigns", submission(naps("done", "0", 3)), 409, "exists already"},
+		{"POST /v1/campaigns", submission(naps("done", "1", 2)), 409, "exists already"},
 		{"GET /v1/campaigns/absent", "", 404, "no campaign or dataset"},
 		{"GET /v1/campaigns/absent/runs", "", 404, "no campaign or dataset"},
 		{"GET /v1/campaigns/absent/events", "", 404, "no campaign or dataset"},

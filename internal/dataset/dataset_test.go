@@ -55,7 +55,7 @@ func TestOnlySomeBuiltInsUseUpAHost(t *testing.T) {
 			got = append(got, builtIn.Name)
 		}
 	}
-	if want := []string{CPU, VCPUs, IO, IORead, IOWrite, IOPS, Memory, BufferPool, PageCache}; !slices.Equal(got, want) {
+	if want := []string{CPU, VCPUs, IO, IORead, IOWrite, IOPS, DiskQuantum, Memory, BufferPool, PageCache}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 	if UsesUpHost("server.memory") || UsesUpHost("threads") {

@@ -15,11 +15,11 @@ func (s *surface) comparison() *section {
 	if s.Comparison == nil {
 		return nil
 	}
-	out := &section{ID: "comparison", Title: "Comparison", Finding: "The verdict is " + s.Comparison.Finding.String() + "."}
+	out := &section{ID: "comparison", Title: "Comparison", Finding: "The verdict is " + s.Comparison.String() + "."}
 	out.Lead = fmt.Sprintf("Where the change helps and where it hurts. A %s %s is better, and a change within %v does not count.",
 		s.Comparison.Direction, s.Comparison.Metric, s.Comparison.Threshold)
 	for _, c := range s.Comparison.All() {
-		out.Facts = append(out.Facts, fact{c.B, c.Finding.String()})
+		out.Facts = append(out.Facts, fact{c.B, c.String()})
 		for _, p := range varying(c) {
 			out.Figures = append(out.Figures, s.changeFigure(c, p))
 		}

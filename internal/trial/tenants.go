@@ -114,8 +114,9 @@ func (b *Bench) attend(ctx context.Context, m meeting, own record.Trial, report 
 	case <-m.started.open:
 	case <-ctx.Done():
 	}
-	if fault := b.fill(ctx, own, m.settled); fault != nil {
-		return Result{Run: record.Run{Host: b.host.Name, Fault: fault}}, nil
+	early := Result{Run: record.Run{Host: b.host.Name, Fault: b.fill(ctx, own, m.settled)}}
+	if early.Fault != nil {
+		return early, ctx.Err()
 	}
 	result, err := b.Measure(ctx, own.Config, own.Seed, report)
 	if err != nil || result.Fault != nil {

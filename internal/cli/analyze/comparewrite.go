@@ -27,7 +27,7 @@ func writeComparison(cmd *cobra.Command, format output.Format, result compare.Re
 	default:
 	}
 	for _, c := range result.All() {
-		output.Paragraph(w, format, c.Finding.String()+"\n"+explainVerdict(c))
+		output.Paragraph(w, format, c.String()+"\n"+explainVerdict(c))
 		rows := output.NewRows(w, format, slices.Concat(c.Params, []string{c.A, c.B, "ratio", "low", "high", "verdict", "basis"})...)
 		for _, row := range c.Rows {
 			rows.Add(rowCells(c.Params, row, spellings)...)

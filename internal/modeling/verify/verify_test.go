@@ -26,7 +26,7 @@ func pair(floor float64) record.Tenancy {
 	}
 }
 
-func run(allocation string, status results.Status, metrics map[string]float64) results.JudgedRun {
+func run(allocation string, status results.RunStatus, metrics map[string]float64) results.JudgedRun {
 	config := dataset.Config{record.AllocationParameter: dataset.Category(allocation)}
 	return results.JudgedRun{Verdict: results.Verdict{Status: status}, Run: record.Run{Config: config, Metrics: metrics}}
 }
