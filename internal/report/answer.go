@@ -63,6 +63,9 @@ func (s *surface) answer(e errorStudy) answer {
 }
 
 func (s *surface) tiles(e errorStudy) (tiles []tile) {
+	if s.hasTenants() {
+		return s.timeTiles()
+	}
 	best := s.best()
 	if !s.hasParams() {
 		if best != nil {
@@ -241,7 +244,7 @@ func (s *surface) timeTiles() []tile {
 	}
 	grid := time.Duration(min(float64(spent)/float64(tried)*float64(len(s.cells)), 1<<62))
 	switch {
-	case len(s.Pooled) > 0 || !s.hasParams():
+	case len(s.Pooled) > 0 || !s.hasParams() || s.hasTenants():
 		return []tile{used}
 	case tried == len(s.cells):
 		return []tile{used, {Label: "Time saved", Value: "none", Note: "every configuration was tried"}}

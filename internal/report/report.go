@@ -29,9 +29,12 @@ func Write(ctx context.Context, w io.Writer, in Input) error {
 	if s.emulated() > 0 {
 		p.Data.Stamp = "EMULATED"
 	}
-	p.Sections = slices.DeleteFunc([]*section{
-		s.tenants(), s.comparison(), s.maps(p), s.load(), s.effects(), s.transfer(), s.learning(errors), s.regionTable(), packed, s.runs(p), s.samples(), s.provenance(),
-	}, func(each *section) bool { return each == nil })
+	sections := []*section{s.tenants(), s.comparison()}
+	// Allocations are names, and make no surface.
+	if !s.hasTenants() {
+		sections = append(sections, s.maps(p), s.load(), s.effects(), s.transfer(), s.learning(errors), s.regionTable(), packed)
+	}
+	p.Sections = slices.DeleteFunc(append(sections, s.runs(p), s.samples(), s.provenance()), func(each *section) bool { return each == nil })
 	var document bytes.Buffer
 	if err := p.write(&document); err != nil {
 		return err

@@ -13,9 +13,12 @@ import (
 	"harness/internal/report/chart"
 )
 
-// tenants is for a campaign of several.
+func (s *surface) hasTenants() bool {
+	return s.Campaign != nil && s.Campaign.Status.Tenancy != nil && len(s.Target.Params) > 0
+}
+
 func (s *surface) tenants() *section {
-	if s.Campaign == nil || s.Campaign.Status.Tenancy == nil || len(s.Target.Params) == 0 {
+	if !s.hasTenants() {
 		return nil
 	}
 	t := *s.Campaign.Status.Tenancy
@@ -29,9 +32,11 @@ func (s *surface) tenants() *section {
 		out.Figures = append(out.Figures, measuredTotals(t, shared))
 	}
 	for _, a := range shared {
-		if len(t.Capacity) > 0 {
+		if len(t.Capacity) > 0 && a.Name != record.EqualAllocation {
 			out.Figures = append(out.Figures, allocatedShares(t, a))
 		}
+	}
+	for _, a := range shared {
 		if t.HasTotal() && a.Total != nil {
 			out.Figures = append(out.Figures, predictedAgainstMeasured(t, a))
 		}
@@ -128,7 +133,7 @@ func predictedAgainstMeasured(t record.Tenancy, a verify.Allocation) figure {
 			{Name: "measured together", Mark: chart.Dots, Colour: chart.Blue, Points: together},
 			{Name: "measured alone", Mark: chart.Rings, Colour: chart.Vermillion, Points: alone},
 		},
-	}.Draw(), "From predicted to alone is the model's error. From alone to together is what the other tenants cost."}
+	}.Draw(), "Where a tenant was also measured alone, the difference is what the other tenants cost it."}
 }
 
 func (s *surface) tenantTable(t record.Tenancy, a verify.Allocation) table {

@@ -35,9 +35,11 @@ func (e *Estimate) Meets(target quantity.Fraction) bool {
 	return e != nil && !e.Provisional && target > 0 && e.High <= target
 }
 
-// estimateFor takes more care over an estimate that would meet the target.
+// estimateFor takes more care over an estimate that would only just meet the target.
 func estimateFor(target quantity.Fraction, model *auto.Model, sampled, unsampled []int) (*Estimate, error) {
-	if e := estimate(model, sampled, unsampled); !e.Meets(target) {
+	// Below this share of the target, an estimate is within it by four times a search's usual error.
+	const surely = 0.8
+	if e := estimate(model, sampled, unsampled); !e.Meets(target) || e.Meets(surely*target) {
 		return e, nil
 	}
 	reviewed, err := model.Reviewed()
