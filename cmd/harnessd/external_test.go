@@ -123,7 +123,10 @@ func (o outsider) file(name, database, target string, lines ...string) string {
 
 func TestAServerThatRunsAlreadyIsLeftAsItWasFound(t *testing.T) {
 	for name, start := range map[string]func(*lab) outsider{"mariadb": outsideMariaDB, "postgres": outsidePostgres} {
-		t.Run(name, func(t *testing.T) { checkOutsider(start(newLab(t))) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			checkOutsider(start(newLab(t)))
+		})
 	}
 }
 
