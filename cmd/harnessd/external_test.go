@@ -132,7 +132,7 @@ func TestAServerThatRunsAlreadyIsLeftAsItWasFound(t *testing.T) {
 
 func checkOutsider(o outsider) {
 	o.exec("theirs", "CREATE TABLE customer (name varchar(9)); INSERT INTO customer VALUES ('precious')")
-	o.write("schema.sql", "DROP DATABASE IF EXISTS theirs;\nCREATE TABLE n (i integer PRIMARY KEY);\nINSERT INTO n VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9);")
+	o.write("schema.sql", "DROP SCHEMA IF EXISTS public CASCADE;\nCREATE SCHEMA public;\nDROP DATABASE IF EXISTS theirs;\nCREATE TABLE n (i integer PRIMARY KEY);\nINSERT INTO n VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9);")
 	o.write("join.sql", "SELECT sum(a.i * b.i * c.i * d.i) FROM n a, n b, n c, n d;")
 	const joins = "workload: {kind: sql, setup: schema.sql, scripts: join.sql}"
 	before, pid := o.state(), fmt.Sprint("pid: ", o.pid)

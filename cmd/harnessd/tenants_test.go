@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,11 +40,23 @@ func TestTenantsEachGetTheirShareTogether(t *testing.T) {
 	if hosttest.Near(t, "cores in all", float64(run.Use.CPU), 1, 0.1); run.Elapsed.Seconds() > run.Metrics["total"]/2 || run.Status != results.Accepted {
 		t.Errorf("%+v", run)
 	}
+	l.refused([]string{"run", l.experiment("four", tenants, "allocations: {steps: {a: {cpu: 11%}, b: {cpu: 20%}, c: {cpu: 30%}, d: {cpu: 40%}}}", "measure: {repeats: 2}")}, "was 10%")
 	l.ctl("delete", "spin", "--yes")
 	if l.ctl("export", "four"); !strings.Contains(l.ctl("show", "four"), "# Needs the campaign spin.") {
 		t.Error(l.ctl("show", "four"))
 	}
 	l.refused([]string{"plan", l.experiment("gone", tenants, "allocations: {one: {a: {cpu: 10%}}}")}, "tenant a", `"spin"`)
+}
+
+func TestCommandsBeginTogetherWhateverTheirHooksTake(t *testing.T) {
+	l := newLab(t)
+	clock := command(`run: [date, +%s.%N], metrics: {began: {regex: '([\d.]+)', direction: lower}}`)
+	l.store("quick", clock, "metric: began")
+	l.store("slow", clock, "metric: began", "hooks: {before_trial: [sleep, '1']}")
+	l.ctl("run", l.experiment("both", "tenants: {a: {campaign: quick}, b: {campaign: slow}}", "allocations: {x: {a: {}, b: {}}}", once))
+	if began := l.runs("both")[0].Metrics; math.Abs(began["a.began"]-began["b.began"]) > 0.5 {
+		t.Error(began)
+	}
 }
 
 func TestTenantsThatCannotRunAreRefused(t *testing.T) {
@@ -55,6 +68,7 @@ func TestTenantsThatCannotRunAreRefused(t *testing.T) {
 		"where this host has":      "capacity: {cpu: 9999}\nallocations: {x: {a: {cpu: 10%}, b: {cpu: 10%}}}",
 		"the capacity is 0.5":      "capacity: {cpu: 50%}\nallocations: {x: {a: {cpu: 30%}, b: {cpu: 30%}}}",
 		"needs the disk for 300ms": "allocations: {x: {a: {cpu: 10%, disk_quantum: 100ms}, b: {cpu: 10%, disk_quantum: 200ms}}}",
+		"a share of io":            "capacity: {io: 8MiB/s}\nallocations: {x: {a: {cpu: 10%}, b: {cpu: 10%}}}",
 		"needs a level of cpu":     "allocations: {x: {a: {}, b: {cpu: 10%}}}",
 		`unknown key "io"`:         "allocations: {x: {a: {cpu: 10%, io: 1MiB/s}, b: {cpu: 10%}}}",
 		"leave out tenant b":       "allocations: {x: {a: {cpu: 10%}}}",

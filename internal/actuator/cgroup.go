@@ -83,8 +83,10 @@ func (g *Cgroup) Dirtied() (total quantity.Bytes) {
 }
 
 // Ceiling is the tightest limits on CPU and memory among the groups above this one, such as a container's.
-func (g *Cgroup) Ceiling() (ceiling Limits) {
-	for _, dir := range g.directories {
+func (g *Cgroup) Ceiling() Limits { return ceilingAbove(g.directories...) }
+
+func ceilingAbove(directories ...string) (ceiling Limits) {
+	for _, dir := range directories {
 		for dir = filepath.Dir(dir); exists(dir, "cgroup.procs"); dir = filepath.Dir(dir) {
 			var s settings // Each version and controller has only some of these files.
 			if memory := quantity.Bytes(s.limit(s.text(dir, "memory.max") + s.text(dir, "memory.limit_in_bytes"))); memory > 0 {

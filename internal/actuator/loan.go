@@ -87,6 +87,9 @@ func (l Loan) Check(limits Limits) error {
 	if l.Homes != nil || !l.unified() {
 		return nil
 	}
+	if ceiling := ceilingAbove(l.dir("")).CPU; ceiling > 0 && limits.CPU > ceiling {
+		return fmt.Errorf("cpu %v is more than the %v that a cgroup above %s allows; use a smaller level, or lift that limit", limits.CPU, ceiling, l.Groups[""])
+	}
 	if limits.CPU > 0 && !exists(l.dir(""), "cpu.max") || limits.LimitsDisk() && !exists(l.dir(""), "io.max") {
 		return fmt.Errorf("cgroup %s lacks the controller for %v; under systemd, run `systemctl set-property --runtime UNIT CPUWeight=100 IOAccounting=yes`", l.Groups[""], limits)
 	}
@@ -182,10 +185,15 @@ func (l Loan) Return() (err error) {
 func vacate(dir, home string) error {
 	unthrottle(dir)
 	for deadline := time.Now().Add(removalTimeout); ; time.Sleep(10 * time.Millisecond) {
-		if err := join(home, members(dir)); err != nil {
+		err := join(home, members(dir))
+		if errors.Is(err, syscall.EBUSY) {
+			// Its own group is gone, and under version 2 one that hands controllers down takes no process.
+			err = join(mount, members(dir))
+		}
+		if err != nil {
 			return err
 		}
-		err := syscall.Rmdir(dir)
+		err = syscall.Rmdir(dir)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}

@@ -50,7 +50,10 @@ func (p tenancyParser) readAllocation(name string, n section.Node) record.Alloca
 	for resource, amount := range p.Tenancy.Capacity {
 		used := 0.0
 		for _, share := range a.Shares {
-			used += share.Config[resource].Float()
+			level, limited := share.Config[resource]
+			if used += level.Float(); !limited && p.own[share.Tenant] != nil {
+				n.Fail(fmt.Sprintf("cannot give tenant %s a share of %s, which is no parameter of its campaign; add it there, or remove it from the capacity", share.Tenant, resource))
+			}
 		}
 		// Thirds of an amount are rounded.
 		const rounding = 1e-6

@@ -32,7 +32,7 @@ func (l *Library) Grow(name string, submission record.Submission) (Growth, error
 	}
 	now, err := builtin.Kinds().Resolve(submission, then.Defaults)
 	if err == nil {
-		err = errors.Join(builtin.Kinds().CheckGrowth(then, now), checkSameFiles(old, submission))
+		err = errors.Join(builtin.Kinds().For(old).CheckGrowth(then, now), checkSameFiles(old, submission))
 	}
 	if err != nil {
 		return Growth{}, refusal.Conflict(fmt.Errorf(

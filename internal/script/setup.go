@@ -76,7 +76,7 @@ func (s *setup) perform(piece sqltext.Piece) error {
 		return errors.New("the file is compressed, or one of pg_dump's archives; give plain SQL, as gunzip or pg_restore -f writes it")
 	case piece.Begins("USE"):
 		return s.choose(piece.Text)
-	case concernsOnlyItsOrigin(piece), s.syntax.SchemasAreDatabases && piece.Begins("DROP SCHEMA"):
+	case concernsOnlyItsOrigin(piece), s.syntax.SchemasAreDatabases && slices.ContainsFunc([]string{"CREATE SCHEMA", "ALTER SCHEMA", "DROP SCHEMA"}, piece.Begins):
 		return nil
 	case piece.Begins("COPY") && copyPattern.MatchString(piece.Text):
 		return s.conn.Copy(piece.Text, s.scanner.Rows())

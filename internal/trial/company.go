@@ -44,23 +44,24 @@ func (b *barrier) isOpen() bool {
 	}
 }
 
-// A meeting keeps the tenants of one trial in step. Jobs arrive only at measured, as they have no warm-up.
+// A meeting keeps the tenants of one trial in step. Jobs arrive only at ready and measured, as they have no warm-up.
 type meeting struct {
-	// started waits for each server, and settled for each warm-up. measured waits until every window is long enough, and closed until all have ended.
-	started, settled, measured, closed *barrier
+	// started waits for each server, settled for each warm-up, and ready for each job's own preparation.
+	// measured waits until every window is long enough, and closed until all have ended.
+	started, settled, ready, measured, closed *barrier
 }
 
 func newMeeting(loads, jobs int) meeting {
-	return meeting{newBarrier(loads), newBarrier(loads), newBarrier(loads + jobs), newBarrier(loads)}
+	return meeting{newBarrier(loads), newBarrier(loads), newBarrier(loads + jobs), newBarrier(loads + jobs), newBarrier(loads)}
 }
 
 func (m meeting) over() bool { return m.measured.isOpen() && m.closed.isOpen() }
 
-// A company is a meeting as one load attends it.
-type company struct{ started, settled, measured, closed arrival }
+// A company is a meeting as one tenant attends it.
+type company struct{ started, settled, ready, measured, closed arrival }
 
 func (m meeting) join() *company {
-	return &company{m.started.arrival(), m.settled.arrival(), m.measured.arrival(), m.closed.arrival()}
+	return &company{m.started.arrival(), m.settled.arrival(), m.ready.arrival(), m.measured.arrival(), m.closed.arrival()}
 }
 
 // await keeps up whatever load there is until the other tenants have arrived too.

@@ -15,7 +15,16 @@ type jobSteps struct {
 	job workload.Job
 }
 
-func (s jobSteps) settle(context.Context) error { return s.actuators.limit() }
+func (s jobSteps) settle(ctx context.Context) error {
+	if s.company != nil {
+		select {
+		case <-s.company.ready():
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return s.actuators.limit()
+}
 
 // A jobWindow traces the actuators while a job runs.
 type jobWindow struct {

@@ -118,7 +118,7 @@ func (s *loadSteps) settle(ctx context.Context) error {
 	}
 	err := s.warmUp(ctx)
 	if err == nil && s.company != nil {
-		err = s.accompany(ctx, s.company.settled)
+		err = cmp.Or(s.await(ctx, s.company.settled), s.accompany(ctx, s.company.ready))
 	}
 	if err != nil {
 		return err

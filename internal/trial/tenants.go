@@ -105,9 +105,14 @@ func (t *Tenants) Measure(ctx context.Context, config dataset.Config, seed uint6
 
 // attend makes one tenant's trial. A job also runs, unmeasured, while the others warm up and until they have ended.
 func (b *Bench) attend(ctx context.Context, m meeting, own record.Trial, report func(Activity)) (Result, error) {
-	if b.experiment.Mode == workload.Timed {
-		b.company = m.join()
+	joined := m.join()
+	measure := func() (Result, error) {
+		b.company = joined
+		defer func() { b.company = nil }()
 		return b.Measure(ctx, own.Config, own.Seed, report)
+	}
+	if b.experiment.Mode == workload.Timed {
+		return measure()
 	}
 	report(Activity{Phase: Settling})
 	select {
@@ -118,11 +123,11 @@ func (b *Bench) attend(ctx context.Context, m meeting, own record.Trial, report 
 	if early.Fault != nil {
 		return early, ctx.Err()
 	}
-	result, err := b.Measure(ctx, own.Config, own.Seed, report)
+	result, err := measure()
 	if err != nil || result.Fault != nil {
 		return result, err
 	}
-	m.measured.arrival()()
+	joined.measured()
 	result.Fault = b.fill(ctx, own, m.measured, m.closed)
 	return result, nil
 }

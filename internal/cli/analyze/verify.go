@@ -86,8 +86,7 @@ func (a attempt) weightedTotal() (sum modeling.Prediction) {
 // fallsShort needs a measured value for each tenant.
 func (a attempt) fallsShort() bool {
 	measured, score := a.weightedTotal(), a.Direction.Score
-	return score(a.WeightedTotal)-score(measured.Value) > shortfall*math.Abs(a.WeightedTotal) &&
-		max(score(measured.Low), score(measured.High)) < score(a.WeightedTotal)
+	return score(a.WeightedTotal)-max(score(measured.Low), score(measured.High)) > shortfall*math.Abs(a.WeightedTotal)
 }
 
 // A verification is every attempt, with the one to show: the best that held, or else the last.
@@ -162,6 +161,9 @@ func (v verification) conclude(why string) verification {
 
 func (a attempt) complaint() string {
 	var parts []string
+	if a.measured.Failure != "" {
+		parts = append(parts, "a run failed: "+a.measured.Failure)
+	}
 	for _, share := range a.measured.Shares {
 		if share.Saturated {
 			parts = append(parts, fmt.Sprintf("tenant %s did not keep up with its arrival rate", share.Tenant))

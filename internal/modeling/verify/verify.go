@@ -38,7 +38,7 @@ type Share struct {
 	// Metrics has each metric that two accepted runs gave, with its 90% interval.
 	Metrics map[string]modeling.Prediction
 	Floors  []Floor
-	// Saturated says that it did not keep up with its arrival rate in most runs.
+	// Saturated says that it did not keep up with its arrival rate in a third of the runs or more, which leaves it no sample.
 	Saturated bool
 }
 
@@ -64,11 +64,13 @@ type Allocation struct {
 	Total *modeling.Prediction
 	// Rejection is the reason of the last run that was not accepted.
 	Rejection string
+	// Failure is that of the last run in which a tenant crashed, hung or the like. The runs that survived would flatter it.
+	Failure string
 }
 
-// Holds says that every tenant was measured, and that every floor held.
+// Holds says that every tenant was measured, that none failed, and that every floor held.
 func (a Allocation) Holds() bool {
-	return !slices.ContainsFunc(a.Shares, func(s Share) bool { return s.Measured == nil || s.Outcome() != "" && s.Outcome() != Held })
+	return a.Failure == "" && !slices.ContainsFunc(a.Shares, func(s Share) bool { return s.Measured == nil || s.Outcome() != "" && s.Outcome() != Held })
 }
 
 // Interference is the total together over the total alone, with its 90% interval. It is nil unless both are known and above zero.
@@ -120,6 +122,9 @@ func judge(t record.Tenancy, planned record.Allocation, runs []results.JudgedRun
 				saturated[name]++
 			}
 		}
+		if run.Status == results.Failed {
+			a.Failure = run.Reason
+		}
 		if run.Status != results.Accepted {
 			a.Rejection = run.Reason
 			continue
@@ -134,7 +139,7 @@ func judge(t record.Tenancy, planned record.Allocation, runs []results.JudgedRun
 		of := func(metric string) *modeling.Prediction {
 			return interval(values[record.MetricOf(tenant.Name, metric)])
 		}
-		share := Share{Share: each, Measured: of(tenant.Metric.Name), Saturated: 2*saturated[tenant.Name] > len(runs), Metrics: map[string]modeling.Prediction{}}
+		share := Share{Share: each, Measured: of(tenant.Metric.Name), Saturated: saturated[tenant.Name] > 0 && 3*saturated[tenant.Name] >= len(runs), Metrics: map[string]modeling.Prediction{}}
 		if share.Measured != nil {
 			share.Metrics[tenant.Metric.Name] = *share.Measured
 		}

@@ -73,6 +73,14 @@ func TestOneRunHoldsNothing(t *testing.T) {
 	}
 }
 
+func TestAFailedRunHoldsNothing(t *testing.T) {
+	crash := run("both", results.Failed, nil)
+	crash.Reason = "tenant b: the server died"
+	if both := verify.Judge(pair(1), append(noisyRuns(rand.New(rand.NewPCG(1, 1))), crash))[0]; both.Holds() || both.Failure != crash.Reason {
+		t.Errorf("%+v", both)
+	}
+}
+
 func TestCorrectionsReachWhatWasNotMeasured(t *testing.T) {
 	option := func(cores, value, low, high float64) modeling.Option {
 		return modeling.Option{Config: cpu(cores), Prediction: modeling.Prediction{Value: value, Low: low, High: high}}

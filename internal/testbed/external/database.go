@@ -3,6 +3,7 @@ package external
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func execute(ctx context.Context, database engine.Database, statement string) er
 }
 
 func mark(ctx context.Context, database engine.Database, marker string) error {
-	return execute(ctx, database, "CREATE TABLE "+marker+" (unused integer PRIMARY KEY)")
+	return execute(ctx, database, "CREATE TABLE IF NOT EXISTS "+marker+" (unused integer PRIMARY KEY)")
 }
 
 func fillEmpty(ctx context.Context, database engine.Database, data testbed.Data) error {
@@ -70,7 +71,7 @@ func fillEmpty(ctx context.Context, database engine.Database, data testbed.Data)
 	if err := data.Fill(ctx, database); err != nil {
 		return err
 	}
-	return execute(ctx, database, "DROP TABLE "+loadingMarker)
+	return execute(ctx, database, "DROP TABLE IF EXISTS "+loadingMarker)
 }
 
 // remake gives the campaign's own database the data, unless it has that and no trial has touched it.
@@ -98,7 +99,8 @@ func (t *serverTestbed) remake(ctx context.Context, server engine.Foreign, data 
 	if err := mark(unbroken, database, t.journal.Marker); err != nil {
 		return err
 	}
-	if err := data.Fill(ctx, database); err != nil {
+	// A setup file may begin by dropping all that it finds.
+	if err := errors.Join(data.Fill(ctx, database), mark(unbroken, database, t.journal.Marker)); err != nil {
 		return err
 	}
 	t.untouched = data.Scale

@@ -94,6 +94,8 @@ func (t *localTestbed) checkLimit(group *actuator.Cgroup, limits, ceiling actuat
 	case ceiling.CPU > 0 && limits.CPU > ceiling.CPU, ceiling.Memory > 0 && limits.Memory > ceiling.Memory:
 		return fmt.Errorf("%v is more than the daemon's own cgroup allows (%v); use a smaller level, or lift that limit", limits, ceiling)
 	}
+	// A place in the rota may be a running trial's.
+	limits.Quantum = 0
 	if err := group.Apply(limits); err != nil {
 		return fmt.Errorf("%w; use a level that this host allows", err)
 	}
