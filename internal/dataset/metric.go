@@ -42,13 +42,16 @@ func MetricNames(metrics []Metric) (names []string) {
 }
 
 var (
-	rateWords = regexp.MustCompile(`(?i)(^|[^a-z])(tpmc?|throughput|bandwidth|tps|qps|rps|fps|iops|mi?bps)($|[^a-z])|(per[ _-]|/)([mun]?s|sec|second|min|minute)$`)
-	costWords = regexp.MustCompile(`(?i)(^|[^a-z])(latency|(run)?time|duration|elapsed|(milli)?seconds|ms|us|ns|miss(es)?|errors?|aborts?|deadlocks?|peak_memory)($|[^a-z])`)
+	perTime   = regexp.MustCompile(`(?i)(per[ _-]|/)([mun]?s|sec|second|min|minute)$`)
+	rateWords = regexp.MustCompile(`(?i)(^|[^a-z])(tpmc?|throughput|bandwidth|tps|qps|rps|fps|iops|mi?bps)($|[^a-z])`)
+	costWords = regexp.MustCompile(`(?i)(^|[^a-z])(latency|(run)?time|duration|elapsed|(milli)?seconds|ms|us|ns|miss(es)?|errors?|aborts?|deadlocks?|peak_memory)($|[^a-z])|/op$`)
 )
 
 // DirectionOf goes by a metric's name. It is "" for a name that says nothing, or both.
 func DirectionOf(metric string) Direction {
-	switch rate, cost := rateWords.MatchString(metric), costWords.MatchString(metric); {
+	// The ms of ops/ms is no cost.
+	counted := perTime.ReplaceAllString(metric, "")
+	switch rate, cost := counted != metric || rateWords.MatchString(metric), costWords.MatchString(counted); {
 	case rate == cost:
 		return ""
 	case rate:

@@ -10,6 +10,8 @@ import (
 const (
 	MaxConfigurations = 100_000
 	MaxParameters     = 100
+	// MaxLevels bounds the configurations times the parameters, each of which takes about 100 bytes.
+	MaxLevels = 2_000_000
 )
 
 // Config is one level of each parameter, by name.

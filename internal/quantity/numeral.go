@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	numberAndUnit = regexp.MustCompile(`^([+-]?[.,]?\d(?:[\d.,' ]*\d)?\.?)([eE][+-]?\d+)? ?([%a-zA-Z/]*)$`)
+	numberAndUnit = regexp.MustCompile(`^([+-]?[.,]?\d(?:[\d.,' ]*\d)?\.?)([eE][+-]?\d+)? ?([%a-zA-Zμ/]*)$`)
 	withPoint     = regexp.MustCompile(`^[+-]?(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?$`)
 	withComma     = regexp.MustCompile(`^[+-]?(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?$`)
 )

@@ -1,8 +1,13 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -43,4 +48,70 @@ func benchmarkWord(text string) string {
 		}
 	}
 	return word.String()
+}
+
+// benchmarkLine is a result of go test, or one that WriteBenchmark printed.
+var benchmarkLine = regexp.MustCompile(`(?m)^Benchmark(Harness/\S+\s+\d+\s|\S*\s+\d+\s+[\d.e+-]+ \S+/op\b)`)
+
+// parseBenchmarks has a row for each result, with a column for each unit.
+func parseBenchmarks(text string) (*Table, error) {
+	b, metric, settings := newBuilder(), "", map[string]bool{"gomaxprocs": true}
+	lines := benchfmt.NewReader(strings.NewReader(text), "")
+	for lines.Scan() {
+		// A benchmark that fails or logs prints lines that only look like results.
+		result, ok := lines.Result().(*benchfmt.Result)
+		if !ok {
+			continue
+		}
+		params := benchmarkParams(result.Name)
+		for _, setting := range result.Config {
+			if key := setting.Key; setting.File && !slices.ContainsFunc(params, func(f field) bool { return f.name == key }) {
+				params, settings[key] = append(params, field{key, string(setting.Value)}), true
+			}
+		}
+		var values []field
+		for _, v := range result.Values {
+			if v.OrigUnit != "" {
+				v.Value, v.Unit = v.OrigValue, v.OrigUnit
+			}
+			values, metric = append(values, field{v.Unit, dataset.FormatNumber(v.Value)}), cmp.Or(metric, v.Unit)
+		}
+		if _, line := result.Pos(); len(values) > 0 {
+			if err := b.add(line, params, values); err != nil {
+				return nil, err
+			}
+		}
+	}
+	t, err := b.laidOut("go test -bench", metric)
+	if err := cmp.Or(lines.Err(), err); err != nil {
+		return nil, err
+	}
+	t.layout.leaveOutConstant(slices.Collect(maps.Keys(settings))...)
+	if benchmarks := t.lookup("benchmark"); !benchmarks.has(func(name string) bool { return name != "Harness" }) {
+		t.layout.leaveOutConstant("benchmark", "dataset")
+	}
+	return t, nil
+}
+
+func benchmarkParams(name benchfmt.Name) []field {
+	base, parts := name.Parts()
+	params, position, processors := []field{{"benchmark", string(base)}}, 0, "1"
+	for _, part := range parts {
+		text := string(part[1:])
+		key, level, named := strings.Cut(text, "=")
+		switch {
+		case part[0] == '-':
+			processors = text
+		case !named:
+			position++
+			params = append(params, field{fmt.Sprint("sub", position), text})
+		case string(base) == "Harness":
+			key, _ = url.PathUnescape(key) // WriteBenchmark escapes every % of its own.
+			level, _ = url.PathUnescape(level)
+			fallthrough
+		default:
+			params = append(params, field{key, level})
+		}
+	}
+	return append(params, field{"gomaxprocs", processors})
 }

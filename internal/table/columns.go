@@ -52,6 +52,9 @@ func (t *Table) printedMetric() int {
 	if t.separator == 0 {
 		return len(t.columns) - 1
 	}
+	if t.layout != nil {
+		return -1
+	}
 	names := t.Columns()
 	for i := range names {
 		names[i] = dataset.Fold(names[i])
@@ -103,6 +106,9 @@ func (r *reader) chooseMetric(rows []int) (*column, error) {
 		}
 		return r.find(r.Metric)
 	}
+	if r.layout != nil {
+		return r.layout.metric, nil
+	}
 	if i := r.printedMetric(); i >= 0 {
 		return r.columns[i], nil
 	}
@@ -115,24 +121,34 @@ func (r *reader) chooseMetric(rows []int) (*column, error) {
 		if isMetricName(c.name) {
 			named = append(named, c)
 		}
-		if slices.ContainsFunc(rows[:min(len(rows), headRows)], func(row int) bool { return isNumber(c.cells[row]) }) {
+		if slices.ContainsFunc(rows[:min(len(rows), headRows)], func(row int) bool { return isNumber(c.cell(row)) }) {
 			candidates, levels[c] = append(candidates, c), c.levels(rows)
 		}
 	}
 	// A metric seldom repeats a value, and a parameter often does.
 	slices.SortStableFunc(candidates, func(a, b *column) int { return cmp.Compare(levels[b], levels[a]) })
 	switch {
-	case len(named) == 1 && (levels[named[0]] == 0 || 2*levels[named[0]] > levels[candidates[0]]):
+	case len(named) == 1 && (levels[named[0]] == 0 || 2*levels[named[0]] > levels[candidates[0]] || r.isConstantResult(named[0], levels, rows)):
 		return r.find(named[0].name)
 	case len(named) == 0 && len(candidates) > 0 && len(r.columns) > 1 && !isResource(candidates[0].name) &&
 		(len(candidates) == 1 || levels[candidates[0]] >= 2*levels[candidates[1]] && 2*levels[candidates[0]] > len(rows)):
 		r.warn(cause.New(cause.GuessedMetric, "taking column %q as the metric", candidates[0].name))
 		return r.find(candidates[0].name)
+	case r.onlyMean() != nil:
+		return r.onlyMean(), nil
 	case len(r.columns) == 1:
 		return nil, errOneColumn
 	default:
 		return nil, cause.New(cause.UnclearMetric, "cannot tell which of the columns %s is the metric", dataset.List(r.Columns()))
 	}
+}
+
+// isConstantResult is false where a later column has a value of its own in every row, as a constant such as seconds is then a setting.
+func (r *reader) isConstantResult(c *column, levels map[*column]int, rows []int) bool {
+	return levels[c] == 1 && !slices.ContainsFunc(r.columns[slices.Index(r.columns, c)+1:], func(later *column) bool {
+		_, builtIn := dataset.LookUp(later.name)
+		return levels[later] == len(rows) && !builtIn
+	})
 }
 
 // chooseParams returns the parameters' columns, and the names to give them.
@@ -169,7 +185,7 @@ func (r *reader) chooseParams(metric *column, rows []int) ([]*column, []string, 
 		}
 	}
 	// A command with no space has only its metric.
-	if len(params) == 0 && r.printedMetric() != 0 {
+	if len(params) == 0 && r.printedMetric() != 0 && r.layout == nil {
 		return nil, nil, cause.New(cause.UnclearParameters, "none of the columns %s is a parameter", dataset.List(r.Columns()))
 	}
 	return params, names, nil
@@ -180,19 +196,26 @@ func (r *reader) candidates(metric *column, rows []int) []*column {
 	if i := r.printedMetric(); i >= 0 && !slices.Contains(r.columns[:i], metric) {
 		return r.columns[:i]
 	}
+	if r.layout != nil {
+		return r.layout.params
+	}
 	var candidates []*column
+	summaries := r.summaries(metric, rows)
 	for _, c := range r.columns {
 		empty := 0
 		for _, row := range rows {
-			if c.cells[row] == "" {
+			if c.cell(row) == "" {
 				empty++
 			}
 		}
-		if c != metric && c != r.status() && !isSummaryName(c.name) && !isLabelName(c.name) && dataset.Index(r.OtherMetrics, c.name) < 0 && 2*empty <= len(rows) {
+		if c != metric && summaries[c] == noStatistic && c != r.status() && !isSummaryName(c.name) && !isLabelName(c.name) && dataset.Index(r.OtherMetrics, c.name) < 0 && 2*empty <= len(rows) {
 			candidates = append(candidates, c)
 		}
 	}
-	return candidates
+	if metric == nil || r.samples != nil {
+		return candidates
+	}
+	return withoutResults(candidates, rows)
 }
 
 // inferParams sets aside the candidates that have a new value in nearly every
@@ -206,7 +229,7 @@ func (r *reader) inferParams(candidates []*column, rows []int) ([]*column, error
 		switch {
 		case r.Shared != nil && dataset.Index(r.Shared, c.name) < 0:
 		case levels == 1 && len(candidates) > dataset.MaxParameters:
-		case r.printedMetric() < 0 && !isResource(c.name) && len(rows) >= enoughRows && 2*levels > len(rows):
+		case r.printedMetric() < 0 && r.layout == nil && !isResource(c.name) && len(rows) >= enoughRows && 2*levels > len(rows):
 			doubtful = append(doubtful, c)
 		default:
 			params, grid = append(params, c), grid*float64(levels)
@@ -277,7 +300,7 @@ func countConfigs(params []*column, rows []int) int {
 func rowKey(params []*column, row int) string {
 	var key strings.Builder
 	for _, c := range params {
-		key.WriteString(c.cells[row])
+		key.WriteString(c.cell(row))
 		key.WriteByte(0)
 	}
 	return key.String()

@@ -4,16 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"harness/internal/dataset"
 )
 
-// A bracket alone would also match a title such as "[draft]".
-var jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
-
-func parseJSON(text []byte) (*Table, error) {
+func parseDataset(text []byte) (*Table, error) {
 	// The pointers tell a missing mean or level from a zero.
 	var file struct {
 		dataset.Dataset

@@ -17,7 +17,7 @@ func (r *reader) levels(c *column, rows []int) (map[string]dataset.Value, error)
 	var first []int
 	var words, numbers, flags int
 	for _, row := range rows {
-		cell := c.cells[row]
+		cell := c.cell(row)
 		level, seen := levels[cell]
 		if !seen {
 			var err error
@@ -57,7 +57,7 @@ func (r *reader) level(c *column, row int) (dataset.Value, error) {
 	if c.values != nil {
 		return c.values[row], nil
 	}
-	cell := c.cells[row]
+	cell := c.cell(row)
 	if cell == "" {
 		return dataset.Value{}, r.noLevel(c, row)
 	}
@@ -77,7 +77,7 @@ func (r *reader) categorize(c *column, first []int, levels map[string]dataset.Va
 	var words []int
 	hasNumbers := false
 	for _, row := range first {
-		if levels[c.cells[row]].Kind() == dataset.Numeric {
+		if levels[c.cell(row)].Kind() == dataset.Numeric {
 			hasNumbers = true
 		} else {
 			words = append(words, row)
@@ -85,13 +85,23 @@ func (r *reader) categorize(c *column, first []int, levels map[string]dataset.Va
 	}
 	if hasNumbers {
 		for _, row := range words {
-			cell := c.cells[row]
+			cell := c.cell(row)
 			missing := isMissing(cell) && !strings.EqualFold(cell, "none")
 			if missing || cell[0] == '#' || isResource(c.name) || wordsAreRare && strings.ContainsAny(cell, "0123456789") {
 				return r.noLevel(c, row)
 			}
 		}
-		r.warn(fmt.Errorf("column %q has %.60q among numbers, so its levels are taken as categories, which have no order", c.name, c.cells[words[0]]))
+		r.warn(fmt.Errorf("column %q has %.60q among numbers, so its levels are taken as categories, which have no order", c.name, c.cell(words[0])))
+	}
+	spellings := map[string]string{}
+	for _, row := range first {
+		cell := c.cell(row)
+		key := strings.ToLower(strings.Join(strings.Fields(cell), ""))
+		if other, found := spellings[key]; found {
+			r.warn(fmt.Errorf("%.60q and %.60q (line %d) in column %q differ only in case or spacing, and are taken as two levels; if they are one, spell them alike", other, cell, r.lines[row], c.name))
+			break
+		}
+		spellings[key] = cell
 	}
 	for cell := range levels {
 		levels[cell] = dataset.Category(UnescapeCell(cell))
@@ -101,8 +111,8 @@ func (r *reader) categorize(c *column, first []int, levels map[string]dataset.Va
 
 func (r *reader) noLevel(c *column, row int) error {
 	problem := "is empty"
-	if c.cells[row] != "" {
-		problem = fmt.Sprintf("has %.60q among numbers", c.cells[row])
+	if c.cell(row) != "" {
+		problem = fmt.Sprintf("has %.60q among numbers", c.cell(row))
 	}
 	return cause.New(cause.BadLevel, "line %d: column %q %s",
 		r.lines[row], c.name, problem)
@@ -111,7 +121,7 @@ func (r *reader) noLevel(c *column, row int) error {
 // warnOfVersions notices 1.1 beside 1.10, which are one number but two versions.
 func (r *reader) warnOfVersions(c *column, first []int, levels map[string]dataset.Value) {
 	for _, row := range first {
-		cell := c.cells[row]
+		cell := c.cell(row)
 		if shorter, found := strings.CutSuffix(cell, "0"); found && strings.Contains(shorter, ".") && levels[cell].Float() != 0 && levels[shorter] == levels[cell] {
 			r.warn(fmt.Errorf("%s and %s in column %q are taken as one level; if they are names, write them like v%[1]s", shorter, cell, c.name))
 			return
@@ -125,8 +135,8 @@ func (r *reader) checkUnits(c *column, first []int, levels map[string]dataset.Va
 	const sector = 512
 	bare, smallestSize := -1, math.Inf(1)
 	for _, row := range first {
-		n, _ := quantity.ParseNumeral(c.cells[row])
-		number := levels[c.cells[row]].Float()
+		n, _ := quantity.ParseNumeral(c.cell(row))
+		number := levels[c.cell(row)].Float()
 		if n.Unit != "" {
 			smallestSize = min(smallestSize, number)
 		} else if number > 0 && number <= sector {
@@ -135,7 +145,7 @@ func (r *reader) checkUnits(c *column, first []int, levels map[string]dataset.Va
 	}
 	if bare >= 0 && dataset.SizeUnit(c.name) == 1 && smallestSize >= float64(quantity.MiB) && !math.IsInf(smallestSize, 1) {
 		return cause.New(cause.NoUnit, "line %d: %q in column %q has no unit, though other sizes there do",
-			r.lines[bare], c.cells[bare], c.name).About(c.name)
+			r.lines[bare], c.cell(bare), c.name).About(c.name)
 	}
 	return nil
 }

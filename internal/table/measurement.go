@@ -16,9 +16,9 @@ import (
 // A column of that name with other words in it is someone else's.
 func (t *Table) statusColumn() *column {
 	c := t.lookup("status")
-	if c == nil || c.values != nil || slices.ContainsFunc(c.cells, func(cell string) bool {
-		return !isAccepted(cell) && !slices.Contains([]string{"outlier", "unsteady", Saturated, "invalid", "failed", "error", "timeout", ""}, strings.ToLower(cell))
-	}) || len(c.cells) > 0 && filled(c.cells) == 0 {
+	if c == nil || c.values != nil || c.has(func(cell string) bool {
+		return !isAccepted(cell) && !slices.Contains([]string{"outlier", "unsteady", Saturated, "invalid", failed, "error", "timeout", ""}, strings.ToLower(cell))
+	}) || len(t.lines) > 0 && !c.varies() && c.cell(0) == "" {
 		return nil
 	}
 	return c
@@ -32,14 +32,14 @@ func isAccepted(status string) bool {
 func (t *Table) borrowed() func(row int) bool {
 	c := t.lookup(BorrowedColumn)
 	return func(row int) bool {
-		return t.samples != nil && t.samples[row].BorrowedFrom != nil || c != nil && !isMissing(c.cells[row])
+		return t.samples != nil && t.samples[row].BorrowedFrom != nil || c != nil && !isMissing(c.cell(row))
 	}
 }
 
 // splitSaturated sets apart the rows of configurations, or of runs, that did not keep up.
 func (r *reader) splitSaturated(metric *column, selected []int) (saturated, rest []int) {
 	for _, row := range selected {
-		if status := r.status(); metric.cells[row] == Saturated || status != nil && status.cells[row] == Saturated {
+		if status := r.status(); metric.cell(row) == Saturated || status != nil && status.cell(row) == Saturated {
 			saturated = append(saturated, row)
 		} else {
 			rest = append(rest, row)
@@ -54,11 +54,11 @@ func (r *reader) measured(metric *column, selected []int) []int {
 	isBorrowed := r.borrowed()
 	for _, row := range selected {
 		switch status := r.status(); {
-		case status != nil && !isAccepted(status.cells[row]):
+		case status != nil && !isAccepted(status.cell(row)):
 			rejected = append(rejected, row)
 		case isBorrowed(row):
 			borrowed = append(borrowed, row)
-		case isMissing(metric.cells[row]):
+		case isMissing(metric.cell(row)):
 			missing = append(missing, row)
 		case r.isTotal(row):
 			totals = append(totals, row)
@@ -84,20 +84,20 @@ func (r *reader) measured(metric *column, selected []int) []int {
 // word such as "sum" may also be a category, so it needs a second sign.
 func (r *reader) isTotal(row int) bool {
 	const footerRows = 4
-	if r.samples != nil || row == 0 || row < len(r.lines)-footerRows {
+	if r.samples != nil || r.layout != nil || row == 0 || row < len(r.lines)-footerRows {
 		return false
 	}
-	labels := r.columns[0].cells
-	word := strings.TrimSuffix(dataset.Fold(labels[row]), ":")
-	if !slices.Contains([]string{"total", "totals", "grand_total", "sum", "average", "mean"}, word) || slices.Index(labels, labels[row]) < row {
+	labels := r.columns[0]
+	word := strings.TrimSuffix(dataset.Fold(labels.cell(row)), ":")
+	if !slices.Contains([]string{"total", "totals", "grand_total", "sum", "average", "mean"}, word) || labels.first(is(labels.cell(row))) < row {
 		return false
 	}
-	emptied := slices.ContainsFunc(r.columns, func(c *column) bool { return c.cells[row] == "" && c.cells[0] != "" })
-	return r.printedMetric() < 0 && (emptied || isNumber(labels[0]) || strings.Contains(word, "total"))
+	emptied := slices.ContainsFunc(r.columns, func(c *column) bool { return c.cell(row) == "" && c.cell(0) != "" })
+	return r.printedMetric() < 0 && (emptied || isNumber(labels.cell(0)) || strings.Contains(word, "total"))
 }
 
-// measurements reads each row as a sample, without its configuration.
-func (r *reader) measurements(metric *column, params []*column, rows []int) ([]dataset.Sample, error) {
+// measurer returns a function that reads a row as a sample, without its configuration.
+func (r *reader) measurer(metric *column, params []*column, rows []int) func(row int) (dataset.Sample, error) {
 	var ci95, runs, low, high *column
 	if metric == r.predicted() {
 		low, high = r.lookup("low"), r.lookup("high")
@@ -113,11 +113,10 @@ func (r *reader) measurements(metric *column, params []*column, rows []int) ([]d
 	if c := r.lookup("steady"); r.printedMetric() >= 0 && !slices.Contains(params, c) {
 		steady = c
 	}
-	samples := make([]dataset.Sample, len(rows))
-	for i, row := range rows {
+	spread := r.spreadOf(metric, params, rows)
+	return func(row int) (dataset.Sample, error) {
 		if r.samples != nil {
-			samples[i] = r.samples[row]
-			continue
+			return r.samples[row], nil
 		}
 		var numbers [5]float64
 		for j, c := range []*column{metric, ci95, runs, low, high} {
@@ -125,38 +124,45 @@ func (r *reader) measurements(metric *column, params []*column, rows []int) ([]d
 				continue
 			}
 			var err error
-			if numbers[j], err = r.measurement(c, row); err != nil {
-				return nil, err
+			in := metric
+			if c == runs {
+				in = c
+			}
+			if numbers[j], err = r.measurementIn(in, c, row); err != nil {
+				return dataset.Sample{}, err
 			}
 		}
 		mean, halfWidth, count, width90 := numbers[0], numbers[1], numbers[2], numbers[4]-numbers[3]
 		if halfWidth < 0 || count < 0 || count != math.Trunc(count) || count > math.MaxInt32 {
-			return nil, cause.New(cause.BadSummary, "line %d: ci95 is a half-width and runs is a count", r.lines[row])
+			return dataset.Sample{}, cause.New(cause.BadSummary, "line %d: ci95 is a half-width and runs is a count", r.lines[row])
 		}
-		if halfWidth > 0 && ci95 != nil && strings.HasSuffix(ci95.cells[row], "%") && !strings.HasSuffix(metric.cells[row], "%") {
+		if halfWidth > 0 && ci95 != nil && strings.HasSuffix(ci95.cell(row), "%") && !strings.HasSuffix(metric.cell(row), "%") {
 			halfWidth *= math.Abs(mean)
 		}
 		unsteady, err := r.unsteadyRuns(unsteadyCounts, steady, row)
 		if err != nil {
-			return nil, err
+			return dataset.Sample{}, err
 		}
-		samples[i] = dataset.Sample{Mean: mean, Runs: int(count), Unsteady: unsteady}
+		sample := dataset.Sample{Mean: mean, Runs: int(count), Unsteady: unsteady}
+		stdErr, counted, err := spread(row)
 		switch {
 		case halfWidth > 0:
-			samples[i].StdErr = halfWidth / dataset.Critical95(int(count))
+			sample.StdErr = halfWidth / dataset.Critical95(int(count))
 		case width90 > 0:
-			samples[i].StdErr = width90 / 2 / distuv.UnitNormal.Quantile(0.95)
+			sample.StdErr = width90 / 2 / distuv.UnitNormal.Quantile(0.95)
+		case stdErr > 0:
+			sample.StdErr, sample.Runs = stdErr, int(min(counted, math.MaxInt32))
 		case count == 0:
-			samples[i].Runs = 1
+			sample.Runs = 1
 		}
+		return sample, err
 	}
-	return samples, nil
 }
 
 // unsteadyRuns reads a sample's count, or the verdict on a single run as export --runs prints it.
 func (r *reader) unsteadyRuns(counts, steady *column, row int) (int, error) {
 	if counts == nil {
-		if steady != nil && strings.EqualFold(steady.cells[row], "false") {
+		if steady != nil && strings.EqualFold(steady.cell(row), "false") {
 			return 1, nil
 		}
 		return 0, nil
@@ -179,12 +185,15 @@ func (r *reader) describesMetric(metric *column, params []*column) bool {
 }
 
 // measurement reads a cell that has to be a number, or 0 if it is missing.
-func (r *reader) measurement(c *column, row int) (float64, error) {
-	cell := c.cells[row]
+func (r *reader) measurement(c *column, row int) (float64, error) { return r.measurementIn(c, c, row) }
+
+// measurementIn gives a time or a rate in the unit of a metric.
+func (r *reader) measurementIn(metric, c *column, row int) (float64, error) {
+	cell := c.cell(row)
 	if isMissing(cell) {
 		return 0, nil
 	}
-	number, ok, err := r.number(c, row)
+	number, ok, err := r.converted(metric, c, row)
 	switch {
 	case err != nil:
 		return 0, err
@@ -195,34 +204,4 @@ func (r *reader) measurement(c *column, row int) (float64, error) {
 		return 0, fmt.Errorf("line %d: %.60q in column %q is above the limit of %g; correct or empty the cell", r.lines[row], cell, c.name, dataset.MaxMagnitude)
 	}
 	return number, nil
-}
-
-// combineRepeats makes one sample of a configuration's rows. Where every row counts its
-// runs, the result is what summarising all those runs would give.
-func combineRepeats(config dataset.Config, rows []dataset.Sample) dataset.Sample {
-	if len(rows) == 1 {
-		rows[0].Config = config
-		return rows[0]
-	}
-	combined := dataset.Sample{Config: config}
-	counted := !slices.ContainsFunc(rows, func(s dataset.Sample) bool { return s.Runs == 0 })
-	var total, squares, ownVariance float64
-	for _, row := range rows {
-		combined.Unsteady += row.Unsteady
-		runs := 1.0
-		if counted {
-			runs, combined.Runs = float64(row.Runs), combined.Runs+row.Runs
-		}
-		// West's update (CACM 22:9, 1979), which is exact for equal values.
-		step := row.Mean - combined.Mean
-		total += runs
-		combined.Mean += step * (runs / total)
-		squares += runs*step*(row.Mean-combined.Mean) + runs*(runs-1)*row.StdErr*row.StdErr
-		ownVariance += row.StdErr * row.StdErr
-	}
-	combined.StdErr = math.Sqrt(max(squares, 0) / (total - 1) / total)
-	if !counted {
-		combined.StdErr = max(combined.StdErr, math.Sqrt(ownVariance)/total)
-	}
-	return combined
 }

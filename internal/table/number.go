@@ -30,7 +30,7 @@ func isMissing(cell string) bool {
 func marksIn(columns ...*column) []quantity.DecimalMark {
 	var point, comma bool
 	for _, c := range columns {
-		for _, cell := range c.cells {
+		for cell := range c.cells() {
 			if !point && strings.Contains(cell, ".") || strings.Contains(cell, ",") {
 				n, ok := quantity.ParseNumeral(cell)
 				point, comma = point || ok && n.Comma == "", comma || ok && n.Point == ""
@@ -50,21 +50,24 @@ func marksIn(columns ...*column) []quantity.DecimalMark {
 // number reads a cell. It reports false for a word, and an error for digits
 // that could be either of two numbers.
 func (r *reader) number(c *column, row int) (float64, bool, error) {
-	cell := c.cells[row]
-	n, ok := quantity.ParseNumeral(cell)
+	n, ok := quantity.ParseNumeral(c.cell(row))
 	if !ok {
 		return 0, false, nil
 	}
-	mark := r.Decimal
-	if mark == "" && n.Ambiguous() {
-		mark = r.decimalMark(c, strings.Contains(cell, "."))
-		if mark == "" {
-			return 0, false, cause.New(cause.AmbiguousNumber, "line %d: %q in column %q could be %s or %s",
-				r.lines[row], cell, c.name, n.Point, n.Comma)
-		}
-	}
+	mark, err := r.markOf(c, row, n)
 	number, ok := dataset.Amount(c.name, n, mark)
-	return number, ok, nil
+	return number, ok && err == nil, err
+}
+
+func (r *reader) markOf(c *column, row int, n quantity.Numeral) (quantity.DecimalMark, error) {
+	if r.Decimal != "" || !n.Ambiguous() {
+		return r.Decimal, nil
+	}
+	cell := c.cell(row)
+	if mark := r.decimalMark(c, strings.Contains(cell, ".")); mark != "" {
+		return mark, nil
+	}
+	return "", cause.New(cause.AmbiguousNumber, "line %d: %q in column %q could be %s or %s", r.lines[row], cell, c.name, n.Point, n.Comma)
 }
 
 // decimalMark goes by the column's other cells, and then by the whole table's.

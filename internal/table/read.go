@@ -73,15 +73,20 @@ type reader struct {
 	marks      map[*column][]quantity.DecimalMark
 	tableMarks func() []quantity.DecimalMark
 	status     func() *column
+	units      map[*column]unit
 	warnings   []error
 }
 
 func newReader(t *Table, opts ReadOptions) *reader {
-	return &reader{
-		Table: t, ReadOptions: opts, marks: make(map[*column][]quantity.DecimalMark),
+	r := &reader{
+		Table: t, ReadOptions: opts, units: map[*column]unit{}, marks: make(map[*column][]quantity.DecimalMark),
 		tableMarks: sync.OnceValue(func() []quantity.DecimalMark { return marksIn(t.columns...) }),
 		status:     sync.OnceValue(t.statusColumn),
 	}
+	if t.note != nil {
+		r.warn(t.note)
+	}
+	return r
 }
 
 func (r *reader) warn(warning error) {
@@ -145,26 +150,27 @@ func (r *reader) read() (Reading, error) {
 	if err != nil {
 		return Reading{}, err
 	}
-	measurements, err := r.measurements(metric, params, rows)
-	if err != nil {
-		return Reading{}, err
-	}
+	measure := r.measurer(metric, params, rows)
 	reading := Reading{
-		Dataset: dataset.Dataset{Name: r.name, Params: names, Metric: cmp.Or(r.Metric, metric.name), Samples: make([]dataset.Sample, 0, len(configs))},
+		Dataset: dataset.Dataset{Name: r.name, Params: names, Metric: r.metricName(metric, cmp.Or(r.Metric, metric.name)), Samples: make([]dataset.Sample, 0, len(configs))},
 		Rows:    len(rows), Skipped: len(selected) - len(rows), Warnings: r.warnings,
 	}
-	repeats := make([][]dataset.Sample, len(configs))
+	repeats := make([]repeatSums, len(configs))
 	sum := 0.0
-	for i, measurement := range measurements {
-		repeats[index[i]] = append(repeats[index[i]], measurement)
+	for i, row := range rows {
+		measurement, err := measure(row)
+		if err != nil {
+			return Reading{}, err
+		}
+		repeats[index[i]].add(measurement)
 		sum += measurement.Mean
 	}
 	reading.Mean = sum / float64(max(len(rows), 1))
 	for i, config := range configs {
-		if len(repeats[i]) == 0 {
+		if repeats[i].rows == 0 {
 			reading.Dataset.Saturated = append(reading.Dataset.Saturated, config)
 		} else {
-			reading.Dataset.Samples = append(reading.Dataset.Samples, combineRepeats(config, repeats[i]))
+			reading.Dataset.Samples = append(reading.Dataset.Samples, repeats[i].sample(config))
 		}
 	}
 	return reading, nil
@@ -200,7 +206,7 @@ func (r *reader) matching(c *column, wanted []string, rows []int) ([]int, error)
 	// Text that is there as typed is not also matched loosely: -c is not -C.
 	var loose []dataset.Value
 	for _, text := range wanted {
-		if value := dataset.ParseLevel(c.name, text); value.Kind() != dataset.Categorical || !slices.Contains(c.cells, text) {
+		if value := dataset.ParseLevel(c.name, text); value.Kind() != dataset.Categorical || !c.has(is(text)) {
 			loose = append(loose, value)
 		}
 	}
@@ -208,7 +214,7 @@ func (r *reader) matching(c *column, wanted []string, rows []int) ([]int, error)
 	var seen []string
 	matches := make(map[string]bool)
 	for _, row := range rows {
-		cell := c.cells[row]
+		cell := c.cell(row)
 		if _, known := matches[cell]; !known {
 			text, value := cell, dataset.ParseLevel(c.name, cell)
 			if c.values == nil {
@@ -250,7 +256,7 @@ func (r *reader) configs(params []*column, names []string, rows []int) ([]datase
 		if !seen {
 			config := make(dataset.Config, len(params))
 			for p, c := range params {
-				config[names[p]] = levels[p][c.cells[row]]
+				config[names[p]] = levels[p][c.cell(row)]
 			}
 			key := config.Key()
 			at, seen = byKey[key]
@@ -261,6 +267,9 @@ func (r *reader) configs(params []*column, names []string, rows []int) ([]datase
 		}
 		if len(configs) > dataset.MaxConfigurations {
 			return nil, nil, errTooManyConfigurations
+		}
+		if len(configs)*len(params) > dataset.MaxLevels {
+			return nil, nil, cause.New(cause.LargeTable, "%d parameters in over %d configurations are above the limit of %d levels in all", len(params), len(configs)-1, dataset.MaxLevels)
 		}
 		index[i] = at
 	}

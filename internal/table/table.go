@@ -4,16 +4,13 @@
 package table
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
 	"harness/internal/cause"
 	"harness/internal/dataset"
 	"harness/internal/quantity"
-	"harness/internal/textfile"
 )
 
 // Limits on a table. Those on a space also apply.
@@ -21,6 +18,8 @@ const (
 	MaxFileSize = 64 * quantity.MiB
 	MaxRows     = 1_000_000
 	MaxColumns  = 2_000
+	// maxCells is what a file of that size can hold, with a character in each.
+	maxCells = int(MaxFileSize / 2)
 )
 
 // Table is named columns of cells, before it is known which are parameters.
@@ -32,16 +31,13 @@ type Table struct {
 	separator rune
 	// samples has each row's sample if the table was made from a dataset.
 	samples []dataset.Sample
+	// layout is nil for a table whose columns must be told apart by their names and cells.
+	layout *layout
+	// note is a warning about the file as a whole, or nil.
+	note error
 }
 
-type column struct {
-	name  string
-	cells []string
-	// values is set if the table was made from a dataset, whose kinds are known.
-	values []dataset.Value
-}
-
-// Open reads a file of separated values, or a dataset in JSON.
+// Open reads a table, a dataset in JSON, or the results of another tool.
 func Open(path string) (*Table, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -56,22 +52,6 @@ func Open(path string) (*Table, error) {
 	return table, nil
 }
 
-func parse(r io.Reader) (*Table, error) {
-	text, err := textfile.Read(r, MaxFileSize)
-	switch {
-	case errors.Is(err, textfile.ErrTooLarge):
-		return nil, fmt.Errorf("%w; remove the columns or rows that are not needed", err)
-	case errors.Is(err, textfile.ErrNotText):
-		return nil, errors.New("the file is not UTF-8 text; save it as CSV UTF-8")
-	case err != nil:
-		return nil, err
-	case jsonStart.MatchString(text):
-		return parseJSON([]byte(text))
-	default:
-		return parseSeparated(text)
-	}
-}
-
 // Tabulate makes a table of a dataset, so that it can be renamed, filtered and
 // read as a file can.
 func Tabulate(data dataset.Dataset) *Table {
@@ -84,15 +64,16 @@ func Tabulate(data dataset.Dataset) *Table {
 		c := &column{name: name, values: make([]dataset.Value, len(data.Samples))}
 		for i, sample := range data.Samples {
 			c.values[i] = sample.Config[name]
-			c.cells = append(c.cells, c.values[i].String())
+			c.add(c.values[i].String())
 		}
 		table.columns = append(table.columns, c)
 	}
 	metric := &column{name: data.Metric}
 	for i, sample := range data.Samples {
-		metric.cells = append(metric.cells, dataset.FormatNumber(sample.Mean))
-		if i >= measured {
-			metric.cells[i] = Saturated
+		if i < measured {
+			metric.add(dataset.FormatNumber(sample.Mean))
+		} else {
+			metric.add(Saturated)
 		}
 		table.lines = append(table.lines, i+1)
 	}
@@ -107,7 +88,7 @@ func (t *Table) Name() string { return t.name }
 func (t *Table) Columns() []string { return namesOf(t.columns) }
 
 // Has reports whether there is a column of that name, however it is cased.
-func (t *Table) Has(name string) bool { return dataset.Index(t.Columns(), name) >= 0 }
+func (t *Table) Has(name string) bool { return t.lookup(name) != nil }
 
 // Rename gives a column another name.
 func (t *Table) Rename(from, to string) error {
@@ -126,6 +107,9 @@ func (t *Table) lookup(name string) *column {
 	if i := dataset.Index(t.Columns(), name); i >= 0 {
 		return t.columns[i]
 	}
+	if t.layout != nil && t.layout.alias != "" && dataset.Fold(name) == dataset.Fold(t.layout.alias) {
+		return t.layout.metric
+	}
 	return nil
 }
 
@@ -142,21 +126,4 @@ func (t *Table) find(name string) (*column, error) {
 		}
 	}
 	return found, nil
-}
-
-// levels counts the different cells in some rows.
-func (c *column) levels(rows []int) int {
-	seen := make(map[string]bool)
-	for _, row := range rows {
-		seen[c.cells[row]] = true
-	}
-	return len(seen)
-}
-
-func namesOf(columns []*column) []string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = c.name
-	}
-	return names
 }

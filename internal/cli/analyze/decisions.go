@@ -39,10 +39,10 @@ type candidateSet struct {
 	// others has the metrics that only a condition names.
 	required conditions
 	others   []candidateSet
-	// name and where are as the flags gave them, and stored is empty for a file.
-	name   string
-	where  pairs
-	stored library.Stored
+	// asked, name and where are as the flags gave them, and stored is empty for a file.
+	asked, name string
+	where       pairs
+	stored      library.Stored
 }
 
 // loadCandidates reads a workload's data, and models it unless all of it is measured.
@@ -70,7 +70,7 @@ func loadCandidates(cmd *cobra.Command, data *dataFlags, models *modelFlags, req
 	in.reportWeights(cmd, surface.LegacyWeights)
 	set := candidateSet{
 		goal: in.goal(), params: in.params, spellings: in.levels.Spellings(), options: surface.Options,
-		recipe: recipe, openLoop: in.data().OpenLoop(), name: req.target, where: data.all.where, stored: in.stored,
+		recipe: recipe, openLoop: in.data().OpenLoop(), asked: data.all.metric, name: req.target, where: data.all.where, stored: in.stored,
 		unguided: (len(in.legacy) == 0 || recipe.Technique == study.Direct) && len(s.Samples()) < enoughAlone,
 	}
 	set.single = map[string]bool{}

@@ -64,7 +64,7 @@ func loadMeeting(cmd *cobra.Command, data *dataFlags, models *modelFlags, req re
 	other := *data
 	other.params, other.legacy.metric = set.params, ""
 	for _, metric := range required.metrics() {
-		if sameMetric(metric, set.metric) {
+		if set.measures(metric) {
 			continue
 		}
 		other.all.metric = metric
@@ -87,7 +87,12 @@ func loadMeeting(cmd *cobra.Command, data *dataFlags, models *modelFlags, req re
 // of is the set itself, or the one among its others that has a condition's metric.
 func (set candidateSet) of(metric string) candidateSet {
 	all := append([]candidateSet{set}, set.others...)
-	return all[slices.IndexFunc(all, func(s candidateSet) bool { return sameMetric(metric, s.metric) })]
+	return all[slices.IndexFunc(all, func(s candidateSet) bool { return s.measures(metric) })]
+}
+
+// measures knows a metric by the name that it was asked for, too.
+func (set candidateSet) measures(metric string) bool {
+	return sameMetric(metric, set.metric) || sameMetric(metric, set.asked)
 }
 
 func (set *candidateSet) markUnfit() (err error) {

@@ -93,7 +93,7 @@ type source struct {
 // looksLikeFile reports whether a name has a folder, or the ending of a file that commands read.
 func looksLikeFile(name string) bool {
 	return strings.ContainsRune(name, os.PathSeparator) ||
-		slices.Contains([]string{".csv", ".tsv", ".txt", ".json", ".templates"}, strings.ToLower(filepath.Ext(name)))
+		slices.Contains([]string{".csv", ".tsv", ".txt", ".json", ".jsonl", ".md", ".xlsx", ".templates"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // namesFile takes a name for a file if there is one or it looks like one, and otherwise for something stored.
