@@ -21,7 +21,7 @@ const removalTimeout = time.Minute
 // Cgroup is a group of processes under one set of limits.
 type Cgroup struct {
 	place
-	rota        *rota
+	owner       *Cgroups
 	disk        Disk
 	directories []string
 	// entry is the journal's file for this group.
@@ -36,10 +36,10 @@ func (g *Cgroup) Apply(limits Limits) error {
 	if limits.LimitsDisk() && g.disk == (Disk{}) {
 		return errors.New("an IO limit needs a disk to throttle")
 	}
-	g.rota.leave(&g.place)
+	g.owner.rota.leave(&g.place)
 	err := g.controls.apply(limits)
 	if err == nil && limits.Quantum > 0 {
-		err = g.rota.join(&g.place, limits.Quantum)
+		err = g.owner.rota.join(&g.place, limits.Quantum)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot set %v: %w", limits, err)
@@ -53,7 +53,7 @@ func (g *Cgroup) Resize(memory quantity.Bytes) error { return g.controls.limitMe
 
 // Verify checks that the kernel holds exactly these limits.
 func (g *Cgroup) Verify(limits Limits) error {
-	held, err := g.rota.limits(&g.place)
+	held, err := g.owner.rota.limits(&g.place)
 	if err != nil {
 		return fmt.Errorf("cannot read the limits back: %w", err)
 	}
@@ -69,17 +69,20 @@ func (g *Cgroup) Verify(limits Limits) error {
 // Usage reads the kernel's counters.
 func (g *Cgroup) Usage() (Usage, error) {
 	usage, err := g.controls.usage()
-	usage.Turns = g.rota.turns(&g.place)
+	usage.Turns = g.owner.rota.turns(&g.place)
 	return usage, err
 }
 
-// Dirtied is what the group's living processes have written to files on disks, whether or not it has reached them.
-func (g *Cgroup) Dirtied() (total quantity.Bytes) {
+// Writes is what the group's living processes have dirtied in files on disks, and what they have handed to any file or pipe.
+func (g *Cgroup) Writes() (dirtied, handed quantity.Bytes) {
 	var s settings // A process that has just exited counts for nothing.
 	for _, pid := range members(g.directories[0]) {
-		total += quantity.Bytes(s.limit(s.line("/proc/"+strconv.Itoa(pid), "io", "write_bytes:")))
+		count := func(key string) quantity.Bytes {
+			return quantity.Bytes(s.limit(s.line("/proc/"+strconv.Itoa(pid), "io", key)))
+		}
+		dirtied, handed = dirtied+count("write_bytes:"), handed+count("wchar:")
 	}
-	return total
+	return dirtied, handed
 }
 
 // Ceiling is the tightest limits on CPU and memory among the groups above this one, such as a container's.
@@ -104,9 +107,16 @@ func ceilingAbove(directories ...string) (ceiling Limits) {
 
 // Remove kills the group's processes and deletes it.
 func (g *Cgroup) Remove() error {
-	g.rota.leave(&g.place)
+	g.owner.rota.leave(&g.place)
 	if err := g.clear(); err != nil {
 		return err
+	}
+	g.owner.making.Lock()
+	defer g.owner.making.Unlock()
+	for _, dir := range g.directories {
+		if parent := filepath.Dir(dir); filepath.Base(parent) == g.owner.prefix {
+			_ = os.Remove(parent) // It stays while it has another group.
+		}
 	}
 	return os.RemoveAll(g.entry)
 }

@@ -1,9 +1,11 @@
 package actuator
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/moby/sys/mountinfo"
@@ -37,9 +39,23 @@ func DiskOf(dir string) (Disk, error) {
 	}
 	// btrfs reports an anonymous device, and names its real one as the mount's source.
 	if holder.FSType == "btrfs" && unix.Stat(holder.Source, &stat) == nil {
+		if devices := btrfsDevices(stat.Rdev); devices != 1 {
+			return Disk{}, fmt.Errorf("%s is on btrfs with %d devices, and a limit on one would leave the others free; put the data directory on one disk, or on LVM or md", dir, devices)
+		}
 		return wholeDisk("/sys", stat.Rdev)
 	}
 	return Disk{}, fmt.Errorf("%s is on %s, which has no disk of its own to throttle; put the data directory on ext4 or XFS", dir, holder.FSType)
+}
+
+// btrfsDevices counts the members of the filesystem that a device is part of. It is 0 if sysfs does not say.
+func btrfsDevices(device uint64) int {
+	dir, _ := filepath.EvalSymlinks(fmt.Sprintf("/sys/dev/block/%d:%d", unix.Major(device), unix.Minor(device)))
+	member, _ := filepath.Glob(filepath.Join("/sys/fs/btrfs/*/devices", filepath.Base(dir)))
+	if len(member) == 0 {
+		return 0
+	}
+	all, _ := os.ReadDir(filepath.Dir(member[0]))
+	return len(all)
 }
 
 // DiskBehind is DiskOf for a link in /proc, whose text may name a path of another mount namespace.
@@ -90,8 +106,22 @@ func wholeDisk(sysfs string, device uint64) (Disk, error) {
 	return disk, err
 }
 
-// Model is the disk's own name for itself. A virtual disk may have none.
-func (d Disk) Model() string {
-	var s settings
-	return s.text(filepath.Join("/sys/block", d.Name, "device"), "model")
+// Model is the disk's own name for itself or, under LVM or md, that of its members. A virtual disk may have none.
+func (d Disk) Model() string { return modelOf(filepath.Join("/sys/block", d.Name)) }
+
+func modelOf(dir string) string {
+	var s settings // Each kind of device has only some of these files.
+	dir, _ = filepath.EvalSymlinks(dir)
+	if exists(dir, "partition") {
+		dir = filepath.Dir(dir)
+	}
+	members, _ := filepath.Glob(filepath.Join(dir, "slaves", "*"))
+	if members == nil {
+		return s.text(dir, "device/model")
+	}
+	for i, member := range members {
+		members[i] = cmp.Or(modelOf(member), "a disk")
+	}
+	slices.Sort(members)
+	return fmt.Sprintf("%s of (%s)", cmp.Or(s.text(dir, "md/level"), "a volume"), strings.Join(members, ", "))
 }

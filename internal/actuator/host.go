@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/containerd/cgroups/v3"
@@ -40,6 +41,8 @@ type Cgroups struct {
 	version                int
 	hierarchy              func() (hierarchy, error)
 	rota                   rota
+	// making keeps a parent from being removed while a group is made in it.
+	making sync.Mutex
 }
 
 // OpenCgroups removes the cgroups that the journal lists, with their processes.
@@ -52,13 +55,14 @@ func OpenCgroups(cleanupJournal, prefix string) (*Cgroups, error) {
 	if err != nil {
 		return nil, err
 	}
+	c := &Cgroups{cleanupJournal: cleanupJournal, prefix: prefix, version: 1, hierarchy: openV1}
 	for _, entry := range entries {
 		path := filepath.Join(cleanupJournal, entry.Name())
 		listed, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err
 		}
-		left := &Cgroup{entry: path, rota: &rota{}}
+		left := &Cgroup{entry: path, owner: c}
 		for dir := range strings.SplitSeq(string(listed), "\n") {
 			// A line cut short, or a journal copied from another owner, names somebody else's cgroup.
 			if filepath.Base(dir) == prefix+"-"+entry.Name() {
@@ -69,11 +73,10 @@ func OpenCgroups(cleanupJournal, prefix string) (*Cgroups, error) {
 			return nil, err
 		}
 	}
-	c := &Cgroups{cleanupJournal: cleanupJournal, prefix: prefix, version: 1, hierarchy: openV1}
 	if cgroups.Mode() == cgroups.Unified {
-		c.version, c.hierarchy = 2, openV2
+		c.version, c.hierarchy = 2, func() (hierarchy, error) { return openV2(prefix) }
 		// Later a client may share a container's group, and rule it out. Create reports any error.
-		_, _ = openV2()
+		_, _ = c.hierarchy()
 	}
 	return c, nil
 }
@@ -84,7 +87,7 @@ func (c *Cgroups) Version() int { return c.version }
 // Create makes an unlimited cgroup for a role that has none at present. The
 // zero Disk leaves IO unmetered and unlimited.
 func (c *Cgroups) Create(role string, disk Disk) (*Cgroup, error) {
-	group := &Cgroup{entry: filepath.Join(c.cleanupJournal, role), disk: disk, rota: &c.rota}
+	group := &Cgroup{entry: filepath.Join(c.cleanupJournal, role), disk: disk, owner: c}
 	err := group.create(c, c.prefix+"-"+role)
 	if err == nil {
 		return group, nil
@@ -110,7 +113,10 @@ func (g *Cgroup) create(c *Cgroups, name string) error {
 	if err := g.clear(); err != nil {
 		return err
 	}
-	if g.controls, err = h.create(name, g.disk); err != nil {
+	c.making.Lock()
+	g.controls, err = h.create(name, g.disk)
+	c.making.Unlock()
+	if err != nil {
 		return err
 	}
 	// Some kernels count a disk's IO only once a limit, even none, has been written for it.

@@ -125,6 +125,8 @@ type Usage struct {
 	Memory, PeakMemory quantity.Bytes
 	// Cache is the part of Memory that is page cache. It leaves out shared memory, which some servers keep their pool in.
 	Cache quantity.Bytes
+	// Dirty is the part of Cache that has yet to be written.
+	Dirty quantity.Bytes
 	Turns Turns
 }
 
@@ -132,6 +134,6 @@ type Usage struct {
 func (u Usage) Plus(v Usage) Usage {
 	return Usage{
 		u.CPU + v.CPU, u.Read + v.Read, u.Written + v.Written, u.ReadOps + v.ReadOps, u.WriteOps + v.WriteOps,
-		u.OOMKills + v.OOMKills, u.Memory + v.Memory, u.PeakMemory + v.PeakMemory, u.Cache + v.Cache, Turns{},
+		u.OOMKills + v.OOMKills, u.Memory + v.Memory, u.PeakMemory + v.PeakMemory, u.Cache + v.Cache, u.Dirty + v.Dirty, Turns{},
 	}
 }

@@ -159,6 +159,7 @@ func (c *v1Controls) usage() (Usage, error) {
 		Memory:     quantity.Bytes(stat.GetMemory().GetUsage().GetUsage()),
 		PeakMemory: quantity.Bytes(stat.GetMemory().GetUsage().GetMax()),
 		Cache:      quantity.Bytes(stat.GetMemory().GetActiveFile() + stat.GetMemory().GetInactiveFile()),
+		Dirty:      quantity.Bytes(stat.GetMemory().GetDirty()),
 		OOMKills:   int64(stat.GetMemoryOomControl().GetOomKill()),
 	}
 	read, written := c.onDisk(stat.GetBlkio().GetIoServiceBytesRecursive())

@@ -1,6 +1,7 @@
 package actuator
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -24,11 +25,16 @@ const (
 )
 
 // v2 makes groups under one parent.
-type v2 struct{ parent string }
+type v2 struct {
+	parent string
+	// own says that the parent is there only while it has a group.
+	own bool
+}
 
 // openV2 uses the daemon's own group where it has it to itself, as a service
-// with Delegate=yes or a container does. From a shell it uses the root.
-func openV2() (hierarchy, error) {
+// with Delegate=yes or a container does. From a shell it makes a parent of that name
+// in the root. The kernel then refuses when systemd, at a reload, would take a controller away.
+func openV2(name string) (hierarchy, error) {
 	own, err := cgroup2.NestedGroupPath("")
 	if err != nil {
 		return nil, err
@@ -46,21 +52,30 @@ func openV2() (hierarchy, error) {
 			return nil, err
 		}
 	}
+	err = handDown(h.parent)
+	if h.parent == "/" {
+		h = v2{parent: "/" + name, own: true}
+	}
+	return h, err
+}
+
+// handDown enables the controllers for a group's children.
+func handDown(parent string) error {
 	var s settings
-	dir := filepath.Join(mount, h.parent)
+	dir := filepath.Join(mount, parent)
 	offered := strings.Fields(s.text(dir, "cgroup.controllers"))
 	for _, controller := range []string{"cpu", "io", "memory", "cpuset"} {
 		if !slices.Contains(offered, controller) {
 			if controller == "cpuset" {
 				continue // Only a cpuset limit needs it, and fails without.
 			}
-			return nil, errors.Join(s.err, fmt.Errorf("cgroup %s lacks the %s controller; under systemd, give the service Delegate=yes", h.parent, controller))
+			return errors.Join(s.err, fmt.Errorf("cgroup %s lacks the %s controller; under systemd, give the service Delegate=yes", parent, controller))
 		}
 		if err := os.WriteFile(filepath.Join(dir, "cgroup.subtree_control"), []byte("+"+controller), 0); err != nil {
-			return nil, fmt.Errorf("cannot hand the %s controller down from cgroup %s, which must hold no other process: %w", controller, h.parent, err)
+			return fmt.Errorf("cannot hand the %s controller down from cgroup %s, which must hold no other process: %w", controller, parent, err)
 		}
 	}
-	return h, nil
+	return nil
 }
 
 func (h v2) directories(name string) ([]string, error) {
@@ -68,6 +83,11 @@ func (h v2) directories(name string) ([]string, error) {
 }
 
 func (h v2) create(name string, disk Disk) (controls, error) {
+	if h.own {
+		if err := cmp.Or(os.MkdirAll(filepath.Join(mount, h.parent), 0o755), handDown(h.parent)); err != nil {
+			return nil, err
+		}
+	}
 	// With no resources named, NewManager leaves the ancestors' controllers alone.
 	group, err := cgroup2.NewManager(mount, filepath.Join(h.parent, name), &cgroup2.Resources{})
 	if err != nil {
@@ -156,6 +176,10 @@ func (c *v2Controls) limits() (Limits, error) {
 	if l.Memory > 0 && exists(c.dir, v2SwapLimit) && s.text(c.dir, v2SwapLimit) != "0" {
 		return l, errors.New("swap is not limited with memory")
 	}
+	// The file has a header, and a line for each device.
+	if swaps, _ := os.ReadFile("/proc/swaps"); l.Memory > 0 && !exists(c.dir, v2SwapLimit) && bytes.Count(swaps, []byte("\n")) > 1 {
+		return l, errors.New("this kernel cannot limit swap, through which a program would pass its memory limit; run swapoff -a, or boot with swapaccount=1")
+	}
 	return l, s.err
 }
 
@@ -169,6 +193,7 @@ func (c *v2Controls) usage() (Usage, error) {
 		Memory:     quantity.Bytes(stat.GetMemory().GetUsage()),
 		PeakMemory: quantity.Bytes(stat.GetMemory().GetMaxUsage()),
 		Cache:      quantity.Bytes(stat.GetMemory().GetActiveFile() + stat.GetMemory().GetInactiveFile()),
+		Dirty:      quantity.Bytes(stat.GetMemory().GetFileDirty()),
 		OOMKills:   int64(stat.GetMemoryEvents().GetOomKill()),
 	}
 	for _, entry := range stat.GetIo().GetUsage() {

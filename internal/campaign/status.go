@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -75,6 +76,9 @@ func (m *Manager) status(c record.Campaign) Status {
 		s.State, s.Current = record.Running, x.current
 		if c.Pool != "" {
 			hosts = max(1, s.addWorkers(m.Workers()))
+		}
+		if c.Pool != "" && m.coordinator != nil {
+			s.Message = cmp.Or(m.coordinator.Trouble(), s.Message)
 		}
 	}
 	if s.State.Ended() {

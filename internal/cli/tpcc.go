@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -111,10 +115,19 @@ func tpccRunCommand(flags *tpccFlags) *cobra.Command {
 		if *duration <= 0 || *warmup < 0 {
 			return errors.New("--duration must be above zero, and --warmup not below it")
 		}
-		result, err := tpcc.Run(cmd.Context(), flags.database, tpcc.Options{
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		// A second signal ends the program without waiting for the transactions in flight.
+		context.AfterFunc(ctx, stop)
+		result, err := tpcc.Run(ctx, flags.database, tpcc.Options{
 			Warehouses: flags.warehouses, Connections: *connections, Seed: flags.seed, Protocol: protocol, ThinkTime: *think,
 		}, *warmup, *duration)
-		if err != nil {
+		switch {
+		case ctx.Err() != nil && result.Seconds > 0:
+			return errors.Join(printTPCC(cmd, *format, result), fmt.Errorf("interrupted after %.1f s of %v", result.Seconds, *duration))
+		case ctx.Err() != nil:
+			return errors.New("interrupted before anything was measured")
+		case err != nil:
 			return withTPCCAdvice(err)
 		}
 		if result.Errors > 0 {

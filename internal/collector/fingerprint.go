@@ -3,6 +3,7 @@ package collector
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -30,7 +31,23 @@ func Fingerprint() (record.Host, error) {
 		Arch: runtime.GOARCH, Cores: cores, Memory: quantity.Bytes(memory.Total),
 	}
 	if len(processors) > 0 {
-		h.CPUModel = processors[0].ModelName
+		h.CPUModel = modelOf(processors[0], runtime.GOARCH, "/sys/class/dmi/id")
 	}
 	return h, nil
+}
+
+// modelOf adds the machine's maker and product to an Arm core's name. That core may be in several makers' chips, or too new to have a name.
+func modelOf(processor cpu.InfoStat, arch, dmi string) string {
+	if arch != "arm64" {
+		return processor.ModelName
+	}
+	words := []string{processor.ModelName}
+	if processor.ModelName == "" || processor.ModelName == "Undefined" {
+		words = []string{processor.VendorID, "part", processor.Model}
+	}
+	for _, name := range []string{"sys_vendor", "product_name"} {
+		text, _ := os.ReadFile(filepath.Join(dmi, name)) // A board without firmware tables has neither.
+		words = append(words, string(text))
+	}
+	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
 }

@@ -145,8 +145,8 @@ func coordinate(ctx context.Context, options Options, m *campaign.Manager, log *
 		if err != nil {
 			return nil, err
 		}
-		log.Info("listening", "broker", server.ClientURL())
-		address.InProcess, stopBroker = server, func() { server.Shutdown(); server.WaitForShutdown() }
+		log.Info("listening", "broker", server.URL())
+		address.InProcess, stopBroker = server, server.Stop
 	}
 	leave, err := m.Coordinate(ctx, address, o.lease)
 	if err != nil {

@@ -17,13 +17,34 @@ import (
 
 // readConstraints keeps the configurations for which every expression is true.
 func (p *parser) readConstraints(n section.Node) {
-	for _, item := range n.Items() {
-		program, err := expr.Compile(item.Text(), append(language(), expr.Env(variablesOf(p.Configs[0])), expr.AsBool())...)
+	items := n.Items()
+	if most := p.Defaults.MaxConstraints; most > 0 && len(items) > most {
+		n.Fail(fmt.Sprintf("has %d, past the limit of %d; list the levels that are wanted, or split the space among several files", len(items), most))
+		return
+	}
+	variables := make([]string, len(p.Space))
+	for i, each := range p.Space {
+		variables[i] = argv.Identifier(each.Name)
+	}
+	for _, item := range items {
+		// Only the variables that an expression names are set for each configuration.
+		values := map[string]any{}
+		set := func(config dataset.Config, wanted func(variable string) bool) {
+			for i, each := range p.Space {
+				if wanted(variables[i]) {
+					values[variables[i]] = valueOf(config[each.Name])
+				}
+			}
+		}
+		set(p.Configs[0], func(string) bool { return true })
+		program, err := expr.Compile(item.Text(), append(language(), expr.Env(values), expr.AsBool())...)
+		text := item.Text()
 		p.Configs = slices.DeleteFunc(p.Configs, func(config dataset.Config) bool {
 			if err != nil {
 				return false
 			}
-			holds, runErr := expr.Run(program, variablesOf(config))
+			set(config, func(variable string) bool { return strings.Contains(text, variable) })
+			holds, runErr := expr.Run(program, values)
 			err = runErr
 			return holds == false
 		})
@@ -64,19 +85,14 @@ func language() []expr.Option {
 	return options
 }
 
-// variablesOf is a configuration in the form that the expression library takes.
-func variablesOf(config dataset.Config) map[string]any {
-	variables := make(map[string]any, len(config))
-	for name, level := range config {
-		name = argv.Identifier(name)
-		switch number := level.Float(); {
-		case level.Kind() == dataset.Categorical:
-			variables[name] = level.String()
-		case level.Kind() == dataset.Boolean:
-			variables[name] = number == 1
-		default:
-			variables[name] = number
-		}
+// valueOf is a level in the form that the expression library takes.
+func valueOf(level dataset.Value) any {
+	switch level.Kind() {
+	case dataset.Categorical:
+		return level.String()
+	case dataset.Boolean:
+		return level.Float() == 1
+	default:
+		return level.Float()
 	}
-	return variables
 }

@@ -3,6 +3,7 @@ package experiment
 import (
 	"time"
 
+	"harness/internal/dataset"
 	"harness/internal/modeling/compare"
 	"harness/internal/modeling/sampling"
 	"harness/internal/record"
@@ -29,6 +30,8 @@ func CurrentDefaults() record.Defaults {
 		RepeatsByModel: true,
 		Threshold:      compare.DefaultThreshold,
 		MaxRounds:      100,
+		MaxLevels:      dataset.MaxLevels,
+		MaxConstraints: 50,
 		Timeout:        time.Hour,
 		BootTimeout:    3 * time.Minute,
 		Account:        record.Account{User: "harness", Password: "harness"},

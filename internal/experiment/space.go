@@ -47,6 +47,9 @@ func (p *parser) readSpace(n section.Node) {
 		n.Fail(fmt.Sprintf("has more than the limit of %d parameters", maxParameters))
 	case p.Space.Size() > dataset.MaxConfigurations:
 		n.Fail(fmt.Sprintf("has more than the limit of %d configurations; remove levels", dataset.MaxConfigurations))
+	case p.Defaults.MaxLevels > 0 && p.Space.Size()*len(names) > p.Defaults.MaxLevels:
+		n.Fail(fmt.Sprintf("has %d configurations of %d parameters, past the limit of %d levels in all; write a parameter with one level into the workload",
+			p.Space.Size(), len(names), p.Defaults.MaxLevels))
 	}
 	if n.Err() == nil {
 		p.Configs = p.Space.Configs()

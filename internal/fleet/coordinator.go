@@ -25,11 +25,9 @@ const maxWorkers = 4096
 // Coordinator hears the workers of every pool, and opens sessions with them.
 type Coordinator struct {
 	*link
-	lease            time.Duration
-	trials, outcomes jetstream.Stream
-	orders           jetstream.KeyValue
-	inputs           jetstream.ObjectStore
-	onChange         func()
+	streams
+	lease    time.Duration
+	onChange func()
 	// heardAll is when each living worker will have announced itself.
 	heardAll time.Time
 	stop     context.CancelFunc
@@ -38,7 +36,8 @@ type Coordinator struct {
 	roster  map[string]Presence
 	changed chan struct{}
 	// warned keeps a stranger's messages from filling the log.
-	warned time.Time
+	warned  time.Time
+	trouble string
 }
 
 // Coordinate joins a broker and sets up its queues. A worker that is silent for
@@ -52,7 +51,8 @@ func Coordinate(ctx context.Context, address Address, lease time.Duration, onCha
 	ctx, c.stop = context.WithCancel(ctx)
 	setup, cancel := context.WithTimeout(ctx, 4*tryTimeout)
 	defer cancel()
-	if err = c.declare(setup); err == nil {
+	err = retry(setup, func(ctx context.Context) (err error) { c.streams, err = c.declare(ctx); return err })
+	if err == nil {
 		_, err = c.conn.Subscribe(presences.of("*"), c.hear)
 	}
 	if err != nil {
@@ -62,23 +62,6 @@ func Coordinate(ctx context.Context, address Address, lease time.Duration, onCha
 	c.heardAll = time.Now().Add(2 * heartbeat)
 	go c.watchSilence(ctx)
 	return c, nil
-}
-
-func (c *Coordinator) declare(ctx context.Context) (err error) {
-	queue := func(name string, t topic) (jetstream.Stream, error) {
-		return c.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{Name: name, Subjects: []string{t.of(">")}, Retention: jetstream.WorkQueuePolicy})
-	}
-	if c.trials, err = queue(trialsStream, trials); err != nil {
-		return err
-	}
-	if c.outcomes, err = queue(outcomesStream, outcomes); err != nil {
-		return err
-	}
-	if c.orders, err = c.js.CreateOrUpdateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: ordersBucket}); err != nil {
-		return err
-	}
-	c.inputs, err = c.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: inputsBucket})
-	return err
 }
 
 // Close leaves the queues as they are, so that workers go on.

@@ -3,7 +3,6 @@ package fleet
 import (
 	"context"
 	"fmt"
-	"io"
 	"sync"
 	"time"
 
@@ -104,7 +103,7 @@ func (j *job) serve(ctx context.Context) error {
 		}
 	}()
 	for _, input := range j.order.Inputs {
-		if err := retry(ctx, func(context.Context) error { return j.fetch(ctx, input) }); err != nil {
+		if err := j.fetch(ctx, input); err != nil {
 			return fmt.Errorf("cannot fetch the input %s: %w", input.Path, err)
 		}
 	}
@@ -127,27 +126,4 @@ func (j *job) serve(ctx context.Context) error {
 	}
 	j.idle(func(p *Presence) { p.Environment = nil })
 	return j.takeTrials(ctx, bench)
-}
-
-func (j *job) fetch(ctx context.Context, input record.Input) error {
-	ctx, cancel := context.WithTimeout(ctx, transferTime(input))
-	defer cancel()
-	bucket, err := j.js.ObjectStore(ctx, inputsBucket)
-	if err != nil {
-		return err
-	}
-	object, err := bucket.Get(ctx, inputName(j.pool, input.SHA256))
-	if err != nil {
-		return err
-	}
-	// The object's own Read outlasts a cancellation, until its deadline.
-	contents, feed := io.Pipe()
-	defer contents.Close()
-	context.AfterFunc(ctx, func() { feed.CloseWithError(ctx.Err()) })
-	go func() {
-		defer object.Close()
-		_, err := io.Copy(feed, object)
-		feed.CloseWithError(err)
-	}()
-	return j.machine.StoreInput(input.SHA256, contents)
 }

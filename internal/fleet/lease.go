@@ -133,17 +133,19 @@ func (j *job) send(ctx context.Context, o outcome) error {
 		return err
 	}
 	for {
-		err := retry(ctx, func(ctx context.Context) error {
+		limited, cancel := context.WithTimeout(ctx, tryTimeout)
+		err := retry(limited, func(ctx context.Context) error {
 			_, err := j.js.Publish(ctx, j.order.subject(outcomes), sealed)
 			return err
 		})
-		if _, refused := errors.AsType[*jetstream.APIError](err); !refused {
+		cancel()
+		if _, refused := errors.AsType[*jetstream.APIError](err); !refused && !isOutage(err) {
 			j.idle(func(p *Presence) { p.Message = "" })
 			return err
 		}
-		// Its disk may be full. Measuring again would only lose another result.
-		j.refuse(fmt.Errorf("the broker does not take its result (%w); give the broker room on its disk", err))
-		if err := sleep(ctx, 2*heartbeat); err != nil {
+		// Measuring again would only lose another result.
+		j.refuse(errors.New("the broker does not take its result; " + brokerRemedy))
+		if err := sleep(ctx, retryDelay); err != nil {
 			return err
 		}
 	}

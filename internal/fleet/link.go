@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -124,22 +125,27 @@ func isOutage(err error) bool {
 	}
 	for _, outage := range []error{
 		context.DeadlineExceeded, io.EOF, nats.ErrTimeout, nats.ErrNoServers, nats.ErrNoResponders, nats.ErrReconnectBufExceeded,
-		nats.ErrConnectionReconnecting, nats.ErrDisconnected, jetstream.ErrNoStreamResponse,
+		nats.ErrConnectionReconnecting, nats.ErrDisconnected, jetstream.ErrNoStreamResponse, jetstream.ErrAsyncPublishTimeout,
+		os.ErrDeadlineExceeded,
 	} {
 		if errors.Is(err, outage) {
 			return true
 		}
 	}
-	// A cluster that is electing a leader says that it is unavailable for now.
-	const temporarilyUnavailable = 10008
+	// A cluster that is electing a leader is unavailable for now. The others are the answers of a server whose disk is full.
+	const temporarilyUnavailable, insufficientResources, storeFailed, streamOffline = 10008, 10023, 10077, 10118
 	answer, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && answer.ErrorCode == temporarilyUnavailable
+	return ok && slices.Contains([]jetstream.ErrorCode{temporarilyUnavailable, insufficientResources, storeFailed, streamOffline}, answer.ErrorCode)
 }
 
 // retry outlasts any outage, until the context ends.
 func retry(ctx context.Context, try func(context.Context) error) error {
+	return retryFor(ctx, tryTimeout, try)
+}
+
+func retryFor(ctx context.Context, timeout time.Duration, try func(context.Context) error) error {
 	for {
-		limited, cancel := context.WithTimeout(ctx, tryTimeout)
+		limited, cancel := context.WithTimeout(ctx, timeout)
 		err := try(limited)
 		cancel()
 		if err == nil || !isOutage(err) && ctx.Err() == nil {

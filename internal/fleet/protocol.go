@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"harness/internal/dataset"
-	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/trial"
 )
@@ -72,13 +71,6 @@ func (o Order) consumer() string       { return o.Pool + "-" + o.ID }
 func (o Order) admits(kind string) bool {
 	return o.Kind != "" && (o.Mixed || kind == o.Kind)
 }
-
-// transferTime is far more than an input needs, and only ends a transfer that has hung.
-func transferTime(input record.Input) time.Duration {
-	return time.Minute + time.Duration(input.Size/(256*quantity.KiB))*time.Second
-}
-
-func inputName(pool, sha256 string) string { return pool + "/" + sha256 }
 
 // An assignment is a trial on its way to a worker.
 type assignment struct {

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
-
-	"harness/internal/record"
 )
 
 func (s *Session) resumeOrder(ctx context.Context) error {
+	if _, err := s.declare(ctx); err != nil {
+		return err
+	}
 	entry, err := s.orders.Get(ctx, s.order.Pool)
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
 		return s.clear(ctx)
@@ -65,26 +65,10 @@ func (s *Session) clear(ctx context.Context) error {
 		return nil
 	}
 	for _, object := range objects {
-		if strings.HasPrefix(object.Name, inputName(pool, "")) {
+		if strings.HasPrefix(object.Name, pool+"/") {
 			err = cmp.Or(err, s.inputs.Delete(ctx, object.Name))
 		}
 	}
-	return err
-}
-
-func (s *Session) offer(ctx context.Context, input record.Input, open func(string) (*os.File, error)) error {
-	ctx, cancel := context.WithTimeout(ctx, transferTime(input))
-	defer cancel()
-	name := inputName(s.order.Pool, input.SHA256)
-	if _, err := s.inputs.GetInfo(ctx, name); !errors.Is(err, jetstream.ErrObjectNotFound) {
-		return err
-	}
-	file, err := open(input.SHA256)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = s.inputs.Put(ctx, jetstream.ObjectMeta{Name: name}, file)
 	return err
 }
 

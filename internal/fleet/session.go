@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -21,9 +22,12 @@ type Session struct {
 	order Order
 	// Outstanding is the trials that an earlier session left with the pool, finished or not.
 	Outstanding []record.Trial
-	deliveries  chan jetstream.Msg
-	consuming   jetstream.ConsumeContext
-	closed      chan struct{}
+	// pending is those whose results have not come.
+	pending    []record.Trial
+	openInput  func(sha256 string) (*os.File, error)
+	deliveries chan jetstream.Msg
+	consuming  jetstream.ConsumeContext
+	closed     chan struct{}
 }
 
 // Delivery is a trial's result. It may be a second one for that trial.
@@ -39,19 +43,25 @@ type Delivery struct {
 // Open gives a pool its order, or takes up the order that a stopped coordinator
 // left. Even with an error it returns a session, which the caller must Leave or Withdraw.
 func (c *Coordinator) Open(ctx context.Context, order Order, openInput func(sha256 string) (*os.File, error)) (*Session, error) {
-	s := &Session{Coordinator: c, order: order, deliveries: make(chan jetstream.Msg), closed: make(chan struct{})}
-	if err := retry(ctx, s.resumeOrder); err != nil {
+	s := &Session{Coordinator: c, order: order, openInput: openInput, deliveries: make(chan jetstream.Msg), closed: make(chan struct{})}
+	if err := s.insist(ctx, 4*tryTimeout, s.resumeOrder); err != nil {
 		return s, err
 	}
-	for _, input := range order.Inputs {
-		if err := retry(ctx, func(context.Context) error { return s.offer(ctx, input, openInput) }); err != nil {
-			return s, fmt.Errorf("cannot give the broker the input %s: %w", input.Path, err)
+	s.pending = slices.Clone(s.Outstanding)
+	return s, s.post(ctx)
+}
+
+// post gives the broker the inputs, the queues and the order.
+func (s *Session) post(ctx context.Context) error {
+	for _, input := range s.order.Inputs {
+		if err := s.offer(ctx, input); err != nil {
+			return fmt.Errorf("cannot give the broker the input %s: %w", input.Path, err)
 		}
 	}
-	if err := retry(ctx, s.consume); err != nil {
-		return s, err
+	if err := s.insist(ctx, tryTimeout, s.consume); err != nil {
+		return err
 	}
-	return s, s.postOrder(ctx)
+	return s.postOrder(ctx)
 }
 
 // Admit lets the workers that are like an environment take trials.
@@ -65,7 +75,7 @@ func (s *Session) postOrder(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return retry(ctx, func(ctx context.Context) error {
+	return s.insist(ctx, tryTimeout, func(ctx context.Context) error {
 		_, err := s.orders.Put(ctx, s.order.Pool, sealed)
 		return cmp.Or(err, s.conn.Publish(orders.of(s.order.Pool), nil))
 	})
@@ -129,21 +139,34 @@ func (s *Session) Slots() int {
 
 // Start queues a trial.
 func (s *Session) Start(ctx context.Context, t record.Trial) error {
+	s.pending = append(s.pending, t)
+	if err := s.queue(ctx, t); !errors.Is(err, errForgotten) {
+		return err
+	}
+	return s.restore(ctx)
+}
+
+var errForgotten = errors.New("the broker has lost its store")
+
+func (s *Session) queue(ctx context.Context, t record.Trial) error {
 	sealed, err := seal(s.secret, trials, assignment{t, s.order.ID})
 	if err != nil {
 		return err
 	}
 	// The id keeps a second try from queueing it twice.
 	id := jetstream.WithMsgID(rand.Text())
-	return retry(ctx, func(ctx context.Context) error {
+	return s.insist(ctx, tryTimeout, func(ctx context.Context) error {
 		_, err := s.js.Publish(ctx, s.order.subject(trials), sealed, id)
+		if errors.Is(err, jetstream.ErrNoStreamResponse) && s.forgotten(ctx) {
+			return errForgotten
+		}
 		return err
 	})
 }
 
 // Next waits for a result. It returns nil instead once the slots are no longer as many as the caller knows.
 func (s *Session) Next(ctx context.Context, known int) (*Delivery, error) {
-	for {
+	for silence := time.Tick(s.lease); ; {
 		living, changed := s.living(s.order.Pool)
 		if s.slots(living) != known {
 			return nil, nil
@@ -152,6 +175,13 @@ func (s *Session) Next(ctx context.Context, known int) (*Delivery, error) {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-changed:
+		case <-silence:
+			if !s.forgotten(ctx) {
+				continue
+			}
+			if err := s.restore(ctx); err != nil {
+				return nil, err
+			}
 		case message := <-s.deliveries:
 			// One whose acknowledgement is lost comes again, and is then unwanted.
 			done := func() { _ = message.Ack() }
@@ -161,6 +191,7 @@ func (s *Session) Next(ctx context.Context, known int) (*Delivery, error) {
 			}
 			if err == nil && o.Order == s.order.ID {
 				o.Result.Warnings = append(o.Result.Warnings, s.hostWarnings(o)...)
+				s.complete(o.Trial)
 				return &Delivery{o.Trial, o.Result, sender, done}, nil
 			}
 			s.log.Warn("dropping a result", "pool", s.order.Pool, "error", err)

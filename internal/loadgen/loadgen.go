@@ -4,6 +4,7 @@ package loadgen
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -159,7 +160,10 @@ func (g *Generator) Stop(grace time.Duration) error {
 }
 
 // Run drives through a warm-up and one window, and stops. Transactions in flight at the end are waited for, and belong to the window.
+// If the context ends first, its error comes with as much of the window as there was.
 func (g *Generator) Run(ctx context.Context, warmup, duration time.Duration) (record.Window, error) {
+	// A minute outlasts a server's usual timeout for a lock.
+	const lockTimeout = time.Minute
 	wait := func(span time.Duration) {
 		select {
 		case <-ctx.Done():
@@ -170,12 +174,13 @@ func (g *Generator) Run(ctx context.Context, warmup, duration time.Duration) (re
 	g.Pace()
 	g.Start()
 	if warmup > 0 {
-		wait(warmup)
+		if wait(warmup); ctx.Err() != nil {
+			return record.Window{}, errors.Join(ctx.Err(), g.Stop(lockTimeout))
+		}
 		g.OpenWindow()
 	}
 	wait(duration)
-	// A minute outlasts a server's usual timeout for a lock.
-	if err := g.Stop(time.Minute); err != nil {
+	if err := g.Stop(lockTimeout); err != nil {
 		return record.Window{}, err
 	}
 	return g.Window(), ctx.Err()

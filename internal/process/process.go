@@ -47,6 +47,8 @@ type Exit struct {
 	Elapsed time.Duration
 	// Dirtied is what it wrote to files on disks, whether or not that reached them.
 	Dirtied quantity.Bytes
+	// Handed is the bytes of its calls to write, whether to a file or a pipe.
+	Handed quantity.Bytes
 }
 
 // Process is a started program.
@@ -141,6 +143,10 @@ func (p *Process) await(released time.Time) {
 	waitErr := waitFor(p.cmd.Process.Pid, unix.WEXITED)
 	p.exit.Elapsed = time.Since(released)
 	close(p.exited)
+	// Only a process that has not been reaped has this count.
+	if counts, err := os.ReadFile(fmt.Sprintf("/proc/%d/io", p.Pid())); err == nil {
+		_, _ = fmt.Sscanf(string(counts), "rchar: %d\nwchar: %d", new(int64), &p.exit.Handed)
+	}
 	defer close(p.drained)
 	if err := p.cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
 		p.exit.Err = cmp.Or(err, waitErr)

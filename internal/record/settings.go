@@ -105,6 +105,9 @@ type Defaults struct {
 	// Threshold and MaxRounds are for the compare strategy.
 	Threshold quantity.Fraction `json:"threshold,omitempty"`
 	MaxRounds int               `json:"max_rounds,omitempty"`
+	// MaxLevels bounds the configurations times the parameters, and MaxConstraints those. Defaults that are older than a limit have 0, and no limit.
+	MaxLevels      int `json:"max_levels,omitempty"`
+	MaxConstraints int `json:"max_constraints,omitempty"`
 	// Timeout bounds a command or a hook.
 	Timeout     time.Duration `json:"timeout_ns"`
 	BootTimeout time.Duration `json:"boot_timeout_ns"`

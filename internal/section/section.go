@@ -15,6 +15,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 
 	"harness/internal/quantity"
@@ -41,7 +42,11 @@ type Node struct {
 
 // Parse returns the top of a file that holds one document.
 func Parse(text []byte) (Node, error) {
-	file, err := parser.ParseBytes(text, 0)
+	tokens := lexer.Tokenize(string(text))
+	if err := checkNesting(tokens); err != nil {
+		return Node{}, err
+	}
+	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
 		cause := syntax.GetMessage()
 		if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {

@@ -69,10 +69,10 @@ func Run(ctx context.Context, database engine.Database, options Options, warmup,
 		return record.Transactions{}, err
 	}
 	window, err := generator.Run(ctx, warmup, duration)
-	if err != nil {
+	if window.Seconds == 0 {
 		return record.Transactions{}, err
 	}
-	return withNewOrders(window), nil
+	return withNewOrders(window), err
 }
 
 func withNewOrders(window record.Window) record.Transactions {

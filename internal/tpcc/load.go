@@ -3,6 +3,7 @@ package tpcc
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"harness/internal/engine"
 	"harness/internal/populate"
@@ -47,6 +48,8 @@ func Load(ctx context.Context, database engine.Database, options LoadOptions) (i
 type schemaData struct {
 	Tables     []string
 	Unfinished string
+	// Keyed gives the history a key, which the specification does not.
+	Keyed bool
 }
 
 func newSchemaData() schemaData {
@@ -67,14 +70,24 @@ func createTables(ctx context.Context, db pool, replace bool) error {
 			return &TableError{t.name, Present}
 		}
 	}
-	schema, err := db.text("schema.sql", newSchemaData())
-	if err != nil {
-		return err
+	data := newSchemaData()
+	err = runSchema(ctx, db, data)
+	// Clusters demand a key of every table.
+	if data.Keyed = err != nil && strings.Contains(strings.ToLower(err.Error()), "primary key"); data.Keyed {
+		err = runSchema(ctx, db, data)
 	}
-	if _, err := db.ExecContext(ctx, schema); err != nil {
+	if err != nil {
 		return fmt.Errorf("cannot create the tables: %w", err)
 	}
 	return nil
+}
+
+func runSchema(ctx context.Context, db pool, data schemaData) error {
+	schema, err := db.text("schema.sql", data)
+	if err == nil {
+		_, err = db.ExecContext(ctx, schema)
+	}
+	return err
 }
 
 // finishTables sends each statement alone, because some cannot run inside a transaction.

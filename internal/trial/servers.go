@@ -69,8 +69,10 @@ func (b *Bench) rehearse(ctx context.Context, system testbed.System, config data
 func doubtfulLevels(config dataset.Config) []string {
 	levels := []string{""}
 	for name, level := range config {
-		// Every server keeps a pool of whole 8 MiB.
-		oddPool := name == dataset.BufferPool && parameter.Size(config, name)%(8*quantity.MiB) != 0
+		// Every server keeps a pool of whole 8 MiB up to a usual chunk, and of whole chunks until it makes several instances.
+		const chunk = 128 * quantity.MiB
+		pool := parameter.Size(config, name)
+		oddPool := name == dataset.BufferPool && (pool%(8*quantity.MiB) != 0 || pool > chunk && pool%chunk != 0 || pool >= quantity.GiB)
 		if oddPool || strings.HasPrefix(name, experiment.ServerPrefix) {
 			levels = append(levels, name+"="+level.String())
 		}

@@ -20,7 +20,8 @@ import (
 // URIVariable is the variable by which libvirt's own tools find a daemon.
 const URIVariable = "LIBVIRT_DEFAULT_URI"
 
-const usualSocket = "/var/run/libvirt/libvirt-sock"
+// These are the sockets of the modular daemon for QEMU, and of the one libvirtd.
+const modularSocket, usualSocket = "/var/run/libvirt/virtqemud-sock", "/var/run/libvirt/libvirt-sock"
 
 // callTimeout ends a call to a libvirtd that has hung. Starting a domain can take a minute.
 const callTimeout = 2 * time.Minute
@@ -33,6 +34,9 @@ func socketPath() (string, error) {
 	uri, err := url.Parse(text)
 	if err != nil || uri.Scheme != "qemu" && uri.Scheme != "qemu+unix" || uri.Host != "" || uri.Path != "/system" {
 		return "", fmt.Errorf("%s=%s is not this machine's QEMU; unset it, or write it like qemu:///system?socket=PATH", URIVariable, text)
+	}
+	if _, err := os.Stat(modularSocket); err == nil {
+		return cmp.Or(uri.Query().Get("socket"), modularSocket), nil
 	}
 	return cmp.Or(uri.Query().Get("socket"), usualSocket), nil
 }
@@ -47,7 +51,7 @@ func connect(path string) (*connection, error) {
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, fmt.Errorf("no right to use libvirt's socket %s; run harnessd as root", path)
 	} else if err != nil {
-		return nil, fmt.Errorf("no libvirtd is listening on %s; install libvirt-daemon-system and qemu-system-x86, and start libvirtd", path)
+		return nil, fmt.Errorf("no libvirtd is listening on %s; install libvirt-daemon-system and qemu-system-x86, and start libvirtd or, where the system has it, virtqemud.socket", path)
 	}
 	c := &connection{socket, libvirt.NewWithDialer(dialers.NewAlreadyConnected(socket))}
 	if err := c.call(func(rpc *libvirt.Libvirt) error { return rpc.ConnectToURI(libvirt.QEMUSystem) }); err != nil {

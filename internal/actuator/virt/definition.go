@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 
 	"libvirt.org/go/libvirtxml"
@@ -37,11 +38,11 @@ type Definition struct {
 // Define reads a source, and checks that its files are there.
 func Define(ctx context.Context, source Source) (*Definition, error) {
 	domain := &libvirtxml.Domain{
-		Memory:   &libvirtxml.DomainMemory{Value: 1, Unit: "GiB"},
-		Features: &libvirtxml.DomainFeatureList{ACPI: &libvirtxml.DomainFeature{}, APIC: &libvirtxml.DomainFeatureAPIC{}},
-		CPU:      &libvirtxml.DomainCPU{Mode: hostPassthrough},
-		Devices:  &libvirtxml.DomainDeviceList{Controllers: []libvirtxml.DomainController{{Type: "usb", Model: "none"}}},
+		Memory:  &libvirtxml.DomainMemory{Value: 1, Unit: "GiB"},
+		CPU:     &libvirtxml.DomainCPU{Mode: hostPassthrough},
+		Devices: &libvirtxml.DomainDeviceList{Controllers: []libvirtxml.DomainController{{Type: "usb", Model: "none"}}},
 	}
+	domain.OS, domain.Features = usualBoard(runtime.GOARCH, source.Kernel != "")
 	if source.XML != "" {
 		var err error
 		if domain, err = readXML(source.XML); err != nil {
@@ -73,6 +74,19 @@ func Define(ctx context.Context, source Source) (*Definition, error) {
 	d.text, textErr = domain.Marshal()
 	d.shape, shapeErr = shape.Marshal()
 	return d, errors.Join(textErr, shapeErr)
+}
+
+// usualBoard has ACPI on Arm only with UEFI, as libvirt demands, and has UEFI there unless a kernel is booted directly.
+func usualBoard(arch string, direct bool) (*libvirtxml.DomainOS, *libvirtxml.DomainFeatureList) {
+	boot, acpi := &libvirtxml.DomainOS{Type: &libvirtxml.DomainOSType{Type: "hvm"}}, &libvirtxml.DomainFeature{}
+	if arch != "arm64" {
+		return boot, &libvirtxml.DomainFeatureList{ACPI: acpi, APIC: &libvirtxml.DomainFeatureAPIC{}}
+	}
+	if boot.Type.Arch, boot.Type.Machine = "aarch64", "virt"; direct {
+		return boot, nil
+	}
+	boot.Firmware = "efi"
+	return boot, &libvirtxml.DomainFeatureList{ACPI: acpi}
 }
 
 func readXML(path string) (*libvirtxml.Domain, error) {

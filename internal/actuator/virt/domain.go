@@ -32,6 +32,8 @@ type Spec struct {
 	// WorkDisk, if set, is a raw image that the guest may write, under the serial number WorkSerial.
 	WorkDisk string
 	Network  Network
+	// CountsRequests keeps QEMU from merging the guest's, which it would count apart and throttle as one.
+	CountsRequests bool
 }
 
 // Domain is a running transient domain.

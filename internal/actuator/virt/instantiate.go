@@ -31,7 +31,8 @@ func (d *Definition) instantiate(ctx context.Context, spec Spec) (*libvirtxml.Do
 	if domain.Type = "kvm"; !spec.KVM {
 		domain.Type = "qemu"
 		if cpu := domain.CPU; cpu != nil && (cpu.Mode == hostPassthrough || cpu.Mode == "host-model") {
-			domain.CPU = &libvirtxml.DomainCPU{Topology: cpu.Topology, Numa: cpu.Numa}
+			// QEMU's default processor lacks instructions that current distributions need.
+			domain.CPU = &libvirtxml.DomainCPU{Mode: "maximum", Topology: cpu.Topology, Numa: cpu.Numa}
 		}
 	}
 	resize(domain, spec)
@@ -77,7 +78,11 @@ func isolate(domain *libvirtxml.Domain, spec Spec) {
 		}},
 	}
 	domain.QEMUCommandline = &libvirtxml.DomainQEMUCommandline{}
-	for _, arg := range spec.Network.args() {
+	args := spec.Network.args()
+	if spec.CountsRequests {
+		args = append(args, "-global", "virtio-blk-device.request-merging=off")
+	}
+	for _, arg := range args {
 		domain.QEMUCommandline.Args = append(domain.QEMUCommandline.Args, libvirtxml.DomainQEMUCommandlineArg{Value: arg})
 	}
 }

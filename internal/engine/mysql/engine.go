@@ -26,6 +26,8 @@ const (
 	poolVariable = "innodb_buffer_pool_size"
 	// socketName is relative to the data directory, whose path may be too long for a socket.
 	socketName = "server.sock"
+	// noFileAccess lets a packaged MySQL start without the folder that it was built to import files from.
+	noFileAccess = "--secure-file-priv=NULL"
 )
 
 func (Engine) Programs() []string    { return []string{"mariadbd", "mysqld"} }
@@ -81,7 +83,7 @@ func (Engine) CheckArgs(p engine.Program, sets []engine.Variables) []string {
 		args = append(args, variableFlags(variables)...)
 	}
 	if p.Product == mySQL {
-		return append(args, "--validate-config")
+		return append(args, noFileAccess, "--validate-config")
 	}
 	return append(args, "--help", "--verbose")
 }
@@ -99,7 +101,7 @@ func (Engine) Refusal(output string) (string, bool) {
 // InstallArgs leave the root account without a password.
 func (Engine) InstallArgs(p engine.Program, dataDir string, variables engine.Variables, find func(string) (string, bool)) ([]string, error) {
 	if p.Product == mySQL {
-		return append([]string{p.Path, "--no-defaults", "--initialize-insecure", "--datadir=" + dataDir}, variableFlags(variables)...), nil
+		return append([]string{p.Path, "--no-defaults", "--initialize-insecure", noFileAccess, "--datadir=" + dataDir}, variableFlags(variables)...), nil
 	}
 	base := filepath.Dir(filepath.Dir(p.Path))
 	for _, candidate := range []string{base + "/bin/mariadb-install-db", base + "/scripts/mariadb-install-db", "mariadb-install-db"} {
@@ -116,10 +118,10 @@ func (Engine) InstallArgs(p engine.Program, dataDir string, variables engine.Var
 func (Engine) Command(p engine.Program, dataDir string, settings engine.Settings) engine.Command {
 	args := []string{p.Path, "--no-defaults", "--datadir=" + dataDir, "--socket=" + socketName, "--pid-file=server.pid", "--skip-networking"}
 	if p.Product == mySQL {
-		args = append(args, "--mysqlx=OFF")
-		if settings.Pool > 0 {
-			args = append(args, "--innodb-buffer-pool-instances=1", fmt.Sprint("--innodb-buffer-pool-chunk-size=", int64(poolChunk(settings.Pool))))
-		}
+		args = append(args, "--mysqlx=OFF", noFileAccess)
+	}
+	if settings.Pool > 0 && hasFixedChunks(p.Release) {
+		args = append(args, fmt.Sprint("--innodb-buffer-pool-chunk-size=", int64(poolChunk(settings.Pool))))
 	}
 	return engine.Command{Args: append(args, flags(settings)...)}
 }
@@ -157,8 +159,19 @@ func (Engine) Guest(settings engine.Settings) engine.Guest {
 	return engine.Guest{Port: 3306, File: "server.cnf", Text: text}
 }
 
-// poolChunk picks a chunk that divides the pool, because MySQL rounds a pool up to whole chunks.
+// hasFixedChunks is false from MariaDB 10.8, which fits its chunks to the pool.
+func hasFixedChunks(r engine.Release) bool {
+	var major, minor int
+	_, _ = fmt.Sscanf(r.Version, "%d.%d", &major, &minor) // Identify has matched it.
+	return r.Product == mySQL || major < 10 || major == 10 && minor < 8
+}
+
+// poolChunk picks a chunk that divides the pool, because the server rounds each of the pool's instances up to whole chunks.
+// It makes several instances only of a pool of 1 GiB or more, and then most often eight.
 func poolChunk(pool quantity.Bytes) quantity.Bytes {
+	if pool >= quantity.GiB {
+		pool /= 8
+	}
 	chunk := 128 * quantity.MiB
 	for chunk > quantity.MiB && pool%chunk != 0 {
 		chunk -= quantity.MiB

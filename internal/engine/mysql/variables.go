@@ -75,7 +75,7 @@ func (held variables) missing(settings engine.Settings) engine.Variables {
 	return wanted
 }
 
-// resizeTimeout is for MySQL, which resizes its pool in the background.
+// resizeTimeout is for MySQL, and MariaDB before 10.11.12, which resize the pool in the background.
 const resizeTimeout = 30 * time.Second
 
 func (s *server) Adopt(ctx context.Context, settings engine.Settings) error {
@@ -100,9 +100,12 @@ func (s *server) Set(ctx context.Context, settings engine.Settings) error {
 
 func (s *server) awaitResize(ctx context.Context) error {
 	for deadline := time.Now().Add(resizeTimeout); ; time.Sleep(100 * time.Millisecond) {
-		status, err := s.show(ctx, "SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_resize_status_code'")
-		code := status["innodb_buffer_pool_resize_status_code"]
-		if err != nil || code == "" || code == "0" || time.Now().After(deadline) {
+		status, err := s.show(ctx, "SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_resize_status%'")
+		code, coded := status["innodb_buffer_pool_resize_status_code"]
+		// Where there is no code, the last step's words are all that there is to go by.
+		words := status["innodb_buffer_pool_resize_status"]
+		done := code == "0" || !coded && (words == "" || strings.Contains(words, "Completed") || strings.Contains(words, "did not change"))
+		if err != nil || done || time.Now().After(deadline) {
 			return s.Refresh(ctx)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net/netip"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -24,8 +26,8 @@ type Options struct {
 // maxPayload holds the traces of a trial of several hours.
 const maxPayload = 8 << 20
 
-// Start returns a server that takes connections. The caller must shut it down.
-func Start(options Options, log *slog.Logger) (*server.Server, error) {
+// start returns a server that takes connections, and tells of a full disk on the channel.
+func start(options Options, log *slog.Logger, full chan<- struct{}) (*server.Server, error) {
 	settings := &server.Options{
 		Host: options.Address.Addr().String(), Port: int(options.Address.Port()), Authorization: options.Token,
 		JetStream: true, StoreDir: options.Dir, MaxPayload: maxPayload, NoSigs: true, DisableJetStreamBanner: true,
@@ -41,7 +43,7 @@ func Start(options Options, log *slog.Logger) (*server.Server, error) {
 		return nil, err
 	}
 	failed := make(chan error, 1)
-	s.SetLogger(logger{log, failed}, false, false)
+	s.SetLogger(logger{log, failed, full}, false, false)
 	s.Start()
 	for !s.ReadyForConnections(50 * time.Millisecond) {
 		select {
@@ -58,6 +60,7 @@ func Start(options Options, log *slog.Logger) (*server.Server, error) {
 type logger struct {
 	log    *slog.Logger
 	failed chan<- error
+	full   chan<- struct{}
 }
 
 func (logger) Noticef(string, ...any) {}
@@ -68,7 +71,15 @@ func (l logger) Warnf(format string, v ...any) {
 	l.log.Warn("broker", "message", fmt.Sprintf(format, v...))
 }
 func (l logger) Errorf(format string, v ...any) {
-	l.log.Error("broker", "message", fmt.Sprintf(format, v...))
+	message := fmt.Sprintf(format, v...)
+	l.log.Error("broker", "message", message)
+	// The server has no other way to say that it has stopped writing.
+	if strings.Contains(message, syscall.ENOSPC.Error()) || strings.Contains(message, "will be DISABLED") {
+		select {
+		case l.full <- struct{}{}:
+		default:
+		}
+	}
 }
 
 func (l logger) Fatalf(format string, v ...any) {

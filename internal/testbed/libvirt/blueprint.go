@@ -20,6 +20,8 @@ type blueprint struct {
 	definitions []*virt.Definition
 	// stamp is of the user's files when they were read, and shape is the same for copies of them.
 	stamp, shape string
+	// limitsOperations says that some domain has iops among its parameters.
+	limitsOperations bool
 }
 
 // newBlueprint finds libvirt and the testbed's files, and changes nothing.

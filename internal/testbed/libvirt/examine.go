@@ -34,9 +34,25 @@ func examine(ctx context.Context, site testbed.Site) []testbed.Check {
 	if err != nil {
 		return []testbed.Check{failed("libvirt", fmt.Errorf("%w; let QEMU's user pass through %s, and keep cpu among qemu.conf's cgroup_controllers", err, site.Machine.Dir()))}
 	}
+	linked := testbed.Check{Name: "linked guests", Detail: "two domains started with a link between them"}
+	if err := link(ctx, site, size); err != nil {
+		linked = failed(linked.Name, fmt.Errorf("%w; under AppArmor, add `unix addr=@harness-*,` to its local abstractions/libvirt-qemu", err))
+	}
 	kvm := testbed.Check{Name: "kvm", Detail: "guests run on the hardware"}
 	if b.emulated {
 		kvm = failed("kvm", errors.New("guests would be emulated, many times slower than the host; turn on virtualisation in the firmware, or nested virtualisation"))
 	}
-	return []testbed.Check{{Name: "libvirt", Detail: b.hypervisor.String() + " started a domain, which held a CPU quota"}, kvm}
+	return []testbed.Check{{Name: "libvirt", Detail: b.hypervisor.String() + " started a domain, which held a CPU quota"}, linked, kvm}
+}
+
+func link(ctx context.Context, site testbed.Site, size actuator.Limits) error {
+	b, err := newBlueprint(ctx, site, Spec{Domains: []Domain{{Name: "doctor"}, {Name: "doctor-peer"}}})
+	if err != nil {
+		return err
+	}
+	g, err := b.boot(ctx, boot{sizes: []actuator.Limits{size, size}})
+	if err != nil {
+		return err
+	}
+	return g.Close(ctx, nil)
 }

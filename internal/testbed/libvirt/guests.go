@@ -82,7 +82,7 @@ func (g *guests) start(ctx context.Context, plan boot) (server netip.AddrPort, e
 	machine := g.site.Machine
 	for i, domain := range g.spec.Domains {
 		spec := virt.Spec{
-			Name: machine.DomainName(domain.Name), Dir: domainDir(g.dir, i), KVM: !g.emulated, Size: plan.sizes[i], Network: networks[i],
+			Name: machine.DomainName(domain.Name), Dir: domainDir(g.dir, i), KVM: !g.emulated, Size: plan.sizes[i], Network: networks[i], CountsRequests: g.limitsOperations,
 			Files: map[string]string{"name": domain.Name, "hosts": hosts.String()},
 		}
 		// QEMU's user may pass through these folders, and libvirt gives it the files.

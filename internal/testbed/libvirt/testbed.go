@@ -37,6 +37,7 @@ func (s Spec) Open(ctx context.Context, site testbed.Site, demand testbed.Demand
 	if err != nil {
 		return nil, err
 	}
+	b.limitsOperations = slices.ContainsFunc(demand.Space.Names(), func(name string) bool { return dataset.Resource(name) == dataset.IOPS })
 	for _, config := range demand.Configs {
 		if err := s.checkFits(site, config); err != nil {
 			return nil, err

@@ -10,12 +10,15 @@ import (
 	"harness/internal/actuator"
 	"harness/internal/collector"
 	"harness/internal/process"
+	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/testbed"
 )
 
 // An execution is a task in a system's cgroup or, if the task has a service, in a cgroup beside it.
 type execution struct {
+	// handed is the bytes of the limited program's calls to write.
+	handed quantity.Bytes
 	system *system
 	task   testbed.Task
 	// service and client are nil for a task without a service.
@@ -50,7 +53,7 @@ func (x *execution) Run(ctx context.Context, window testbed.Window) (client time
 	if x.service != nil {
 		group, p.Opens = x.client, x.clientOpens
 	}
-	dirtiedBefore := limited.Dirtied()
+	dirtiedBefore, handedBefore := limited.Writes()
 	started, err := x.system.Machine.Launch(group, p)
 	if err != nil {
 		return 0, err
@@ -63,24 +66,26 @@ func (x *execution) Run(ctx context.Context, window testbed.Window) (client time
 	case <-started.Exited():
 	}
 	window.Close()
-	dirtiedByService := limited.Dirtied() - dirtiedBefore
+	dirtied, handed := limited.Writes()
 	// Whatever it left running would hold its output open.
 	group.Kill()
 	// One that timed out may not die before its limits are lifted.
 	if !x.outcome.TimedOut {
 		exit := started.Wait()
-		x.outcome.Err, x.outcome.Elapsed, x.outcome.Dirtied = exit.Err, exit.Elapsed, exit.Dirtied
+		x.outcome.Err, x.outcome.Elapsed, x.outcome.Dirtied, x.handed = exit.Err, exit.Elapsed, exit.Dirtied, exit.Handed
 	}
 	x.outcome.Stdout, x.outcome.Stderr = stdout.String(), stderr.String()
 	if x.service == nil {
 		return 0, nil
 	}
-	x.outcome.Dirtied = dirtiedByService
+	x.outcome.Dirtied, x.handed = dirtied-dirtiedBefore, handed-handedBefore
 	usage, err := x.client.Usage()
 	return usage.CPU, err
 }
 
-func (x *execution) Outcome(context.Context, collector.Trace) (testbed.Outcome, error) {
+func (x *execution) Outcome(_ context.Context, trace collector.Trace) (testbed.Outcome, error) {
+	// The kernel counts a whole large folio as dirtied by a small write. What is written through a mapping is handed to no call, and shows as dirty pages.
+	x.outcome.Dirtied = min(x.outcome.Dirtied, max(x.handed, trace.Last.Written-trace.First.Written+trace.Last.Dirty))
 	return x.outcome, x.service.died(x.system.group)
 }
 

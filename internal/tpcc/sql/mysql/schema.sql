@@ -47,6 +47,7 @@ CREATE TABLE history (
   h_c_id INT NOT NULL, h_c_d_id TINYINT NOT NULL, h_c_w_id SMALLINT NOT NULL,
   h_d_id TINYINT NOT NULL, h_w_id SMALLINT NOT NULL, h_date DATETIME NOT NULL,
   h_amount DECIMAL(6,2) NOT NULL, h_data VARCHAR(24) NOT NULL
+  {{if .Keyed}}, h_id BIGINT NOT NULL AUTO_INCREMENT INVISIBLE, PRIMARY KEY (h_id){{end}}
 ) {{$options}};
 
 CREATE TABLE new_order (
