@@ -4,9 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
-	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -78,15 +75,15 @@ func TestOtherToolsResults(t *testing.T) {
 
 func TestWhatOtherFormatsCannotSay(t *testing.T) {
 	for text, says := range map[string]string{
-		`{"n": 1, "tps": 5}` + "\n\n" + `{"n": 2, "tps":`:           "line 3: not valid JSON",
-		`{"n": 1, "tps": 5}` + "\n7":                                "line 2 is not a JSON object",
-		"a|tps\n-|-\n1|2\n\nb|tps\n-|-\n1|2\n":                      "lines 1 and 5",
-		"n,latency\n1,850 ms\n2,3\n":                                "has no unit",
-		"n,latency\n1,850 ms\n2,3/s\n":                              "not a number",
-		"n,tps\n1,5 kops/s\n":                                       "not a number",
-		`{"context": {}, "benchmarks": []}`:                         "has no result",
-		"PK\x03\x04 and no more":                                    "not an .xlsx workbook",
-		strings.Repeat("|", MaxColumns) + "\n-|-\n":                 "limit of 2000 columns",
+		`{"n": 1, "tps": 5}` + "\n\n" + `{"n": 2, "tps":`:          "line 3: not valid JSON",
+		`{"n": 1, "tps": 5}` + "\n7":                               "line 2 is not a JSON object",
+		"a|tps\n-|-\n1|2\n\nb|tps\n-|-\n1|2\n":                     "lines 1 and 5",
+		"n,latency\n1,850 ms\n2,3\n":                               "has no unit",
+		"n,latency\n1,850 ms\n2,3/s\n":                             "not a number",
+		"n,tps\n1,5 kops/s\n":                                      "not a number",
+		`{"context": {}, "benchmarks": []}`:                        "has no result",
+		"PK\x03\x04 and no more":                                   "not an .xlsx workbook",
+		strings.Repeat("|", MaxColumns) + "\n-|-\n":                "limit of 2000 columns",
 		string(zipped(t, strings.Repeat(" ", int(MaxFileSize)+1))): "at most 64MiB unpacked",
 	} {
 		if _, err := tryRead(text, ReadOptions{}); err == nil || !strings.Contains(err.Error(), says) {
@@ -129,23 +126,4 @@ func TestAWorkbookGivesStoredNumbers(t *testing.T) {
 	if got := read(t, saved.String(), ReadOptions{}); show(got.Dataset) != "cpu=0.25: 1234.567" || !strings.Contains(fmt.Sprint(got.Warnings), `"Notes"`) {
 		t.Error(got)
 	}
-}
-
-func FuzzRead(f *testing.F) {
-	for _, c := range toolOutputs {
-		f.Add(c.text)
-	}
-	tables, _ := filepath.Glob("../../testdata/tables/*.csv")
-	for _, path := range tables {
-		text, _ := os.ReadFile(path)
-		f.Add(string(text[:min(len(text), 300)]))
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		got, _ := tryRead(text, ReadOptions{})
-		for _, s := range got.Dataset.Samples {
-			if math.IsNaN(s.Mean+s.StdErr) || math.IsInf(s.Mean+s.StdErr, 0) || s.StdErr < 0 || s.Runs < 0 || len(s.Config) != len(got.Dataset.Params) {
-				t.Errorf("%+v of %q", s, got.Dataset.Params)
-			}
-		}
-	})
 }

@@ -181,6 +181,9 @@ func TestReadFile(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
+	for _, c := range toolOutputs {
+		f.Add(c.text)
+	}
 	f.Add("title\n,a;b,tpmC,ci95,runs\n0,4K,\"1,5\",1,2\nTotal,,3\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		reading, _ := tryRead(text, ReadOptions{})

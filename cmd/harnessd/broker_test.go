@@ -1,0 +1,70 @@
+package main
+
+import (
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"harness/internal/campaign"
+	"harness/internal/fleet"
+	"harness/internal/hosttest"
+)
+
+func fullBroker(t *testing.T) {
+	r := unstartedRack(t, longLease)
+	r.flags = append(r.flags, "--broker-listen", r.broker)
+	r.start()
+	r.stop(syscall.SIGTERM)
+	disk := r.data("broker")
+	hosttest.Must(t, syscall.Mount("tmpfs", disk, "tmpfs", 0, "size=64m"))
+	t.Cleanup(func() { hosttest.Must(t, syscall.Unmount(disk, syscall.MNT_DETACH)) })
+	r.start()
+	release := r.join("rack", "a").hold()
+	r.ctl("run", "--detach", r.held("grid", 12))
+	r.awaitWorker("a", "to measure", measuring)
+	filler := filepath.Join(disk, "filler")
+	if os.WriteFile(filler, make([]byte, 64<<20), 0o600) == nil {
+		t.Fatal("the disk did not fill")
+	}
+	release()
+	r.awaitStatus("grid", "word of the broker", func(s campaign.Status) bool {
+		return strings.Contains(s.Message+strings.Join(s.Warnings, ""), "room on its disk")
+	})
+	hosttest.Must(t, os.Remove(filler))
+	r.requireExactly("grid", 12)
+}
+
+func forgetfulBroker(t *testing.T) {
+	r := unstartedRack(t)
+	start := func() *server.Server {
+		own, err := server.NewServer(&server.Options{
+			Host: "127.0.0.1", Port: int(netip.MustParseAddrPort(r.broker).Port()), JetStream: true, StoreDir: t.TempDir(), NoSigs: true,
+		})
+		hosttest.Must(t, err)
+		own.Start()
+		r.await("the lab's own NATS server", func() bool { return own.ReadyForConnections(time.Second) })
+		t.Cleanup(own.Shutdown)
+		return own
+	}
+	first := start()
+	r.flags = append(r.flags, "--broker", "nats://"+r.broker)
+	r.start()
+	release := r.join("rack", "a").hold()
+	// The input has several parts, the last of them short.
+	r.write("large", strings.Repeat("0123456789", 1<<20))
+	r.ctl("run", "--detach", r.experiment("grid", "workers: {pool: rack}", strings.TrimSuffix(heldCommand, "}")+", inputs: large}", "measure: {repeats: 4}"))
+	r.awaitWorker("a", "to measure", measuring)
+	first.Shutdown()
+	first.WaitForShutdown()
+	start()
+	release()
+	r.requireExactly("grid", 4)
+	r.awaitWorker("a", "to rest", func(w campaign.Worker) bool { return w.State == fleet.Idle })
+	r.stop(syscall.SIGTERM)
+}
