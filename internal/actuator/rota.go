@@ -98,10 +98,10 @@ func (r *rota) run() {
 		if time.Since(start) > MinQuantum {
 			start = time.Now()
 		}
-		end := start
 		for _, p := range places {
-			end = end.Add(r.open(p))
-			sleepUntil(end)
+			// Holding a group takes about as long as opening it did, and that time is part of its turn.
+			opening := time.Now()
+			sleepUntil(opening.Add(r.open(p)))
 			r.hold(p)
 		}
 		sleepUntil(start.Add(DiskRound))

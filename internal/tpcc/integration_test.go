@@ -187,6 +187,9 @@ func TestMariaDB(t *testing.T) {
 			t.Errorf("checksums %s and %s", inserted, streamed)
 		}
 	})
+	l.warehouses = 1
+	l.exec(t, "SET GLOBAL local_infile = ON")
+	t.Run("a server that demands keys", l.loadsWhereKeysAreDemanded)
 }
 
 func TestMySQL(t *testing.T) { load(t, hosttest.MySQL(t), 1).runsMatchRows(t) }
