@@ -36,7 +36,8 @@ func (l *Library) submitted(name string) (record.Submission, record.Defaults, er
 // Results derives a campaign's results from its stored runs.
 func (l *Library) Results(e *experiment.Experiment, environment record.Environment, ignored record.IgnoredFaults) (*results.Set, error) {
 	rules := results.Rules{
-		Metric: e.Metric, Repeats: e.Measure.Repeats, Cores: environment.Host.Cores, OnPool: e.Pool() != "", Ignored: ignored,
+		Metric: e.Metric, Repeats: e.Measure.Repeats, TargetError: e.Sampling.Goal.TargetError,
+		Cores: environment.Host.Cores, OnPool: e.Pool() != "", Ignored: ignored,
 	}
 	return results.Replay(rules, func(yield func(record.Run, error) bool) {
 		for entry, err := range l.store.Runs(e.Name, false) {

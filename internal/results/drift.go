@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// leastDrift is the smallest change in a host's speed that is worth measuring again for.
-	leastDrift = 0.05
+	// leastDrift is the smallest change in a host's speed that is worth measuring again for. A change within the
+	// target error, up to mostIgnored, is left to count as noise: a busy host wavers by that much, and comes back.
+	leastDrift, mostIgnored = 0.05, 0.1
 	// driftChance is the chance, at one look, that noise is taken for drift.
 	driftChance = 0.002
 	// leastWitnesses is how many configurations must have runs on both sides of a drift, as one may have had a wild run.
@@ -50,6 +51,8 @@ type step struct {
 // watch holds one host's visits since it last drifted.
 type watch struct {
 	visits []visit
+	// least is the logarithm of the smallest step that counts.
+	least float64
 	// suspected is nil unless the repeats hint at a step that more of them could prove.
 	suspected *step
 	// chance is that of the likeliest step, as of the latest repeat. It is 0 before the first.
@@ -69,7 +72,7 @@ func (w *watch) note(v visit) *step {
 	s, before := likeliestStep(w.visits), cmp.Or(w.chance, 1)
 	w.suspected, w.chance = nil, s.chance
 	switch {
-	case math.Abs(s.size) < leastDrift:
+	case math.Abs(s.size) < w.least:
 	case s.chance < driftChance && s.witnesses >= leastWitnesses:
 		w.chance = 0
 		return &s
@@ -131,7 +134,7 @@ func (s *Set) watchDrift(group *Group, run record.Run) {
 		return
 	}
 	if s.watches[host] == nil {
-		s.watches[host] = &watch{}
+		s.watches[host] = &watch{least: math.Log1p(float64(min(max(s.rules.TargetError, leastDrift), mostIgnored)))}
 	}
 	w := s.watches[host]
 	proved := w.note(visit{s.totals.Runs, group, math.Log(value)})

@@ -21,6 +21,8 @@ type Rules struct {
 	// Metric is the one that is filtered and repeated for.
 	Metric  string
 	Repeats record.Repeats
+	// TargetError is the experiment file's, or 0.
+	TargetError quantity.Fraction
 	// Cores is the size of each host that made the runs.
 	Cores int
 	// OnPool says that workers made the runs. Otherwise one host made them all, whatever its name was at the time.
