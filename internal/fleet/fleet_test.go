@@ -43,9 +43,9 @@ func TestWorkerRefusesOrdersThatItCannotTrust(t *testing.T) {
 	listener.Close()
 	server, err := broker.Start(broker.Options{Address: listener.Addr().(*net.TCPAddr).AddrPort(), Dir: t.TempDir(), Token: secret.Token()}, log)
 	hosttest.Must(t, err)
-	defer server.Shutdown()
+	defer server.Stop()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	address := Address{URL: server.ClientURL(), Secret: secret}
+	address := Address{URL: server.URL(), Secret: secret}
 	c, err := Coordinate(ctx, address, MinLease, func() {}, log)
 	hosttest.Must(t, err)
 	defer c.Close()
