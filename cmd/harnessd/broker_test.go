@@ -16,14 +16,26 @@ import (
 	"harness/internal/hosttest"
 )
 
-func fullBroker(t *testing.T) {
-	r := unstartedRack(t, longLease)
+// rackOnSmallDisk has yet to start, and has 64 MiB for its broker.
+func rackOnSmallDisk(t *testing.T) (r *rack, disk string) {
+	r = unstartedRack(t, longLease)
 	r.flags = append(r.flags, "--broker-listen", r.broker)
 	r.start()
 	r.stop(syscall.SIGTERM)
-	disk := r.data("broker")
+	disk = r.data("broker")
 	hosttest.Must(t, syscall.Mount("tmpfs", disk, "tmpfs", 0, "size=64m"))
 	t.Cleanup(func() { hosttest.Must(t, syscall.Unmount(disk, syscall.MNT_DETACH)) })
+	return r, disk
+}
+
+func (r *rack) awaitBrokerTrouble() {
+	r.awaitStatus("grid", "word of the broker", func(s campaign.Status) bool {
+		return strings.Contains(s.Message+strings.Join(s.Warnings, ""), "room on its disk")
+	})
+}
+
+func fullBroker(t *testing.T) {
+	r, disk := rackOnSmallDisk(t)
 	r.start()
 	release := r.join("rack", "a").hold()
 	r.ctl("run", "--detach", r.held("grid", 12))
@@ -33,11 +45,23 @@ func fullBroker(t *testing.T) {
 		t.Fatal("the disk did not fill")
 	}
 	release()
-	r.awaitStatus("grid", "word of the broker", func(s campaign.Status) bool {
-		return strings.Contains(s.Message+strings.Join(s.Warnings, ""), "room on its disk")
-	})
+	r.awaitBrokerTrouble()
 	hosttest.Must(t, os.Remove(filler))
 	r.requireExactly("grid", 12)
+}
+
+// cappedBroker starts on a disk that is nearly full, and NATS then sets itself a limit that the input is above.
+func cappedBroker(t *testing.T) {
+	r, disk := rackOnSmallDisk(t)
+	filler := filepath.Join(disk, "filler")
+	hosttest.Must(t, os.WriteFile(filler, make([]byte, 52<<20), 0o600))
+	r.start()
+	r.join("rack", "a")
+	r.write("large", strings.Repeat("0123456789", 1<<20))
+	r.ctl("run", "--detach", r.experiment("grid", "workers: {pool: rack}", command("run: [test, -s, large], inputs: large"), "measure: {repeats: 2}"))
+	r.awaitBrokerTrouble()
+	hosttest.Must(t, os.Remove(filler))
+	r.requireExactly("grid", 2)
 }
 
 func forgetfulBroker(t *testing.T) {

@@ -48,7 +48,7 @@ func TestWritesLeftInThePageCacheAreInvalid(t *testing.T) {
 		}
 	}
 	// Reading the file first gives it large folios, where the kernel has them.
-	l.ctl("run", l.experiment("overwrites", command("run: [sh, -c, 'cat data >/dev/null; for n in $(seq 60); do dd if=/dev/zero of=data bs=4K count=1 seek=${n}00 conv=notrunc,fsync; done']"),
+	l.ctl("run", l.experiment("overwrites", command("run: [sh, -c, 'cksum data; for n in $(seq 60); do dd if=/dev/zero of=data bs=4K count=1 seek=${n}00 conv=notrunc,fsync; done']"),
 		"hooks: {before_campaign: [dd, if=/dev/zero, of=data, bs=4M, count=8]}", "space: {io_write: [1MiB/s]}", once))
 	l.refused([]string{"run", l.experiment("mapped", command("run: [fio, --name=data, --ioengine=mmap, --rw=write, --size=16M, --invalidate=0]"),
 		"hooks: {before_campaign: [dd, if=/dev/zero, of=data.0.0, bs=4M, count=4]}", "space: {io_write: [1MiB/s]}", once)}, "fio wrote")

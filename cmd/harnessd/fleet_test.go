@@ -32,7 +32,8 @@ func TestFleet(t *testing.T) {
 		"a trial kills its workers": lethalTrial, "pause, cancel and budgets": haltedPool, "hosts differ": differentHosts, "joining needs trust": trustedPool,
 		"a worker is unfit for a while": unfitWorker, "a campaign ends unheard": unheardCancel, "a trial fills the disk": greedyTrial,
 		"a worker is mended": mendedWorker, "a download stalls": stalledDownload, "a worker fails every trial": failingWorker,
-		"the broker's disk fills": fullBroker, "the broker loses its store": forgetfulBroker,
+		"the broker's disk fills":         fullBroker,
+		"the broker starts short of disk": cappedBroker, "the broker loses its store": forgetfulBroker,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

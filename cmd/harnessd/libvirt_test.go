@@ -56,15 +56,17 @@ func untouched(t *testing.T, dir string) {
 	})
 }
 
-// strain leaves a mark on both disks, and fails if an earlier trial's is there.
+// strain leaves a mark on both disks, and fails if an earlier trial's is there, or if the processor is older than
+// current distributions need. It pecks with adjacent requests, four at once, which QEMU could merge.
 const strain = `set -e
 [ ! -e /mark ] && [ ! -e mark ]
 touch /mark mark; sync
 echo "cpus $(nproc), $(awk '/MemTotal/ { print int($2 / 1024) }' /proc/meminfo) MiB"
+grep -q sse4_2 /proc/cpuinfo
 case $1 in
 spin) timeout 4 sh -c 'while :; do :; done' || true ;;
 move) dd if=/dev/vda of=/dev/null bs=128K count=160 iflag=direct & dd if=/dev/zero of=file bs=128K count=160 oflag=direct; wait ;;
-peck) dd if=/dev/vda of=/dev/null bs=4K count=240 iflag=direct ;;
+peck) echo 4 >/sys/block/vda/queue/max_sectors_kb; dd if=/dev/vda of=/dev/null bs=16K count=60 iflag=direct ;;
 cache) dd if=/dev/zero of=file bs=1M count=12 ;;
 die) echo last words >/dev/ttyS0; busybox poweroff -f ;;
 esac`
@@ -121,8 +123,10 @@ func TestLibvirtTroubleLeavesNothing(t *testing.T) {
 		l.await("a guest", func() bool { return l.guests() != nil })
 	}
 	findings := decode[[]doctor.Finding](l, "doctor")
-	if !slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Check == "libvirt" && f.Verdict == doctor.OK }) {
-		t.Errorf("%+v", findings)
+	for _, check := range []string{"libvirt", "linked guests"} {
+		if !slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Check == check && f.Verdict == doctor.OK }) {
+			t.Errorf("%+v", findings)
+		}
 	}
 	shared := l.write("shared.xml", `<domain><devices><filesystem type="mount"><source dir="/srv"/><target dir="srv"/></filesystem></devices></domain>`)
 	for want, keys := range map[string]string{

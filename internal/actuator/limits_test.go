@@ -1,6 +1,7 @@
 package actuator
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,5 +59,24 @@ func TestPartitionLeadsToItsDisk(t *testing.T) {
 func TestMemoryFilesystemCannotBeThrottled(t *testing.T) {
 	if _, err := DiskOf("/dev/shm"); err == nil || !strings.Contains(err.Error(), "tmpfs") {
 		t.Error(err)
+	}
+}
+
+func TestAVolumeIsKnownByItsMembers(t *testing.T) {
+	sysfs := t.TempDir()
+	for path, text := range map[string]string{"sda/device/model": "Slow", "sda/sda1/partition": "1", "sdb/device/model": "Fast", "md0/md/level": "raid1"} {
+		path = filepath.Join(sysfs, path)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text+"\n"), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for link, to := range map[string]string{"md0/slaves/sda1": "sda/sda1", "md0/slaves/sdb": "sdb", "dm-0/slaves/md0": "md0"} {
+		link = filepath.Join(sysfs, link)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink(filepath.Join(sysfs, to), link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := modelOf(filepath.Join(sysfs, "dm-0")); got != "a volume of (raid1 of (Fast, Slow))" {
+		t.Error(got)
 	}
 }

@@ -109,6 +109,10 @@ func loadRunAndCheck(t *testing.T, dsn string) {
 	hosttest.Near(t, "tpmC", result.TpmC, added/result.Seconds*60, 0.001)
 	ctl(0, "tpmC (TPC-C-like", "run", "--duration", "200ms", "--protocol", "batches")
 
+	interrupt := time.AfterFunc(time.Second, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGINT) })
+	defer interrupt.Stop()
+	ctl(1, "tpmC (TPC-C-like", "run", "--duration", "1m")
+
 	ctl(0, "\n12,ok,0,", "check", "--format", "csv")
 	_, err = db.Exec("UPDATE warehouse SET w_ytd = w_ytd + 1")
 	hosttest.Must(t, err)

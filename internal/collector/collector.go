@@ -25,6 +25,8 @@ type Trace struct {
 	Points []record.Use
 	// First and Last are the cgroup's counters at the two ends.
 	First, Last actuator.Usage
+	// MostDirty is the largest of its readings of that.
+	MostDirty quantity.Bytes
 }
 
 // Meter reads a cgroup's counters.
@@ -137,6 +139,7 @@ func (c *Collector) Stop() (Trace, error) {
 	var host, group quantity.Bytes
 	for i, r := range c.readings[1:] {
 		trace.Points = append(trace.Points, r.since(c.readings[i]))
+		trace.MostDirty = max(trace.MostDirty, r.group.Dirty)
 		host, group = host+r.hostMemory, group+r.group.Memory
 	}
 	points := quantity.Bytes(len(trace.Points))

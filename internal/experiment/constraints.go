@@ -15,12 +15,19 @@ import (
 	"harness/internal/section"
 )
 
+// maxTerms bounds the names, numbers and operators of one constraint, and with them the time that it takes.
+const maxTerms = 200
+
 // readConstraints keeps the configurations for which every expression is true.
 func (p *parser) readConstraints(n section.Node) {
 	items := n.Items()
 	if most := p.Defaults.MaxConstraints; most > 0 && len(items) > most {
 		n.Fail(fmt.Sprintf("has %d, past the limit of %d; list the levels that are wanted, or split the space among several files", len(items), most))
 		return
+	}
+	options := language()
+	if p.Defaults.MaxConstraints > 0 {
+		options = append(options, expr.MaxNodes(maxTerms))
 	}
 	variables := make([]string, len(p.Space))
 	for i, each := range p.Space {
@@ -37,7 +44,7 @@ func (p *parser) readConstraints(n section.Node) {
 			}
 		}
 		set(p.Configs[0], func(string) bool { return true })
-		program, err := expr.Compile(item.Text(), append(language(), expr.Env(values), expr.AsBool())...)
+		program, err := expr.Compile(item.Text(), append(slices.Clip(options), expr.Env(values), expr.AsBool())...)
 		text := item.Text()
 		p.Configs = slices.DeleteFunc(p.Configs, func(config dataset.Config) bool {
 			if err != nil {

@@ -19,7 +19,8 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 		"name: " + strings.Repeat("[", 30_000):   "limit of 32 levels",
 		"name:\n" + strings.Repeat("- ", 30_000): "limit of 32 levels",
 		wide:                                     "limit of 2000000 levels",
-		constrained:                              "limit of 50",
+		database + oneLevel + "constraints: [" + strings.Repeat("cpu > 0 && ", 60) + "true]": "maximum allowed nodes",
+		constrained: "limit of 50",
 	} {
 		if _, err := builtin.Parse(source); !strings.Contains(fmt.Sprint(err), says) {
 			t.Errorf("%.40q: %v", source, err)

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,20 +10,24 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 
 	"harness/internal/quantity"
 	"harness/internal/record"
 )
 
+// An input is a message for each part. NATS's object store would send a whole file without waiting, and its server drops what it cannot keep up with.
 const (
-	// An input is stored in parts of this size. NATS's client sends a whole object without waiting, and its server drops what it cannot keep up with.
-	partSize = 8 * quantity.MiB
+	// partSize is within a server's default limit on a message.
+	partSize = 512 * quantity.KiB
+	// partsInFlight bounds the memory that sending takes.
+	partsInFlight = 8
 	// partTimeout only ends a transfer that has hung.
-	partTimeout = 2 * time.Minute
+	partTimeout = 30 * time.Second
 )
 
-func partName(pool string, input record.Input, part int64) string {
-	return fmt.Sprintf("%s/%s/%d", pool, input.SHA256, part)
+func partSubject(pool string, input record.Input, part int64) string {
+	return fmt.Sprintf("%s.%s.%d", inputs.of(pool), input.SHA256, part)
 }
 
 func parts(input record.Input) int64 { return int64((input.Size + partSize - 1) / partSize) }
@@ -34,18 +39,32 @@ func (s *Session) offer(ctx context.Context, input record.Input) error {
 		return err
 	}
 	defer file.Close()
-	for part := int64(0); part < parts(input) && err == nil; part++ {
-		err = s.insist(ctx, partTimeout, func(ctx context.Context) error { return s.offerPart(ctx, file, input, part) })
+	sending, limited := errgroup.WithContext(ctx)
+	sending.SetLimit(partsInFlight)
+	for part := int64(0); part < parts(input) && limited.Err() == nil; part++ {
+		sending.Go(func() error {
+			return s.insist(limited, partTimeout, func(ctx context.Context) error { return s.offerPart(ctx, file, input, part) })
+		})
 	}
-	return err
+	return cmp.Or(sending.Wait(), ctx.Err())
 }
 
 func (s *Session) offerPart(ctx context.Context, file *os.File, input record.Input, part int64) error {
-	name := partName(s.order.Pool, input, part)
-	if _, err := s.inputs.GetInfo(ctx, name); !errors.Is(err, jetstream.ErrObjectNotFound) {
+	subject := partSubject(s.order.Pool, input, part)
+	_, err := s.inputs.GetLastMsgForSubject(ctx, subject)
+	if isGone(err) {
+		return errForgotten
+	}
+	if !errors.Is(err, jetstream.ErrMsgNotFound) {
 		return err
 	}
-	_, err := s.inputs.Put(ctx, jetstream.ObjectMeta{Name: name}, io.NewSectionReader(file, part*int64(partSize), int64(partSize)))
+	start := quantity.Bytes(part) * partSize
+	data := make([]byte, min(partSize, input.Size-start))
+	if _, err := file.ReadAt(data, int64(start)); err != nil {
+		// Wrapped, the end of a file would pass for that of a connection.
+		return fmt.Errorf("cannot read it: %s", err.Error())
+	}
+	_, err = s.js.Publish(ctx, subject, data)
 	return err
 }
 
@@ -53,21 +72,20 @@ func (s *Session) offerPart(ctx context.Context, file *os.File, input record.Inp
 func (j *job) fetch(ctx context.Context, input record.Input) error {
 	contents, feed := io.Pipe()
 	defer contents.Close()
-	// An object's own Read outlasts a cancellation, until its deadline.
-	defer context.AfterFunc(ctx, func() { feed.CloseWithError(ctx.Err()) })()
 	go func() {
-		var err error
+		var stream jetstream.Stream
+		err := retry(ctx, func(ctx context.Context) (err error) {
+			stream, err = j.js.Stream(ctx, inputsStream)
+			return err
+		})
 		for part := int64(0); part < parts(input) && err == nil; part++ {
-			var data []byte
-			err = retryFor(ctx, partTimeout, func(ctx context.Context) error {
-				bucket, err := j.js.ObjectStore(ctx, inputsBucket)
-				if err == nil {
-					data, err = bucket.GetBytes(ctx, partName(j.pool, input, part))
-				}
+			var message *jetstream.RawStreamMsg
+			err = retryFor(ctx, partTimeout, func(ctx context.Context) (err error) {
+				message, err = stream.GetLastMsgForSubject(ctx, partSubject(j.pool, input, part))
 				return err
 			})
 			if err == nil {
-				_, err = feed.Write(data)
+				_, err = feed.Write(message.Data)
 			}
 		}
 		feed.CloseWithError(err)

@@ -3,7 +3,7 @@
 // result to keep, is the coordinator's campaign's to say.
 //
 // A pool has one order at a time, in a key-value bucket. Its trials and their
-// outcomes are two work queues, its input files are objects, and each worker
+// outcomes are two work queues, its input files are a stream, and each worker
 // announces its presence on a plain subject.
 package fleet
 
@@ -22,8 +22,8 @@ const protocol = 2
 const (
 	trialsStream   = "HARNESS_TRIALS"
 	outcomesStream = "HARNESS_OUTCOMES"
+	inputsStream   = "HARNESS_INPUTS"
 	ordersBucket   = "harness-orders"
-	inputsBucket   = "harness-inputs"
 )
 
 // A topic is a kind of message. It starts the message's subject, and its signature covers it.
@@ -33,6 +33,7 @@ const (
 	orders    topic = "harness.orders"
 	trials    topic = "harness.trials"
 	outcomes  topic = "harness.outcomes"
+	inputs    topic = "harness.inputs"
 	presences topic = "harness.workers"
 )
 

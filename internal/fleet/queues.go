@@ -60,16 +60,7 @@ func (s *Session) clear(ctx context.Context) error {
 			return err
 		}
 	}
-	objects, err := s.inputs.List(ctx)
-	if errors.Is(err, jetstream.ErrNoObjectsFound) {
-		return nil
-	}
-	for _, object := range objects {
-		if strings.HasPrefix(object.Name, pool+"/") {
-			err = cmp.Or(err, s.inputs.Delete(ctx, object.Name))
-		}
-	}
-	return err
+	return s.inputs.Purge(ctx, jetstream.WithPurgeSubject(inputs.of(pool)+".>"))
 }
 
 func (s *Session) consume(ctx context.Context) error {

@@ -23,6 +23,23 @@ func (s *Session) forgotten(ctx context.Context) bool {
 	return errors.Is(err, jetstream.ErrBucketNotFound)
 }
 
+var errForgotten = errors.New("the broker has lost its store; resume the campaign")
+
+// explain tells a write that no stream took for an outage from one that none will ever take.
+func (s *Session) explain(ctx context.Context, err error) error {
+	if errors.Is(err, jetstream.ErrNoStreamResponse) && s.forgotten(ctx) {
+		return errForgotten
+	}
+	return err
+}
+
+func (s *Session) orRestore(ctx context.Context, err error) error {
+	if errors.Is(err, errForgotten) {
+		return s.restore(ctx)
+	}
+	return err
+}
+
 // restore gives a broker that has lost its store all that the session had put there. A trial that is then made twice counts once.
 func (s *Session) restore(ctx context.Context) error {
 	s.log.Warn("the broker has lost its store, and is given the campaign again", "pool", s.order.Pool)

@@ -67,7 +67,7 @@ func (s *Session) post(ctx context.Context) error {
 // Admit lets the workers that are like an environment take trials.
 func (s *Session) Admit(ctx context.Context, like record.Environment) error {
 	s.order.Kind, s.order.Programs = like.Kind(), like.Programs
-	return s.postOrder(ctx)
+	return s.orRestore(ctx, s.postOrder(ctx))
 }
 
 func (s *Session) postOrder(ctx context.Context) error {
@@ -77,7 +77,7 @@ func (s *Session) postOrder(ctx context.Context) error {
 	}
 	return s.insist(ctx, tryTimeout, func(ctx context.Context) error {
 		_, err := s.orders.Put(ctx, s.order.Pool, sealed)
-		return cmp.Or(err, s.conn.Publish(orders.of(s.order.Pool), nil))
+		return cmp.Or(s.explain(ctx, err), s.conn.Publish(orders.of(s.order.Pool), nil))
 	})
 }
 
@@ -88,7 +88,7 @@ func (s *Session) Dismiss(ctx context.Context, name string) (bool, error) {
 		return false, nil
 	}
 	s.order.Dismissed = append(slices.Clone(s.order.Dismissed), name)
-	return true, s.postOrder(ctx)
+	return true, s.orRestore(ctx, s.postOrder(ctx))
 }
 
 // Enrol waits until each living worker is prepared or has refused, and returns the environment that most of them share.
@@ -140,13 +140,8 @@ func (s *Session) Slots() int {
 // Start queues a trial.
 func (s *Session) Start(ctx context.Context, t record.Trial) error {
 	s.pending = append(s.pending, t)
-	if err := s.queue(ctx, t); !errors.Is(err, errForgotten) {
-		return err
-	}
-	return s.restore(ctx)
+	return s.orRestore(ctx, s.queue(ctx, t))
 }
-
-var errForgotten = errors.New("the broker has lost its store")
 
 func (s *Session) queue(ctx context.Context, t record.Trial) error {
 	sealed, err := seal(s.secret, trials, assignment{t, s.order.ID})
@@ -157,10 +152,7 @@ func (s *Session) queue(ctx context.Context, t record.Trial) error {
 	id := jetstream.WithMsgID(rand.Text())
 	return s.insist(ctx, tryTimeout, func(ctx context.Context) error {
 		_, err := s.js.Publish(ctx, s.order.subject(trials), sealed, id)
-		if errors.Is(err, jetstream.ErrNoStreamResponse) && s.forgotten(ctx) {
-			return errForgotten
-		}
-		return err
+		return s.explain(ctx, err)
 	})
 }
 

@@ -11,46 +11,42 @@ import (
 
 // streams is the broker's queues and buckets. They are known by name, so they outlast being made again.
 type streams struct {
-	trials, outcomes jetstream.Stream
-	orders           jetstream.KeyValue
-	inputs           jetstream.ObjectStore
+	trials, outcomes, inputs jetstream.Stream
+	orders                   jetstream.KeyValue
 }
 
 // declare makes what is missing, and leaves the rest as its operator has set it.
 func (l *link) declare(ctx context.Context) (s streams, _ error) {
-	queue := func(name string, t topic) (jetstream.Stream, error) {
-		return ensure(l, func() (jetstream.Stream, error) { return l.js.Stream(ctx, name) }, func(replicas int) (jetstream.Stream, error) {
-			return l.js.CreateStream(ctx, jetstream.StreamConfig{Name: name, Subjects: []string{t.of(">")}, Retention: jetstream.WorkQueuePolicy, Replicas: replicas})
+	stream := func(t topic, config jetstream.StreamConfig) (jetstream.Stream, error) {
+		return ensure(l, func() (jetstream.Stream, error) { return l.js.Stream(ctx, config.Name) }, func(replicas int) (jetstream.Stream, error) {
+			config.Subjects, config.Replicas = []string{t.of(">")}, replicas
+			return l.js.CreateStream(ctx, config)
 		})
 	}
 	var errs [4]error
-	s.trials, errs[0] = queue(trialsStream, trials)
-	s.outcomes, errs[1] = queue(outcomesStream, outcomes)
-	s.orders, errs[2] = ensure(l, func() (jetstream.KeyValue, error) { return l.js.KeyValue(ctx, ordersBucket) }, func(replicas int) (jetstream.KeyValue, error) {
+	s.trials, errs[0] = stream(trials, jetstream.StreamConfig{Name: trialsStream, Retention: jetstream.WorkQueuePolicy})
+	s.outcomes, errs[1] = stream(outcomes, jetstream.StreamConfig{Name: outcomesStream, Retention: jetstream.WorkQueuePolicy})
+	s.inputs, errs[2] = stream(inputs, jetstream.StreamConfig{Name: inputsStream, MaxMsgsPerSubject: 1})
+	s.orders, errs[3] = ensure(l, func() (jetstream.KeyValue, error) { return l.js.KeyValue(ctx, ordersBucket) }, func(replicas int) (jetstream.KeyValue, error) {
 		return l.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: ordersBucket, Replicas: replicas})
-	})
-	s.inputs, errs[3] = ensure(l, func() (jetstream.ObjectStore, error) { return l.js.ObjectStore(ctx, inputsBucket) }, func(replicas int) (jetstream.ObjectStore, error) {
-		return l.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: inputsBucket, Replicas: replicas})
 	})
 	return s, cmp.Or(errs[:]...)
 }
 
-// ensure asks a cluster for three replicas, which outlast the loss of one server, or for as many as it can place.
+// ensure asks a cluster for three replicas, which outlast the loss of one server. Two would stop at the loss of either.
 func ensure[Stream any](l *link, find func() (Stream, error), create func(replicas int) (Stream, error)) (Stream, error) {
 	found, err := find()
 	if !isGone(err) {
 		return found, err
 	}
-	replicas := 1
 	if l.conn.ConnectedClusterName() != "" {
-		replicas = 3
-	}
-	for ; ; replicas-- {
-		found, err = create(replicas)
-		if _, refused := errors.AsType[*jetstream.APIError](err); !refused || isOutage(err) || replicas == 1 {
+		found, err = create(3)
+		if _, refused := errors.AsType[*jetstream.APIError](err); !refused || isOutage(err) {
 			return found, err
 		}
+		l.log.Warn("the cluster cannot place three replicas, so a stream has one; edit it once three servers are up", "error", err)
 	}
+	return create(1)
 }
 
 func isGone(err error) bool {

@@ -117,3 +117,8 @@ func sizeLevel(n section.Node) dataset.Value {
 func Size(config dataset.Config, name string) quantity.Bytes {
 	return quantity.FromMiB(config[name].Float())
 }
+
+// Span is a configuration's level of a parameter stored in milliseconds, or 0 if it has none.
+func Span(config dataset.Config, name string) time.Duration {
+	return time.Duration(config[name].Float() * float64(time.Millisecond))
+}

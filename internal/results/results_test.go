@@ -42,6 +42,25 @@ func replay(t *testing.T, rules Rules, runs ...record.Run) *Set {
 	return s
 }
 
+func TestAStepWithinTheTargetErrorIsNoDrift(t *testing.T) {
+	for _, c := range []struct {
+		target quantity.Fraction
+		step   float64
+		drifts int
+	}{{0.1, 1.08, 0}, {0.05, 1.08, 1}, {0.1, 1.12, 1}, {0.3, 1.12, 1}} {
+		var runs []record.Run
+		for _, speed := range []float64{1, 1, c.step, c.step} {
+			for level := 1.0; level <= 4; level++ {
+				runs = append(runs, sound(level, level*speed))
+			}
+		}
+		s := replay(t, Rules{Metric: metric, Repeats: record.Repeats{Min: 1, Max: 30, ByModel: true}, TargetError: c.target, Cores: 2}, runs...)
+		if s.Drifts() != c.drifts {
+			t.Errorf("%+v gave %d drifts", c, s.Drifts())
+		}
+	}
+}
+
 func TestRejectedRunsAreKeptAndReplaced(t *testing.T) {
 	runs := []record.Run{sound(1, 20), faulty(1, record.Invalid), sound(1, 10), sound(1, 10.02), sound(1, 9.99), sound(1, 10.01), sound(1, 9.98)}
 	s := New(rules(5, 9))

@@ -56,9 +56,13 @@ var benchmarkLine = regexp.MustCompile(`(?m)^Benchmark(Harness/\S+\s+\d+\s|\S*\s
 // parseBenchmarks has a row for each result, with a column for each unit.
 func parseBenchmarks(text string) (*Table, error) {
 	b, metric, settings := newBuilder(), "", map[string]bool{"gomaxprocs": true}
+	var lost []int
 	lines := benchfmt.NewReader(strings.NewReader(text), "")
 	for lines.Scan() {
 		// A benchmark that fails or logs prints lines that only look like results.
+		if broken, is := lines.Result().(*benchfmt.SyntaxError); is {
+			lost = append(lost, broken.Line)
+		}
 		result, ok := lines.Result().(*benchfmt.Result)
 		if !ok {
 			continue
@@ -86,6 +90,9 @@ func parseBenchmarks(text string) (*Table, error) {
 	if err := cmp.Or(lines.Err(), err); err != nil {
 		return nil, err
 	}
+	if lost != nil {
+		t.note = fmt.Errorf("skipped %d of its benchmarks, which failed or printed amid the result, the first on line %d", len(lost), lost[0])
+	}
 	t.layout.leaveOutConstant(slices.Collect(maps.Keys(settings))...)
 	if benchmarks := t.lookup("benchmark"); !benchmarks.has(func(name string) bool { return name != "Harness" }) {
 		t.layout.leaveOutConstant("benchmark", "dataset")
@@ -95,13 +102,13 @@ func parseBenchmarks(text string) (*Table, error) {
 
 func benchmarkParams(name benchfmt.Name) []field {
 	base, parts := name.Parts()
-	params, position, processors := []field{{"benchmark", string(base)}}, 0, "1"
+	params, position := []field{{"benchmark", string(base)}, {"gomaxprocs", "1"}}, 0
 	for _, part := range parts {
 		text := string(part[1:])
 		key, level, named := strings.Cut(text, "=")
 		switch {
 		case part[0] == '-':
-			processors = text
+			params[1].cell = text
 		case !named:
 			position++
 			params = append(params, field{fmt.Sprint("sub", position), text})
@@ -113,5 +120,5 @@ func benchmarkParams(name benchfmt.Name) []field {
 			params = append(params, field{key, level})
 		}
 	}
-	return append(params, field{"gomaxprocs", processors})
+	return params
 }

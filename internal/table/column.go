@@ -10,8 +10,12 @@ import (
 // A column keeps its cells end to end, as a string for each would take many times the file's size.
 type column struct {
 	name string
-	text strings.Builder
-	ends []uint32
+	// alias is a tool's own name for it, if that is another.
+	alias string
+	// formerUnit is the one that its name had before it was renamed.
+	formerUnit unit
+	text       strings.Builder
+	ends       []uint32
 	// values is set if the table was made from a dataset, whose kinds are known.
 	values []dataset.Value
 }
@@ -27,6 +31,17 @@ func (c *column) cell(row int) string {
 		start = c.ends[row-1]
 	}
 	return c.text.String()[start:c.ends[row]]
+}
+
+// rewrite changes each cell.
+func (c *column) rewrite(change func(cell string) string) {
+	old := column{ends: c.ends}
+	old.text.WriteString(c.text.String())
+	c.text.Reset()
+	c.ends = nil
+	for cell := range old.cells() {
+		c.add(change(cell))
+	}
 }
 
 func (c *column) cells() iter.Seq[string] {

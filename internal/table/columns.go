@@ -121,26 +121,34 @@ func (r *reader) chooseMetric(rows []int) (*column, error) {
 		if isMetricName(c.name) {
 			named = append(named, c)
 		}
-		if slices.ContainsFunc(rows[:min(len(rows), headRows)], func(row int) bool { return isNumber(c.cell(row)) }) {
+		// Times before a number are more often a setting's levels.
+		timed := len(candidates) > 0 && c == r.columns[len(r.columns)-1] && c.has(hasUnit)
+		if timed || slices.ContainsFunc(rows[:min(len(rows), headRows)], func(row int) bool { return isNumber(c.cell(row)) }) {
 			candidates, levels[c] = append(candidates, c), c.levels(rows)
 		}
 	}
 	// A metric seldom repeats a value, and a parameter often does.
 	slices.SortStableFunc(candidates, func(a, b *column) int { return cmp.Compare(levels[b], levels[a]) })
 	switch {
-	case len(named) == 1 && (levels[named[0]] == 0 || 2*levels[named[0]] > levels[candidates[0]] || r.isConstantResult(named[0], levels, rows)):
+	case len(named) == 1 && (levels[named[0]] == 0 || 2*levels[named[0]] > levels[candidates[0]]):
 		return r.find(named[0].name)
+	case len(named) == 1 && r.isConstantResult(named[0], levels, rows):
+		return r.guess(named[0])
 	case len(named) == 0 && len(candidates) > 0 && len(r.columns) > 1 && !isResource(candidates[0].name) &&
 		(len(candidates) == 1 || levels[candidates[0]] >= 2*levels[candidates[1]] && 2*levels[candidates[0]] > len(rows)):
-		r.warn(cause.New(cause.GuessedMetric, "taking column %q as the metric", candidates[0].name))
-		return r.find(candidates[0].name)
-	case r.onlyMean() != nil:
-		return r.onlyMean(), nil
+		return r.guess(candidates[0])
+	case len(named) == 0 && r.onlyMean() != nil:
+		return r.guess(r.onlyMean())
 	case len(r.columns) == 1:
 		return nil, errOneColumn
 	default:
 		return nil, cause.New(cause.UnclearMetric, "cannot tell which of the columns %s is the metric", dataset.List(r.Columns()))
 	}
+}
+
+func (r *reader) guess(metric *column) (*column, error) {
+	r.warn(cause.New(cause.GuessedMetric, "taking column %q as the metric", metric.name))
+	return r.find(metric.name)
 }
 
 // isConstantResult is false where a later column has a value of its own in every row, as a constant such as seconds is then a setting.
@@ -197,25 +205,51 @@ func (r *reader) candidates(metric *column, rows []int) []*column {
 		return r.columns[:i]
 	}
 	if r.layout != nil {
-		return r.layout.params
+		return r.layout.paramsOf(rows)
 	}
-	var candidates []*column
+	var candidates, doubtful []*column
 	summaries := r.summaries(metric, rows)
 	for _, c := range r.columns {
-		empty := 0
-		for _, row := range rows {
-			if c.cell(row) == "" {
-				empty++
-			}
-		}
-		if c != metric && summaries[c] == noStatistic && c != r.status() && !isSummaryName(c.name) && !isLabelName(c.name) && dataset.Index(r.OtherMetrics, c.name) < 0 && 2*empty <= len(rows) {
+		switch {
+		case c == metric || c == r.status() || isSummaryName(c.name) || isLabelName(c.name) || dataset.Index(r.OtherMetrics, c.name) >= 0:
+		case summaries[c] != noStatistic || isMostlyEmpty(c, rows):
+			doubtful = append(doubtful, c)
+		default:
 			candidates = append(candidates, c)
 		}
 	}
-	if metric == nil || r.samples != nil {
+	if metric == nil {
 		return candidates
 	}
-	return withoutResults(candidates, rows)
+	if r.samples == nil {
+		candidates = withoutResults(candidates, rows)
+	}
+	settings := slices.DeleteFunc(doubtful, func(c *column) bool { return !r.actsAsSetting(c, metric, candidates, rows) })
+	return slices.DeleteFunc(slices.Clone(r.columns), func(c *column) bool { return !slices.Contains(candidates, c) && !slices.Contains(settings, c) })
+}
+
+func isMostlyEmpty(c *column, rows []int) bool {
+	empty := 0
+	for _, row := range rows {
+		if c.cell(row) == "" {
+			empty++
+		}
+	}
+	return 2*empty > len(rows)
+}
+
+// actsAsSetting is for a column that looks like no parameter, such as max_tps beside tps, or one with merged cells.
+// It is one all the same if rows would be averaged without it, and it stands or repeats its levels as a parameter does.
+func (r *reader) actsAsSetting(c, metric *column, params []*column, rows []int) bool {
+	levels, before := c.levels(rows), slices.Index(r.columns, c) < slices.Index(r.columns, metric)
+	if levels < 2 || 2*levels > len(rows) && len(params) > 0 {
+		return false
+	}
+	without, with := countConfigs(params, rows), countConfigs(append(slices.Clip(params), c), rows)
+	if isMostlyEmpty(c, rows) {
+		return with > without && before && levels > 2 && c.cell(rows[0]) != ""
+	}
+	return with > without && (before || without > 1 && with == without*levels)
 }
 
 // inferParams sets aside the candidates that have a new value in nearly every

@@ -54,12 +54,12 @@ func parse(r io.Reader) (*Table, error) {
 // recognise gives a table its layout, if its columns are those of a known tool.
 func recognise(t *Table) (*Table, error) {
 	switch {
-	case t.startsWith("command", "mean", "stddev", "median", "user", "system", "min", "max"):
+	case t.startsWith(hyperfineColumns()...):
 		return fromHyperfineCSV(t)
-	case t.startsWith("Benchmark", "Mode", "Threads", "Samples", "Score", jmhError, "Unit"):
+	case isJMH(t):
 		return fromJMH(t)
 	case t.startsWith("transaction", "count", "tpmC", "mean_ms"):
-		return fromTPCCRows(t)
+		return fromTPCCRows(t), nil
 	case isBenchmarkDotNet(t):
 		return fromBenchmarkDotNet(t), nil
 	}
@@ -70,7 +70,8 @@ func parseJSON(text string) (*Table, error) {
 	var first gjson.Result
 	gjson.ForEachLine(text, func(document gjson.Result) bool { first = document; return false })
 	switch {
-	case first.Get("samples").IsArray(), first.Get("params").IsArray(), first.IsObject() && len(first.Raw) <= 2:
+	case first.Get("samples").IsArray() && first.Get("samples.0").Type != gjson.Number,
+		first.Get("params").IsArray() && first.Get("metric").Exists(), first.IsObject() && len(first.Raw) <= 2:
 		return parseDataset([]byte(text))
 	case first.Get("results.0.command").Exists():
 		return parseHyperfineJSON(text)

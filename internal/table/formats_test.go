@@ -3,6 +3,7 @@ package table
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"harness/internal/dataset"
+	"harness/internal/quantity"
 )
 
 // summary is a reading with four digits of each mean and standard error.
@@ -31,7 +33,7 @@ var toolOutputs = []struct{ name, text, metric, want string }{
 		"seconds (lower) | command=a: 2 ±1 ×2"},
 	{"JMH's CSV in two units", jmhHeader + `"m.get","avgt",1,15,12.5,4.14,"ns/op",10` + "\n" + `"m.get:gc.count","avgt",1,15,7,NaN,"counts",10` + "\n" + `"m.get","avgt",1,1,2.5,NaN,"us/op",20`, "",
 		"ns/op (lower) | benchmark=m.get size=10: 12.5 ±1 ×15 | benchmark=m.get size=20: 2500 ±0 ×1"},
-	{"JMH's CSV with decimal commas", jmhHeader + `"m.get","thrpt",1,15,"12,500000","4,140000","ops/ms",10`, "Score",
+	{"JMH's CSV with decimal commas", strings.Replace(jmhHeader, "99.9", "99,9", 1) + `"m.get","thrpt",1,15,"12,500000","4,140000","ops/ms",10`, "Score",
 		"ops/ms (higher) | benchmark=m.get size=10: 12.5 ±1 ×15"},
 	{"JMH's JSON", `[{"benchmark": "m.get", "mode": "thrpt", "threads": 1, "primaryMetric": {"score": 2, "scoreError": "NaN", "scoreUnit": "ops/s", "rawData": [[1], [3]]}}]`, "",
 		"ops/s (higher) | benchmark=m.get: 2 ±1 ×2"},
@@ -60,6 +62,20 @@ var toolOutputs = []struct{ name, text, metric, want string }{
 	{"times in cells", "n,latency\n1,850 ms\n2,1.5s\n", "", "latency_seconds (lower) | n=1: 0.85 ±0 ×1 | n=2: 1.5 ±0 ×1"},
 	{"times in the column's unit", "n,wait_ms\n1,850\n2,1.5 s\n", "wait_ms", "wait_ms (lower) | n=1: 850 ±0 ×1 | n=2: 1500 ±0 ×1"},
 	{"rates in cells", "n,speed\n1,600 req/min\n2,20/s\n", "speed", "speed_per_second (higher) | n=1: 10 ±0 ×1 | n=2: 20 ±0 ×1"},
+	{"a cap that is named like a statistic", "n,max_tps,tps\n1,50,40\n1,90,70\n2,50,45\n2,90,80\n", "",
+		"tps (higher) | max_tps=50 n=1: 40 ±0 ×1 | max_tps=90 n=1: 70 ±0 ×1 | max_tps=50 n=2: 45 ±0 ×1 | max_tps=90 n=2: 80 ±0 ×1"},
+	{"repeats with their own least values", "n,min,tps\n1,3,4\n1,5,6\n2,4,7\n2,8,9\n", "", "tps (higher) | n=1: 5 ±1 ×2 | n=2: 8 ±1 ×2"},
+	{"another measurement's deviation", "n,tps,latency_mean,stddev,runs\n1,4,9,2,4\n", "tps", "tps (higher) | latency_mean=9 n=1: 4 ±0 ×1"},
+	{"a program's stderr", "n,seconds,stderr\n1,4,done\n", "", "seconds (lower) | n=1: 4 ±0 ×1"},
+	{"times without a zone", "at,n,tps\n2026-03-01 10:00:00,1,5\n2026-03-01 10:00:09,1,7\n", "", "tps (higher) | n=1: 6 ±1 ×2"},
+	{"JSON Lines with a list of samples", `{"n": 1, "samples": [4, 6], "tps": 5}`, "", "tps (higher) | n=1: 5 ±0 ×1"},
+	{"hyperfine's files joined, with a parameter named like a column", "command,mean,stddev,median,user,system,min,max,parameter_max,cpu\n" +
+		"gzip -1,1,0,1,1,0,1,1,1,2\nxz -3,4,0,4,4,0,4,4,3,2\n", "",
+		"seconds (lower) | command=gzip -{max} cpu=2 param_max=1: 1 ±0 ×1 | command=xz -{max} cpu=2 param_max=3: 4 ±0 ×1"},
+	{"BenchmarkDotNet with units in the header", "Method,N,Mean [ns],Error [ns],Allocated [B]\nA,10,850.0,4.1,8\nB,?,20.5,0.4,8\n", "",
+		"seconds (lower) | Method=A N=10: 8.5e-07 ±0 ×1 | Method=B N=none: 2.05e-08 ±0 ×1"},
+	{"Google Benchmarks that differ in their timing", `{"context": {}, "benchmarks": [{"name": "BM_a", "real_time": 1, "time_unit": "ns"},
+		{"name": "BM_a/manual_time", "real_time": 2, "time_unit": "ns"}]}`, "", "real_time_ns (lower) | benchmark=BM_a: 1 ±0 ×1 | benchmark=BM_a/manual_time: 2 ±0 ×1"},
 	{"a constant metric", "n,tps\n1,5\n2,5\n3,5\n", "", "tps (higher) | n=1: 5 ±0 ×1 | n=2: 5 ±0 ×1 | n=3: 5 ±0 ×1"},
 }
 
@@ -80,6 +96,9 @@ func TestWhatOtherFormatsCannotSay(t *testing.T) {
 		"a|tps\n-|-\n1|2\n\nb|tps\n-|-\n1|2\n":                     "lines 1 and 5",
 		"n,latency\n1,850 ms\n2,3\n":                               "has no unit",
 		"n,latency\n1,850 ms\n2,3/s\n":                             "not a number",
+		"n,runtime\n1,45s\n2,1.5m\n":                               "not a number",
+		"n,latency,ci95\n1,850 ms,12\n":                            "has no unit",
+		"cpu,io,tps\n1,1,5\n,2,6\n,3,7\n2,1,8\n,2,9\n,3,4\n":       `"cpu"`,
 		"n,tps\n1,5 kops/s\n":                                      "not a number",
 		`{"context": {}, "benchmarks": []}`:                        "has no result",
 		"PK\x03\x04 and no more":                                   "not an .xlsx workbook",
@@ -92,6 +111,22 @@ func TestWhatOtherFormatsCannotSay(t *testing.T) {
 	}
 	got := read(t, "engine,tps\nrocks db,1\ninnodb,2\nRocksDB,3\n", ReadOptions{})
 	if len(got.Dataset.Samples) != 3 || !strings.Contains(fmt.Sprint(got.Warnings), `"rocks db" and "RocksDB"`) {
+		t.Error(got)
+	}
+}
+
+func TestAToolsColumnsKeepTheirMeaningUnderOtherNames(t *testing.T) {
+	file, err := parse(strings.NewReader(jmhHeader + `"m.get","avgt",1,15,12.5,4.14,"ns/op",10`))
+	if err == nil {
+		err = cmp.Or(file.Rename("Score", "latency"), file.Rename("samples", "n"))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := file.Read(ReadOptions{Params: []string{"Param: size"}}); err != nil || summary(got) != "latency (lower) | Param: size=10: 12.5 ±1 ×15" {
+		t.Error(summary(got), err)
+	}
+	if got := read(t, "BenchmarkA 9 1.234 ns/op\n", ReadOptions{Decimal: quantity.DecimalComma}); got.Mean != 1.234 {
 		t.Error(got)
 	}
 }

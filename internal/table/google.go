@@ -34,9 +34,12 @@ func googleParams(name string) []field {
 
 // parseGoogleBenchmark has a row for each repetition or, where the file has only their aggregates, for each mean.
 func parseGoogleBenchmark(text string) (*Table, error) {
-	b, metric := newBuilder(), ""
+	b, metric, named := newBuilder(), "", map[string]string{}
 	err := eachDocument(googleNonNumber.ReplaceAllString(text, ": null"), func(line int, document gjson.Result) error {
-		results := document.Get("benchmarks").Array()
+		results, err := listOf(document.Get("benchmarks"))
+		if err != nil {
+			return err
+		}
 		nameOf := func(result gjson.Result) string {
 			return cmp.Or(result.Get("run_name").String(), result.Get("name").String())
 		}
@@ -63,7 +66,13 @@ func parseGoogleBenchmark(text string) (*Table, error) {
 					rest = append(rest, field{f.name + " stddev", f.cell})
 				}
 			}
-			if err := b.add(line, googleParams(name), rest); err != nil {
+			// Two benchmarks may differ only in how they are timed.
+			params := googleParams(name)
+			key := fmt.Sprint(params)
+			if named[key] = cmp.Or(named[key], name); named[key] != name {
+				params[0].cell = name
+			}
+			if err := b.add(line, params, rest); err != nil {
 				return err
 			}
 		}
@@ -74,7 +83,7 @@ func parseGoogleBenchmark(text string) (*Table, error) {
 	}
 	t, err := b.laidOut("Google Benchmark", metric)
 	if err == nil {
-		t.layout.alias, t.layout.spread = "real_time", googleSpread
+		t.layout.metric.alias, t.layout.spread = "real_time", googleSpread(t)
 	}
 	return t, err
 }
@@ -95,12 +104,14 @@ func googleValues(result gjson.Result, unit, metric string) (values []field) {
 	return values
 }
 
-func googleSpread(r *reader, metric *column, row int) (stdErr, runs float64, err error) {
-	deviations := r.lookup(metric.name + " stddev")
-	if deviations == nil {
-		return 0, 0, nil
+func googleSpread(t *Table) toolSpread {
+	deviations, repetitions := t.spreadColumns(" stddev"), t.lookup("repetitions")
+	return func(r *reader, metric *column, row int) (stdErr, runs float64, err error) {
+		if deviations[metric] == nil || repetitions == nil {
+			return 0, 0, nil
+		}
+		deviation, deviationErr := r.measurementIn(metric, deviations[metric], row)
+		runs, err = r.measurement(repetitions, row)
+		return deviation / math.Sqrt(max(runs, 1)), runs, cmp.Or(err, deviationErr)
 	}
-	deviation, deviationErr := r.measurementIn(metric, deviations, row)
-	runs, err = r.measurement(r.lookup("repetitions"), row)
-	return deviation / math.Sqrt(max(runs, 1)), runs, cmp.Or(err, deviationErr)
 }

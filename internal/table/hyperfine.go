@@ -10,32 +10,51 @@ import (
 )
 
 // hyperfineCommands tells apart the commands that hyperfine ran for each setting of its parameters.
-// A command's own text holds the levels, so each is known by its turn, and named after the first to have that turn.
-type hyperfineCommands struct {
-	turns map[string]int
-	names []string
+// A command's own text holds the levels, so each is named after the first that differs from it only in those.
+type hyperfineCommands []hyperfineCommand
+
+type hyperfineCommand struct {
+	name, text string
+	params     []field
+	// latest is the setting that it last ran with. It runs once with each.
+	latest string
 }
 
-func (h *hyperfineCommands) field(command string, params []field) field {
+// replaceLevels takes the longest first.
+func replaceLevels(command string, params []field, with func(field) string) string {
+	var pairs []string
+	for _, p := range slices.SortedFunc(slices.Values(params), func(a, b field) int { return cmp.Compare(len(b.cell), len(a.cell)) }) {
+		if p.cell != "" {
+			pairs = append(pairs, p.cell, with(p))
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(command)
+}
+
+func (h *hyperfineCommands) params(command string, params []field) ([]field, error) {
 	if len(params) == 0 {
-		return field{"command", command}
+		return []field{{"command", command}}, nil
 	}
-	key := fmt.Sprint(params)
-	turn := h.turns[key]
-	if h.turns[key]++; turn == len(h.names) {
-		var pairs []string
-		for _, p := range slices.SortedFunc(slices.Values(params), func(a, b field) int { return cmp.Compare(len(b.cell), len(a.cell)) }) {
-			if p.cell != "" {
-				pairs = append(pairs, p.cell, "{"+p.name+"}")
-			}
+	setting := fmt.Sprint(params)
+	at := slices.IndexFunc(*h, func(known hyperfineCommand) bool {
+		both, nothing := slices.Concat(params, known.params), func(field) string { return "" }
+		return known.text == command && known.latest == setting ||
+			known.latest != setting && replaceLevels(known.text, both, nothing) == replaceLevels(command, both, nothing)
+	})
+	if at < 0 {
+		const most = 100
+		if at = len(*h); at == most {
+			return nil, fmt.Errorf("it is above the limit of %d commands with parameters; split it", most)
 		}
-		name := strings.NewReplacer(pairs...).Replace(command)
-		if slices.Contains(h.names, name) && name == command {
-			name += fmt.Sprintf(" (%d)", turn+1)
+		name := replaceLevels(command, params, func(p field) string { return "{" + p.name + "}" })
+		if slices.ContainsFunc(*h, func(known hyperfineCommand) bool { return known.name == name }) {
+			name = command
 		}
-		h.names = append(h.names, name)
+		*h = append(*h, hyperfineCommand{name: name})
 	}
-	return field{"command", h.names[turn]}
+	known := &(*h)[at]
+	known.text, known.params, known.latest = command, params, setting
+	return append([]field{{"command", known.name}}, params...), nil
 }
 
 func hyperfineTable(b *builder) (*Table, error) {
@@ -43,55 +62,66 @@ func hyperfineTable(b *builder) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.layout.alias = "mean"; len(t.layout.params) > 1 {
+	t.layout.alias("mean", "parameter_")
+	if len(t.layout.params) > 1 {
 		t.layout.leaveOutConstant("command")
 	}
 	return t, nil
 }
 
+// hyperfineColumns start its CSV file. Those that follow are its parameters, or the user's own.
+func hyperfineColumns() []string {
+	return []string{"command", "mean", "stddev", "median", "user", "system", "min", "max"}
+}
+
 // fromHyperfineCSV has no standard error, as that file does not count its runs.
 func fromHyperfineCSV(file *Table) (*Table, error) {
-	b, commands := newBuilder(), hyperfineCommands{turns: map[string]int{}}
+	b, commands, own := newBuilderFrom(file), hyperfineCommands{}, len(hyperfineColumns())
 	for row, line := range file.lines {
-		var params, rest []field
-		for _, c := range file.columns[1:] {
-			if name, isParameter := strings.CutPrefix(c.name, "parameter_"); isParameter {
+		var params, added []field
+		rest := []field{{"seconds", file.columns[1].cell(row)}}
+		for i, c := range file.columns {
+			switch name, isParameter := strings.CutPrefix(c.name, "parameter_"); {
+			case isParameter:
 				params = append(params, field{name, c.cell(row)})
-			} else if c.name == "mean" {
-				rest = append(rest, field{"seconds", c.cell(row)})
-			} else {
-				rest = append(rest, field{c.name, c.cell(row)})
+			case i >= own && !isLabelName(name):
+				added = append(added, field{name, c.cell(row)})
+			case i > 1:
+				rest = append(rest, field{name, c.cell(row)})
 			}
 		}
-		if err := b.add(line, append(params, commands.field(file.columns[0].cell(row), params)), rest); err != nil {
+		params, err := commands.params(file.columns[0].cell(row), params)
+		if err := cmp.Or(err, b.add(line, append(params, added...), rest)); err != nil {
 			return nil, err
 		}
 	}
-	b.table.separator = file.separator
 	return hyperfineTable(b)
 }
 
 // parseHyperfineJSON has a row for each run.
 func parseHyperfineJSON(text string) (*Table, error) {
-	b := newBuilder()
-	err := eachDocument(text, func(line int, document gjson.Result) error {
-		commands := hyperfineCommands{turns: map[string]int{}}
-		for _, result := range document.Get("results").Array() {
-			params := fieldsOf("", result.Get("parameters"))
-			params = append(params, commands.field(result.Get("command").String(), params))
-			times, codes := result.Get("times").Array(), result.Get("exit_codes").Array()
-			if len(times) == 0 {
-				times = []gjson.Result{result.Get("mean")}
-			}
-			for run, seconds := range times {
-				// A run that a signal ended has null for its code.
-				ok := run >= len(codes) || codes[run].Raw == "0"
-				if err := b.add(line, params, []field{{"seconds", cellOf(seconds)}, statusField(ok)}); err != nil {
-					return err
-				}
-			}
+	b, commands := newBuilder(), hyperfineCommands{}
+	addRuns := func(line int, result gjson.Result) error {
+		params, err := commands.params(result.Get("command").String(), fieldsOf("", result.Get("parameters")))
+		times, timesErr := listOf(result.Get("times"))
+		codes, codesErr := listOf(result.Get("exit_codes"))
+		if len(times) == 0 {
+			times = []gjson.Result{result.Get("mean")}
 		}
-		return nil
+		err = cmp.Or(err, timesErr, codesErr)
+		for run := 0; run < len(times) && err == nil; run++ {
+			// A run that a signal ended has null for its code.
+			ok := run >= len(codes) || codes[run].Raw == "0"
+			err = b.add(line, params, []field{{"seconds", cellOf(times[run])}, statusField(ok)})
+		}
+		return err
+	}
+	err := eachDocument(text, func(line int, document gjson.Result) error {
+		results, err := listOf(document.Get("results"))
+		for i := 0; i < len(results) && err == nil; i++ {
+			err = addRuns(line, results[i])
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err

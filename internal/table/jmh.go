@@ -10,7 +10,12 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-const jmhError = "Score Error (99.9%)"
+// isJMH allows for the error's column being named with the user's decimal mark.
+func isJMH(t *Table) bool {
+	return slices.ContainsFunc([]string{"Score Error (99.9%)", "Score Error (99,9%)"}, func(scoreError string) bool {
+		return t.startsWith("Benchmark", "Mode", "Threads", "Samples", "Score", scoreError, "Unit")
+	})
+}
 
 // critical999 is Student's two-sided 99.9% point, which JMH and BenchmarkDotNet use.
 func critical999(runs float64) float64 {
@@ -45,15 +50,16 @@ func (j *jmhResults) finish() (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.layout.alias = "score"
+	t.layout.alias("Score", "Param: ")
+	intervals, samples := t.spreadColumns(" error"), t.lookup("samples")
 	t.layout.leaveOutConstant("mode", "threads")
 	t.layout.spread = func(r *reader, metric *column, row int) (stdErr, runs float64, err error) {
-		interval := r.lookup(metric.name + " error")
+		interval := intervals[metric]
 		if interval == nil {
 			return 0, 0, nil
 		}
 		halfWidth, halfErr := r.measurementIn(metric, interval, row)
-		runs, err = r.measurement(r.lookup("samples"), row)
+		runs, err = r.measurement(samples, row)
 		if runs > 1 {
 			stdErr = halfWidth / critical999(runs)
 		}
@@ -63,7 +69,7 @@ func (j *jmhResults) finish() (*Table, error) {
 }
 
 func fromJMH(file *Table) (*Table, error) {
-	j := jmhResults{builder: newBuilder()}
+	j := jmhResults{builder: newBuilderFrom(file)}
 	for row, line := range file.lines {
 		cell := func(i int) string { return file.columns[i].cell(row) }
 		// A profiler's figures and a mode's percentiles are named after their benchmark and a colon.
@@ -72,22 +78,13 @@ func fromJMH(file *Table) (*Table, error) {
 		}
 		params := []field{{"benchmark", cell(0)}, {"mode", cell(1)}, {"threads", cell(2)}}
 		for _, c := range file.columns[7:] {
-			params = append(params, jmhParameter(strings.TrimPrefix(c.name, "Param: "), c.cell(row)))
+			params = append(params, field{strings.TrimPrefix(c.name, "Param: "), c.cell(row)})
 		}
 		if err := j.add(line, params, jmhScore{score: cell(4), error: cell(5), samples: cell(3), unit: cell(6)}); err != nil {
 			return nil, err
 		}
 	}
-	j.table.separator = file.separator
 	return j.finish()
-}
-
-// jmhParameter keeps a benchmark's own parameter apart from JMH's of the same name.
-func jmhParameter(name, level string) field {
-	if slices.Contains([]string{"benchmark", "mode", "threads", "samples"}, name) {
-		name = "param_" + name
-	}
-	return field{name, level}
 }
 
 // parseJMHJSON has a row for each iteration, where the file keeps them.
@@ -98,17 +95,21 @@ func parseJMHJSON(text string) (*Table, error) {
 		for _, name := range []string{"benchmark", "mode", "threads"} {
 			params = append(params, field{name, cellOf(result.Get(name))})
 		}
-		for _, own := range fieldsOf("", result.Get("params")) {
-			params = append(params, jmhParameter(own.name, own.cell))
-		}
+		params = append(params, fieldsOf("", result.Get("params"))...)
 		metric := result.Get("primaryMetric")
-		unit, iterations := metric.Get("scoreUnit").String(), metric.Get("rawData|@flatten").Array()
+		unit := metric.Get("scoreUnit").String()
+		iterations, err := listOf(metric.Get("rawData|@flatten"))
+		if err != nil {
+			return err
+		}
 		if len(iterations) == 0 {
 			// The sampling mode keeps histograms, each value with its count.
 			var samples int64
-			for _, counted := range metric.Get("rawDataHistogram|@flatten|@flatten").Array() {
+			metric.Get("rawDataHistogram|@flatten|@flatten").ForEach(func(_, counted gjson.Result) bool {
 				samples += counted.Get("1").Int()
-			}
+				return true
+			})
+			samples = cmp.Or(samples, max(result.Get("forks").Int(), 1)*result.Get("measurementIterations").Int())
 			return j.add(line, params, jmhScore{cellOf(metric.Get("score")), cellOf(metric.Get("scoreError")), strconv.FormatInt(samples, 10), unit})
 		}
 		for _, score := range iterations {

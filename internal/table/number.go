@@ -60,10 +60,13 @@ func (r *reader) number(c *column, row int) (float64, bool, error) {
 }
 
 func (r *reader) markOf(c *column, row int, n quantity.Numeral) (quantity.DecimalMark, error) {
+	cell := c.cell(row)
+	if r.byProgram && !strings.Contains(cell, ",") {
+		return quantity.DecimalPoint, nil
+	}
 	if r.Decimal != "" || !n.Ambiguous() {
 		return r.Decimal, nil
 	}
-	cell := c.cell(row)
 	if mark := r.decimalMark(c, strings.Contains(cell, ".")); mark != "" {
 		return mark, nil
 	}

@@ -41,6 +41,14 @@ func eachDocument(text string, visit func(line int, document gjson.Result) error
 	}
 }
 
+// listOf counts the items first, as each takes many times its text.
+func listOf(list gjson.Result) ([]gjson.Result, error) {
+	if list.Get("#").Int() > MaxRows {
+		return nil, errTooManyRows
+	}
+	return list.Array(), nil
+}
+
 // skipped has the decoder check a value, and keep nothing of it.
 type skipped struct{}
 

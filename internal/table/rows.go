@@ -8,12 +8,16 @@ import (
 	"strings"
 
 	"harness/internal/dataset"
+	"harness/internal/quantity"
 )
 
 // headRows is how many rows are looked at to find the separator and the header.
 const headRows = 200
 
-var errTooManyRows = fmt.Errorf("the file is above the limit of %d rows; average its repeats or split it", MaxRows)
+var (
+	errTooManyRows  = fmt.Errorf("the file is above the limit of %d rows; average its repeats or split it", MaxRows)
+	errTooManyCells = fmt.Errorf("the table is above the limit of %d cells; remove the columns that are not needed", maxCells)
+)
 
 type fileRow struct {
 	line  int
@@ -83,7 +87,9 @@ func (t *Table) addRow(r fileRow) error {
 	case len(t.lines) > MaxRows:
 		return errTooManyRows
 	case len(t.lines)*len(t.columns) > maxCells:
-		return fmt.Errorf("the table is above the limit of %d cells; remove the columns that are not needed", maxCells)
+		return errTooManyCells
+	case t.text > maxText:
+		return fmt.Errorf("the cells are above the limit of %v of text; remove the columns that are not needed", maxText)
 	}
 	for i, c := range t.columns {
 		cell := ""
@@ -91,6 +97,7 @@ func (t *Table) addRow(r fileRow) error {
 			cell = r.cells[i]
 		}
 		c.add(cell)
+		t.text += quantity.Bytes(len(cell))
 	}
 	return nil
 }

@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"harness/internal/cause"
 	"harness/internal/dataset"
+	"harness/internal/quantity"
 )
 
 // A statistic is what a word in a column's name says of it.
@@ -30,6 +30,7 @@ const (
 
 var (
 	nameWord     = regexp.MustCompile(`[\pL\d]+(\.\d+)?`)
+	timeOfDay    = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d`)
 	quantileWord = regexp.MustCompile(`^(p\d\d+(\.\d+)?|q[13]|\d\dth|median|percentile)$`)
 )
 
@@ -81,7 +82,7 @@ func (r *reader) summaries(metric *column, rows []int) map[*column]statistic {
 		switch {
 		case c == metric || s == noStatistic || of != subject && !bare:
 		case s == least || s == greatest:
-			// A setting may have such a name, and then has no reason to bound the metric.
+			// A setting may have such a name, and need not bound the metric.
 			if r.bounds(c, metric, s, rows) {
 				found[c] = s
 			}
@@ -113,9 +114,8 @@ func withoutResults(candidates []*column, rows []int) []*column {
 			statistics[of] = append(statistics[of], s)
 		}
 	}
-	isTime := func(row int, c *column) bool { _, err := time.Parse(time.RFC3339, c.cell(row)); return err == nil }
 	candidates = slices.DeleteFunc(candidates, func(c *column) bool {
-		return len(rows) > 1 && !slices.ContainsFunc(rows, func(row int) bool { return !isTime(row, c) }) && c.levels(rows) == len(rows) && len(candidates) > 1
+		return len(rows) > 1 && !slices.ContainsFunc(rows, func(row int) bool { return !timeOfDay.MatchString(c.cell(row)) }) && 2*c.levels(rows) > len(rows) && len(candidates) > 1
 	})
 	rest := slices.DeleteFunc(slices.Clone(candidates), func(c *column) bool {
 		of, s := splitName(c.name)
@@ -127,16 +127,38 @@ func withoutResults(candidates []*column, rows []int) []*column {
 	return candidates
 }
 
-// onlyMean is the one column whose name says that it is a mean, or nil.
+// onlyMean is the one column whose name says that it is a mean or, of several, the one of a usual metric. It may be nil.
 func (r *reader) onlyMean() *column {
 	means := slices.DeleteFunc(slices.Clone(r.columns), func(c *column) bool {
 		_, s := splitName(c.name)
 		return s != meanValue || dataset.Index(r.Params, c.name) >= 0
 	})
+	if len(means) > 1 {
+		means = slices.DeleteFunc(means, func(c *column) bool {
+			of, _ := splitName(c.name)
+			return !isMetricName(of)
+		})
+	}
 	if len(means) != 1 {
 		return nil
 	}
 	return means[0]
+}
+
+// isSpreadOf is false for text, such as a program's stderr, and for a bare name that follows another measurement.
+func (r *reader) isSpreadOf(metric, c *column, summaries map[*column]statistic) bool {
+	if c.has(func(cell string) bool { _, ok := quantity.ParseNumeral(cell); return !ok && !isMissing(cell) }) {
+		return false
+	}
+	if of, _ := splitName(c.name); of != "" {
+		return true
+	}
+	for _, before := range slices.Backward(r.columns[:slices.Index(r.columns, c)]) {
+		if _, s := splitName(before.name); before == metric || summaries[before] == noStatistic && (s == meanValue || isMetricName(before.name)) {
+			return before == metric
+		}
+	}
+	return true
 }
 
 // A spreadReader gives a row's standard error and count of runs. Either is 0 where it is unknown.
@@ -151,7 +173,10 @@ func (r *reader) spreadOf(metric *column, params []*column, rows []int) spreadRe
 	if _, own := splitName(metric.name); r.layout == nil && (own == noStatistic || own == meanValue) {
 		summaries := r.summaries(metric, rows)
 		for _, c := range r.columns {
-			if s := summaries[c]; s != noStatistic && by[s] == nil && !slices.Contains(params, c) && namedUnit(c.name) == namedUnit(metric.name) || s == runCount && by[s] == nil {
+			// A bare name such as stderr is in the metric's unit.
+			s, own := summaries[c], c.namedUnit()
+			inUnit := own.kind == noUnit || own == metric.namedUnit()
+			if s != noStatistic && by[s] == nil && !slices.Contains(params, c) && (s == runCount || inUnit && r.isSpreadOf(metric, c, summaries)) {
 				by[s] = c
 			}
 		}

@@ -18,8 +18,10 @@ const (
 	MaxFileSize = 64 * quantity.MiB
 	MaxRows     = 1_000_000
 	MaxColumns  = 2_000
-	// maxCells is what a file of that size can hold, with a character in each.
-	maxCells = int(MaxFileSize / 2)
+	// maxCells is what a CSV file of that size can hold.
+	maxCells = int(MaxFileSize)
+	// maxText bounds the cells of a file that names a text once for many rows.
+	maxText = 2 * MaxFileSize
 )
 
 // Table is named columns of cells, before it is known which are parameters.
@@ -29,6 +31,10 @@ type Table struct {
 	// lines has each row's line in the file.
 	lines     []int
 	separator rune
+	// text is the size of all the cells.
+	text quantity.Bytes
+	// byProgram says that a point is a decimal mark, whatever the user's own is.
+	byProgram bool
 	// samples has each row's sample if the table was made from a dataset.
 	samples []dataset.Sample
 	// layout is nil for a table whose columns must be told apart by their names and cells.
@@ -99,7 +105,7 @@ func (t *Table) Rename(from, to string) error {
 	if other := t.lookup(to); other != nil && other != c {
 		return fmt.Errorf("%s: cannot rename %q to %q, which is another column; rename that one first", t.name, from, to)
 	}
-	c.name = to
+	c.name, c.formerUnit = to, c.namedUnit()
 	return nil
 }
 
@@ -107,8 +113,8 @@ func (t *Table) lookup(name string) *column {
 	if i := dataset.Index(t.Columns(), name); i >= 0 {
 		return t.columns[i]
 	}
-	if t.layout != nil && t.layout.alias != "" && dataset.Fold(name) == dataset.Fold(t.layout.alias) {
-		return t.layout.metric
+	if i := slices.IndexFunc(t.columns, func(c *column) bool { return c.alias != "" && dataset.Fold(c.alias) == dataset.Fold(name) }); i >= 0 {
+		return t.columns[i]
 	}
 	return nil
 }

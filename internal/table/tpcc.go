@@ -27,22 +27,11 @@ func parseTPCCText(text string) (*Table, error) {
 	return b.laidOut(tpccRun, tpmC)
 }
 
-// fromTPCCRows keeps the row of New-Order, which is the one with a throughput. A column that the user added is a parameter.
-func fromTPCCRows(file *Table) (*Table, error) {
-	b, own := newBuilder(), slices.Index(file.Columns(), "max_ms")+1
-	for row, line := range file.lines {
-		var fields []field
-		for _, c := range file.columns {
-			fields = append(fields, field{c.name, c.cell(row)})
-		}
-		if own := cmp.Or(own, len(fields)); fields[2].cell != "" {
-			if err := b.add(line, fields[own:], fields[1:own]); err != nil {
-				return nil, err
-			}
-		}
-	}
-	b.table.separator = file.separator
-	return b.laidOut(tpccRun, tpmC)
+// fromTPCCRows takes a column that the user added for a parameter. Only the row of New-Order has a throughput.
+func fromTPCCRows(t *Table) *Table {
+	own := cmp.Or(slices.Index(t.Columns(), "max_ms")+1, len(t.columns))
+	t.layout = &layout{params: slices.Concat(t.columns[:1], t.columns[own:]), optional: t.columns[:1], metric: t.columns[2]}
+	return t
 }
 
 // parseTPCCJSON takes a key that the user added for a parameter.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -54,14 +55,21 @@ var (
 )
 
 // namedUnit is the one that ends a column's name, as in latency_ms and Time (s).
-func namedUnit(name string) unit {
-	word := lastWord.FindStringSubmatch(strings.Replace(dataset.Fold(name), "_per_", "/", 1))
+func (c *column) namedUnit() unit {
+	word := lastWord.FindStringSubmatch(strings.Replace(dataset.Fold(c.name), "_per_", "/", 1))
 	// At the end of a name, min is more often the least value.
 	if word == nil || word[1] == "min" {
-		return unit{}
+		return c.formerUnit
 	}
-	return unitOf(word[1])
+	return cmp.Or(unitOf(word[1]), c.formerUnit)
 }
+
+func unitIn(cell string) unit {
+	n, _ := quantity.ParseNumeral(cell)
+	return unitOf(n.Unit)
+}
+
+func hasUnit(cell string) bool { return unitIn(cell).kind != noUnit }
 
 // unitFor is the one that a measured column is read in: its name's, or else the second if its cells have units.
 func (r *reader) unitFor(c *column) unit {
@@ -69,13 +77,9 @@ func (r *reader) unitFor(c *column) unit {
 	if known {
 		return u
 	}
-	own := func(cell string) unit {
-		n, _ := quantity.ParseNumeral(cell)
-		return unitOf(n.Unit)
-	}
-	if u = namedUnit(c.name); u.kind == noUnit {
-		if row := c.first(func(cell string) bool { return own(cell).kind != noUnit }); row >= 0 {
-			u = unit{own(c.cell(row)).kind, 1}
+	if u = c.namedUnit(); u.kind == noUnit {
+		if row := c.first(hasUnit); row >= 0 {
+			u = unit{unitIn(c.cell(row)).kind, 1}
 		}
 	}
 	r.units[c] = u
@@ -87,7 +91,7 @@ func (r *reader) metricName(metric *column, asked string) string {
 	switch u := r.unitFor(metric); {
 	case r.layout != nil && metric == r.layout.metric:
 		return metric.name
-	case u.kind != noUnit && namedUnit(metric.name).kind == noUnit:
+	case u.kind != noUnit && metric.namedUnit().kind == noUnit:
 		return fmt.Sprintf("%s_%s", metric.name, dataset.Fold(string(u.kind)))
 	}
 	return asked
@@ -95,11 +99,16 @@ func (r *reader) metricName(metric *column, asked string) string {
 
 // converted reads a cell of a metric, or of its spread, in the metric's unit. It reports false for one that is no number.
 func (r *reader) converted(metric, c *column, row int) (float64, bool, error) {
-	n, _ := quantity.ParseNumeral(c.cell(row))
+	n, isNumeral := quantity.ParseNumeral(c.cell(row))
 	own, wanted := unitOf(n.Unit), r.unitFor(metric)
 	switch {
-	case own.kind == noUnit && n.Unit == "" && c == metric && wanted.kind != noUnit && namedUnit(c.name).kind == noUnit:
-		return 0, false, fmt.Errorf("line %d: %.60q in column %q has no unit, though other cells there do; give it one", r.lines[row], c.cell(row), c.name)
+	case !isNumeral:
+		return 0, false, nil
+	case n.Unit == "" && wanted.kind != noUnit && c.cell(row) != "0" && metric.namedUnit().kind == noUnit:
+		return 0, false, fmt.Errorf("line %d: %.60q in column %q has no unit, though cells of %q do; give it one", r.lines[row], c.cell(row), c.name, metric.name)
+	case own.kind == noUnit && wanted.kind == timeUnit && n.Unit != "" && n.Unit != "%":
+		// The m of 1.5m would be read as a size's.
+		return 0, false, nil
 	case own.kind == noUnit:
 		return r.number(c, row)
 	case own.kind != wanted.kind:

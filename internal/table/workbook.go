@@ -37,6 +37,7 @@ func parseWorkbook(r io.Reader) (*Table, error) {
 	}
 	t, err := tabulateRows(sheetRows(book, sheets[0]), '\t')
 	if err == nil {
+		t.byProgram = true
 		t, err = recognise(t)
 	}
 	if err != nil {

@@ -2,7 +2,6 @@ package testbed
 
 import (
 	"fmt"
-	"time"
 
 	"harness/internal/actuator"
 	"harness/internal/dataset"
@@ -23,7 +22,7 @@ func Limits(config dataset.Config) actuator.Limits {
 		Read:    quantity.Bandwidth(parameter.Size(config, dataset.IO) + parameter.Size(config, dataset.IORead)),
 		Write:   quantity.Bandwidth(parameter.Size(config, dataset.IO) + parameter.Size(config, dataset.IOWrite)),
 		IOPS:    int64(config[dataset.IOPS].Float()),
-		Quantum: time.Duration(config[dataset.DiskQuantum].Float() * float64(time.Millisecond)),
+		Quantum: parameter.Span(config, dataset.DiskQuantum),
 		Memory:  parameter.Size(config, dataset.Memory),
 	}
 	if set, ok := config[dataset.CPUSet]; ok {

@@ -84,11 +84,3 @@ func (s *loadSteps) await(ctx context.Context, arrive arrival) error {
 		}
 	}
 }
-
-// accompany also takes a snapshot, for a window that opens or closes once they have.
-func (s *loadSteps) accompany(ctx context.Context, arrive arrival) error {
-	if err := s.await(ctx, arrive); err != nil {
-		return err
-	}
-	return s.poll(ctx)
-}

@@ -118,7 +118,10 @@ func (s *loadSteps) settle(ctx context.Context) error {
 	}
 	err := s.warmUp(ctx)
 	if err == nil && s.company != nil {
-		err = cmp.Or(s.await(ctx, s.company.settled), s.accompany(ctx, s.company.ready))
+		// The window opens with a snapshot, once every tenant is ready.
+		if err = cmp.Or(s.await(ctx, s.company.settled), s.await(ctx, s.company.ready)); err == nil {
+			err = s.poll(ctx)
+		}
 	}
 	if err != nil {
 		return err

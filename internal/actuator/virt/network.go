@@ -1,10 +1,12 @@
 package virt
 
 import (
+	"bytes"
 	"crypto/rand"
 	"fmt"
 	"net"
 	"net/netip"
+	"os"
 )
 
 // Network is one domain's cards. The first leads only in, from the host's
@@ -41,6 +43,13 @@ func Wire(domains, serverPort int) ([]Network, error) {
 // link is a Unix socket, because QEMU leaves Nagle's delay on a TCP one that it accepts, and UDP drops packets under a CPU quota.
 func (n Network) link(id string, member int) string {
 	return fmt.Sprintf("stream,id=%s,server=%t,addr.type=unix,addr.abstract=on,addr.path=%s-%d", id, n.member == 0, n.hub, member)
+}
+
+// Linked says whether every other domain has reached the first. QEMU starts all the same if it may not.
+func (n Network) Linked() bool {
+	sockets, _ := os.ReadFile("/proc/net/unix")
+	// Each link has a listener, and the end that this accepted.
+	return bytes.Count(sockets, []byte("@"+n.hub+"-")) >= 2*(n.members-1)
 }
 
 // Address is what the guest should give its second card, in a /24.

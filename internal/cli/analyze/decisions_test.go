@@ -166,9 +166,9 @@ func decide(t *testing.T, stored library.Stored, args ...string) string {
 
 func TestDirectionOf(t *testing.T) {
 	for want, metrics := range map[dataset.Direction][]string{
-		dataset.Higher: {"tpmC", "Throughput (ops)", "requests_per_second", "ops/sec", "read_iops"},
+		dataset.Higher: {"tpmC", "Throughput (ops)", "requests_per_second", "ops/sec", "ops/ms", "read_iops"},
 		dataset.Lower:  {"seconds", "cpu_seconds", "latency_p95_ms", "Run time", "pool_miss_ratio", "peak_memory_mib"},
-		"":             {"score", "items", "status", "time_at_peak_tps", "ops/ms", "errors/s"},
+		"":             {"score", "items", "status", "time_at_peak_tps", "errors/s"},
 	} {
 		for _, metric := range metrics {
 			if got := dataset.DirectionOf(metric); got != want {

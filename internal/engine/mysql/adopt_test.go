@@ -1,6 +1,9 @@
 package mysql_test
 
 import (
+	"cmp"
+	"flag"
+	"fmt"
 	"testing"
 
 	"harness/internal/dataset"
@@ -26,5 +29,21 @@ func TestRunningServerAdoptsSettings(t *testing.T) {
 	}
 	if server.Adopt(ctx, engine.Settings{Variables: engine.Variables{"innodb_page_size": {Value: dataset.Number(4096)}}}) == nil {
 		t.Error("a read-only variable was set")
+	}
+}
+
+var chunkedServer = flag.String("chunked-server", "", "a server to try in MySQL's place, such as a MariaDB before 10.8")
+
+// Such a server rounds its pool up to whole chunks, and resizes it in the background.
+func TestAServerWithChunksKeepsItsPool(t *testing.T) {
+	bed, request := systemtest.Prepare(t, hosttest.Machine(t),
+		fmt.Sprintf("testbed: {server: %q}\nworkload: {kind: sql, scripts: unread.sql}\nspace: {buffer_pool: [192MiB]}", cmp.Or(*chunkedServer, hosttest.MySQL(t))))
+	for _, mib := range []float64{192, 1216} {
+		request.Config = dataset.Config{dataset.BufferPool: dataset.Number(mib)}
+		system, err := bed.Start(t.Context(), request)
+		hosttest.Must(t, err)
+		server, smaller := system.Server(), engine.Settings{Pool: quantity.FromMiB(mib - 64)}
+		err = cmp.Or(server.Verify(engine.Settings{Pool: quantity.FromMiB(mib)}), server.Adopt(t.Context(), smaller), server.Verify(smaller))
+		hosttest.Must(t, cmp.Or(system.Close(t.Context(), nil), err))
 	}
 }

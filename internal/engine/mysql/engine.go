@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -121,7 +122,11 @@ func (Engine) Command(p engine.Program, dataDir string, settings engine.Settings
 		args = append(args, "--mysqlx=OFF", noFileAccess)
 	}
 	if settings.Pool > 0 && hasFixedChunks(p.Release) {
-		args = append(args, fmt.Sprint("--innodb-buffer-pool-chunk-size=", int64(poolChunk(settings.Pool))))
+		instances := poolInstances(p.Release, settings.Pool, runtime.NumCPU())
+		args = append(args, fmt.Sprint("--innodb-buffer-pool-chunk-size=", int64(poolChunk(settings.Pool/quantity.Bytes(instances)))))
+		if p.Product == mySQL {
+			args = append(args, fmt.Sprint("--innodb-buffer-pool-instances=", instances))
+		}
 	}
 	return engine.Command{Args: append(args, flags(settings)...)}
 }
@@ -157,24 +162,4 @@ func (Engine) Guest(settings engine.Settings) engine.Guest {
 		text += "\n"
 	}
 	return engine.Guest{Port: 3306, File: "server.cnf", Text: text}
-}
-
-// hasFixedChunks is false from MariaDB 10.8, which fits its chunks to the pool.
-func hasFixedChunks(r engine.Release) bool {
-	var major, minor int
-	_, _ = fmt.Sscanf(r.Version, "%d.%d", &major, &minor) // Identify has matched it.
-	return r.Product == mySQL || major < 10 || major == 10 && minor < 8
-}
-
-// poolChunk picks a chunk that divides the pool, because the server rounds each of the pool's instances up to whole chunks.
-// It makes several instances only of a pool of 1 GiB or more, and then most often eight.
-func poolChunk(pool quantity.Bytes) quantity.Bytes {
-	if pool >= quantity.GiB {
-		pool /= 8
-	}
-	chunk := 128 * quantity.MiB
-	for chunk > quantity.MiB && pool%chunk != 0 {
-		chunk -= quantity.MiB
-	}
-	return chunk
 }

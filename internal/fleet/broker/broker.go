@@ -26,8 +26,8 @@ type Options struct {
 // maxPayload holds the traces of a trial of several hours.
 const maxPayload = 8 << 20
 
-// start returns a server that takes connections, and tells of a full disk on the channel.
-func start(options Options, log *slog.Logger, full chan<- struct{}) (*server.Server, error) {
+// start returns a server that takes connections. When that stops writing, the channel gets the bytes that were free.
+func start(options Options, log *slog.Logger, full chan<- uint64) (*server.Server, error) {
 	settings := &server.Options{
 		Host: options.Address.Addr().String(), Port: int(options.Address.Port()), Authorization: options.Token,
 		JetStream: true, StoreDir: options.Dir, MaxPayload: maxPayload, NoSigs: true, DisableJetStreamBanner: true,
@@ -43,7 +43,7 @@ func start(options Options, log *slog.Logger, full chan<- struct{}) (*server.Ser
 		return nil, err
 	}
 	failed := make(chan error, 1)
-	s.SetLogger(logger{log, failed, full}, false, false)
+	s.SetLogger(logger{log, options.Dir, failed, full}, false, false)
 	s.Start()
 	for !s.ReadyForConnections(50 * time.Millisecond) {
 		select {
@@ -59,8 +59,9 @@ func start(options Options, log *slog.Logger, full chan<- struct{}) (*server.Ser
 // logger passes on what an operator needs of the server's log. The interface is the server's.
 type logger struct {
 	log    *slog.Logger
+	dir    string
 	failed chan<- error
-	full   chan<- struct{}
+	full   chan<- uint64
 }
 
 func (logger) Noticef(string, ...any) {}
@@ -74,11 +75,17 @@ func (l logger) Errorf(format string, v ...any) {
 	message := fmt.Sprintf(format, v...)
 	l.log.Error("broker", "message", message)
 	// The server has no other way to say that it has stopped writing.
-	if strings.Contains(message, syscall.ENOSPC.Error()) || strings.Contains(message, "will be DISABLED") {
-		select {
-		case l.full <- struct{}{}:
-		default:
-		}
+	var free uint64
+	switch {
+	case strings.Contains(message, "file resource limits exceeded"):
+		// It takes at most three quarters of what was free at its start.
+		free = freeBytes(l.dir)
+	case !strings.Contains(message, syscall.ENOSPC.Error()) && !strings.Contains(message, "will be DISABLED"):
+		return
+	}
+	select {
+	case l.full <- free:
+	default:
 	}
 }
 

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net"
@@ -12,7 +13,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-// room is the free disk at which a server is worth starting again.
+// room is the gain in free disk at which a server is worth starting again.
 const room = 32 << 20
 
 // Broker is a server that is started again once its disk, having been full, has room. NATS would take no further write.
@@ -24,7 +25,7 @@ type Broker struct {
 
 // Start returns a broker that takes connections. The caller must Stop it.
 func Start(options Options, log *slog.Logger) (*Broker, error) {
-	full := make(chan struct{}, 1)
+	full := make(chan uint64, 1)
 	s, err := start(options, log, full)
 	if err != nil {
 		return nil, err
@@ -34,26 +35,30 @@ func Start(options Options, log *slog.Logger) (*Broker, error) {
 	var ctx context.Context
 	ctx, b.stop = context.WithCancel(context.Background())
 	b.running.Go(func() {
-		for needsRestart, tick := false, time.Tick(time.Second); ; {
+		var restartAt uint64 // The free bytes, or 0 while the server writes.
+		for tick := time.Tick(time.Second); ; {
 			select {
 			case <-ctx.Done():
 				return
-			case <-full:
-				needsRestart = true
+			case free := <-full:
+				restartAt = cmp.Or(restartAt, free+room)
 			case <-tick:
-				needsRestart = needsRestart && (!hasRoom(options.Dir) || !b.restart(options, log, full))
+				if restartAt > 0 && freeBytes(options.Dir) >= restartAt && b.restart(options, log, full) {
+					restartAt = 0
+				}
 			}
 		}
 	})
 	return b, nil
 }
 
-func hasRoom(dir string) bool {
+func freeBytes(dir string) uint64 {
 	var stat syscall.Statfs_t
-	return syscall.Statfs(dir, &stat) == nil && stat.Bavail*uint64(stat.Bsize) >= room
+	_ = syscall.Statfs(dir, &stat) // A disk that cannot be asked has no room.
+	return stat.Bavail * uint64(stat.Bsize)
 }
 
-func (b *Broker) restart(options Options, log *slog.Logger, full chan struct{}) (started bool) {
+func (b *Broker) restart(options Options, log *slog.Logger, full chan uint64) (started bool) {
 	log.Warn("restarting the broker, whose disk has room again")
 	b.shutDown()
 	select {

@@ -159,6 +159,19 @@ func TestWhatCannotBeComparedIsRefused(t *testing.T) {
 	}
 }
 
+func TestFourPairsThatAgreeByLuckGiveNoVerdict(t *testing.T) {
+	options := Options{Direction: dataset.Higher, Threshold: DefaultThreshold}
+	slight := []float64{-0.05, -0.06, -0.055, -0.057}
+	for _, c := range []struct {
+		changes []float64
+		want    record.Verdict
+	}{{slight, record.Unclear}, {append(slight, -0.056), record.Worse}, {[]float64{-0.15, -0.16, -0.155, -0.157}, record.Worse}} {
+		if got := sequential(c.changes).contrast(options, 1); got.Verdict != c.want {
+			t.Errorf("%v is %s", c.changes, got.Verdict)
+		}
+	}
+}
+
 // The likelihood ratio does not depend on the noise's size, so one simulation serves for every workload.
 func TestSequentialIntervalHoldsAtEveryLook(t *testing.T) {
 	const tries = 3000

@@ -18,6 +18,8 @@ const (
 	// evidence is the likelihood ratio at which a value leaves the interval. Ville's inequality gives 20 for a
 	// process that is watched without a break. Whole pairs overshoot, so by chance this one is passed under 5% of the time, within MaxPairs.
 	evidence = 17
+	// steadiest is the noise of one more pair that is assumed beside those measured, as a few may agree closely by luck.
+	steadiest = 0.03
 	// MinPairs is the fewest that give an interval, and MaxPairs the most that it is known to hold through.
 	MinPairs, MaxPairs = 4, 10_000
 )
@@ -25,6 +27,7 @@ const (
 // sequential estimates the mean of some changes, with an interval that holds however often it is looked at.
 func sequential(changes []float64) change {
 	mean, deviation := stat.MeanStdDev(changes, nil)
+	deviation = math.Hypot(deviation, steadiest/math.Sqrt(float64(len(changes)-1)))
 	return change{mean, func(among int) float64 {
 		margin := sequentialMargin(len(changes), among)
 		if math.IsInf(margin, 1) {

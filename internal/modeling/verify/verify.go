@@ -139,7 +139,7 @@ func judge(t record.Tenancy, planned record.Allocation, runs []results.JudgedRun
 		of := func(metric string) *modeling.Prediction {
 			return interval(values[record.MetricOf(tenant.Name, metric)])
 		}
-		share := Share{Share: each, Measured: of(tenant.Metric.Name), Saturated: saturated[tenant.Name] > 0 && 3*saturated[tenant.Name] >= len(runs), Metrics: map[string]modeling.Prediction{}}
+		share := Share{Share: each, Measured: of(tenant.Metric.Name), Saturated: results.Saturates(saturated[tenant.Name], len(runs)), Metrics: map[string]modeling.Prediction{}}
 		if share.Measured != nil {
 			share.Metrics[tenant.Metric.Name] = *share.Measured
 		}

@@ -36,7 +36,7 @@ func examine(ctx context.Context, site testbed.Site) []testbed.Check {
 	}
 	linked := testbed.Check{Name: "linked guests", Detail: "two domains started with a link between them"}
 	if err := link(ctx, site, size); err != nil {
-		linked = failed(linked.Name, fmt.Errorf("%w; under AppArmor, add `unix addr=@harness-*,` to its local abstractions/libvirt-qemu", err))
+		linked = failed(linked.Name, err)
 	}
 	kvm := testbed.Check{Name: "kvm", Detail: "guests run on the hardware"}
 	if b.emulated {

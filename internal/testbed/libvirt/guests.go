@@ -106,7 +106,16 @@ func (g *guests) start(ctx context.Context, plan boot) (server netip.AddrPort, e
 			return server, domain.Label.Explain(err)
 		}
 	}
-	return networks[0].Server, nil
+	return networks[0].Server, awaitLinks(networks[0])
+}
+
+func awaitLinks(network virt.Network) error {
+	for deadline := time.Now().Add(10 * time.Second); !network.Linked(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return errors.New("the guests could not connect to each other; under AppArmor, add `unix addr=@harness-*,` to its local abstractions/libvirt-qemu")
+		}
+	}
+	return nil
 }
 
 func (g *guests) add(ctx context.Context, label testbed.Domain, definition *virt.Definition, spec virt.Spec) error {

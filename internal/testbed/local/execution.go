@@ -84,8 +84,12 @@ func (x *execution) Run(ctx context.Context, window testbed.Window) (client time
 }
 
 func (x *execution) Outcome(_ context.Context, trace collector.Trace) (testbed.Outcome, error) {
-	// The kernel counts a whole large folio as dirtied by a small write. What is written through a mapping is handed to no call, and shows as dirty pages.
-	x.outcome.Dirtied = min(x.outcome.Dirtied, max(x.handed, trace.Last.Written-trace.First.Written+trace.Last.Dirty))
+	// The kernel counts a whole large folio as dirtied by a small write, so a program that syncs as it goes is judged by its calls.
+	// What is written through a mapping is handed to no call, and shows as dirty pages.
+	const fewFolios = 8 * quantity.MiB
+	if trace.MostDirty < fewFolios {
+		x.outcome.Dirtied = min(x.outcome.Dirtied, max(x.handed, trace.Last.Written-trace.First.Written+trace.Last.Dirty))
+	}
 	return x.outcome, x.service.died(x.system.group)
 }
 
