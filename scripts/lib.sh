@@ -3,6 +3,9 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export PATH="$PWD/bin:$PATH:/usr/sbin:/sbin"
+# Packages are built so, and the tests then share with them what is compiled.
+GOFLAGS="$(go env GOFLAGS 2>/dev/null || true) -trimpath"
+export GOFLAGS
 
 sudo=()
 [ "$(id -u)" = 0 ] || sudo=(sudo)

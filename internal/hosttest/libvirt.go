@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"syscall"
 	"testing"
@@ -52,10 +51,21 @@ func (l *Libvirtd) URI() string { return "qemu:///system?socket=" + l.socket() }
 
 func (l *Libvirtd) socket() string { return filepath.Join(l.dir, "run", "libvirt-sock") }
 
+// checkout is found at the start, when a test is still in its package's folder.
+var checkout = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		_, err := os.Stat(filepath.Join(dir, "go.mod"))
+		if err == nil {
+			break
+		}
+	}
+	return dir
+}()
+
 func (l *Libvirtd) start() {
 	l.t.Helper()
-	_, source, _, _ := runtime.Caller(0)
-	l.cmd = exec.Command(filepath.Join(source, "../../../scripts/libvirtd"), l.dir)
+	l.cmd = exec.Command(filepath.Join(checkout, "scripts/libvirtd"), l.dir)
 	Must(l.t, l.cmd.Start())
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		conn, err := net.Dial("unix", l.socket())
