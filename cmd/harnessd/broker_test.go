@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"harness/internal/campaign"
 	"harness/internal/fleet"
@@ -38,7 +40,7 @@ func fullBroker(t *testing.T) {
 	r, disk := rackOnSmallDisk(t)
 	r.start()
 	release := r.join("rack", "a").hold()
-	r.ctl("run", "--detach", r.held("grid", 12))
+	r.ctl("run", "--detach", r.heldGrid(12))
 	r.awaitWorker("a", "to measure", measuring)
 	filler := filepath.Join(disk, "filler")
 	if os.WriteFile(filler, make([]byte, 64<<20), 0o600) == nil {
@@ -90,5 +92,33 @@ func forgetfulBroker(t *testing.T) {
 	release()
 	r.requireExactly("grid", 4)
 	r.awaitWorker("a", "to rest", func(w campaign.Worker) bool { return w.State == fleet.Idle })
+	r.stop(syscall.SIGTERM)
+	r.requireStreamsKeepTheirSettings()
+}
+
+// requireStreamsKeepTheirSettings edits each stream as an operator might, and starts the coordinator.
+func (r *rack) requireStreamsKeepTheirSettings() {
+	const edited = 1 << 30
+	connection, err := nats.Connect(r.broker)
+	hosttest.Must(r, err)
+	defer connection.Close()
+	broker, err := jetstream.New(connection)
+	hosttest.Must(r, err)
+	for stream := range broker.ListStreams(r.Context()).Info() {
+		stream.Config.MaxBytes = edited
+		_, err := broker.UpdateStream(r.Context(), stream.Config)
+		hosttest.Must(r, err)
+	}
+	r.start()
+	r.awaitWorker("a", "to be seen", func(w campaign.Worker) bool { return w.State == fleet.Idle })
+	kept := 0
+	for stream := range broker.ListStreams(r.Context()).Info() {
+		if stream.Config.MaxBytes == edited {
+			kept++
+		}
+	}
+	if kept != 4 {
+		r.Errorf("%d of 4 streams kept their size", kept)
+	}
 	r.stop(syscall.SIGTERM)
 }

@@ -46,7 +46,7 @@ func killedWorker(t *testing.T) {
 	r := newRack(t)
 	doomed, other := r.join("rack", "a"), r.join("rack", "b")
 	_, release := doomed.hold(), other.hold()
-	r.ctl("run", "--detach", r.held("grid", 4))
+	r.ctl("run", "--detach", r.heldGrid(4))
 	r.awaitWorker("a", "to measure", measuring)
 	doomed.stop(syscall.SIGKILL)
 	release()
@@ -102,7 +102,7 @@ func cutOffBroker(t *testing.T) {
 	for i, name := range []string{"a", "b", "c"} {
 		release[name] = r.join("rack", name, via(cables[1+i])...).hold()
 	}
-	r.ctl("run", "--detach", r.held("grid", 6))
+	r.ctl("run", "--detach", r.heldGrid(6))
 	for name := range release {
 		r.awaitWorker(name, "to measure", measuring)
 	}
@@ -133,7 +133,7 @@ func unfitWorker(t *testing.T) {
 	r := newRack(t)
 	w := r.joinInMemory("a", "size=300m")
 	release := w.hold()
-	r.ctl("run", "--detach", r.held("grid", 4))
+	r.ctl("run", "--detach", r.heldGrid(4))
 	r.awaitWorker("a", "to measure", measuring)
 	hosttest.Must(t, syscall.Mount("", w.data(), "", syscall.MS_REMOUNT, "size=4m"))
 	release()

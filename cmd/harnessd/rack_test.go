@@ -106,9 +106,9 @@ func (r *rack) sleeps(name string, trials int, seconds float64) string {
 // heldCommand lasts until its worker's hold, if it has one, is released.
 const heldCommand = `workload: {kind: command, run: [sh, -c, 'while [ -e "${HOME%/data/*}/hold" ]; do sleep 0.05; done']}`
 
-// held is like sleeps, with heldCommand.
-func (r *rack) held(name string, trials int) string {
-	return r.experiment(name, "workers: {pool: rack}", heldCommand, "space: {cpu: [50%]}", fmt.Sprintf("measure: {repeats: %d}", trials))
+// heldGrid is like sleeps, with heldCommand and the name "grid".
+func (r *rack) heldGrid(trials int) string {
+	return r.experiment("grid", "workers: {pool: rack}", heldCommand, "space: {cpu: [50%]}", fmt.Sprintf("measure: {repeats: %d}", trials))
 }
 
 func (l *lab) hold() (release func()) {

@@ -154,7 +154,7 @@ func TestKillAmongTenantsWithQuanta(t *testing.T) {
 	const quanta, brief = "space: {cpu: [30%], disk_quantum: [64ms], buffer_pool: [16MiB]}", "measure: {warmup: 1s, duration: 3s}"
 	l.store("orders", tpccWorkload, quanta, brief)
 	l.store("books", "workload: {kind: tpcw, items: 1000, browsers: 1}", quanta, brief)
-	l.store("copy", command("run: [sh, -c, 'test {{ok}} = yes && dd if=/dev/zero of=out bs=4K count=500 oflag=direct']"), "space: {disk_quantum: [32ms], ok: [yes, never]}")
+	l.store("copy", command("run: [sh, -c, 'test {{ok}} = yes && { timeout 3 dd if=/dev/zero of=out bs=4K oflag=direct; true; }']"), "space: {disk_quantum: [32ms], ok: [yes, never]}")
 	file := func(name, ok string, lines ...string) string {
 		return l.experiment(name, append(lines, "tenants: {orders: {campaign: orders}, books: {campaign: books}, copy: {campaign: copy}}",
 			"allocations: {mixed: {orders: {disk_quantum: 128ms}, books: {}, copy: {ok: "+ok+"}}}")...)

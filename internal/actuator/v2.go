@@ -173,14 +173,24 @@ func (c *v2Controls) limits() (Limits, error) {
 	if exists(c.dir, "cpuset.cpus") {
 		l.CPUSet = CPUSet(s.text(c.dir, "cpuset.cpus.effective"))
 	}
-	if l.Memory > 0 && exists(c.dir, v2SwapLimit) && s.text(c.dir, v2SwapLimit) != "0" {
-		return l, errors.New("swap is not limited with memory")
-	}
-	// The file has a header, and a line for each device.
-	if swaps, _ := os.ReadFile("/proc/swaps"); l.Memory > 0 && !exists(c.dir, v2SwapLimit) && bytes.Count(swaps, []byte("\n")) > 1 {
-		return l, errors.New("this kernel cannot limit swap, through which a program would pass its memory limit; run swapoff -a, or boot with swapaccount=1")
+	if l.Memory > 0 {
+		return l, cmp.Or(s.err, checkSwap(c.dir, "/proc/swaps"))
 	}
 	return l, s.err
+}
+
+// checkSwap fails if a group could pass its memory limit through one of the swap devices that a file lists.
+func checkSwap(dir, devices string) error {
+	limit, err := os.ReadFile(filepath.Join(dir, v2SwapLimit))
+	if err == nil && string(bytes.TrimSpace(limit)) != "0" {
+		return errors.New("swap is not limited with memory")
+	}
+	// The list has a header, and a line for each device.
+	listed, _ := os.ReadFile(devices)
+	if err != nil && bytes.Count(listed, []byte("\n")) > 1 {
+		return errors.New("this kernel cannot limit swap, through which a program would pass its memory limit; run swapoff -a, or boot with swapaccount=1")
+	}
+	return nil
 }
 
 func (c *v2Controls) usage() (Usage, error) {

@@ -99,8 +99,10 @@ func (j *job) take(ctx context.Context, bench *trial.Bench, message jetstream.Ms
 	if err := j.send(ctx, o); err != nil {
 		return err
 	}
-	// Without the acknowledgement another worker would make the trial again, for nothing.
-	_ = retry(ctx, message.DoubleAck)
+	// Without the acknowledgement another worker would make the trial again, for nothing. A broker that has lost its store never answers it.
+	limited, cancel := context.WithTimeout(ctx, tryTimeout)
+	defer cancel()
+	_ = retry(limited, message.DoubleAck)
 	return nil
 }
 

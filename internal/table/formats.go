@@ -56,6 +56,8 @@ func recognise(t *Table) (*Table, error) {
 	switch {
 	case t.startsWith(hyperfineColumns()...):
 		return fromHyperfineCSV(t)
+	case isHyperfineMarkdown(t):
+		return fromHyperfineMarkdown(t)
 	case isJMH(t):
 		return fromJMH(t)
 	case t.startsWith("transaction", "count", "tpmC", "mean_ms"):

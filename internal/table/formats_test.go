@@ -65,7 +65,7 @@ var toolOutputs = []struct{ name, text, metric, want string }{
 	{"a cap that is named like a statistic", "n,max_tps,tps\n1,50,40\n1,90,70\n2,50,45\n2,90,80\n", "",
 		"tps (higher) | max_tps=50 n=1: 40 ±0 ×1 | max_tps=90 n=1: 70 ±0 ×1 | max_tps=50 n=2: 45 ±0 ×1 | max_tps=90 n=2: 80 ±0 ×1"},
 	{"repeats with their own least values", "n,min,tps\n1,3,4\n1,5,6\n2,4,7\n2,8,9\n", "", "tps (higher) | n=1: 5 ±1 ×2 | n=2: 8 ±1 ×2"},
-	{"another measurement's deviation", "n,tps,latency_mean,stddev,runs\n1,4,9,2,4\n", "tps", "tps (higher) | latency_mean=9 n=1: 4 ±0 ×1"},
+	{"another measurement's deviation", "n,tps,latency_mean,stddev,runs\n1,4,9,2,4\n", "tps", "tps (higher) | latency_mean=9 n=1: 4 ±0 ×4"},
 	{"a program's stderr", "n,seconds,stderr\n1,4,done\n", "", "seconds (lower) | n=1: 4 ±0 ×1"},
 	{"times without a zone", "at,n,tps\n2026-03-01 10:00:00,1,5\n2026-03-01 10:00:09,1,7\n", "", "tps (higher) | n=1: 6 ±1 ×2"},
 	{"JSON Lines with a list of samples", `{"n": 1, "samples": [4, 6], "tps": 5}`, "", "tps (higher) | n=1: 5 ±0 ×1"},

@@ -52,6 +52,7 @@ func parseGoogleBenchmark(text string) (*Table, error) {
 				deviations[nameOf(result)] = result
 			}
 		}
+		lineOf := linesIn(document, line)
 		for _, result := range results {
 			name, aggregate := nameOf(result), result.Get("aggregate_name").String()
 			if aggregate != "" && (aggregate != "mean" || repeated[name]) {
@@ -72,7 +73,7 @@ func parseGoogleBenchmark(text string) (*Table, error) {
 			if named[key] = cmp.Or(named[key], name); named[key] != name {
 				params[0].cell = name
 			}
-			if err := b.add(line, params, rest); err != nil {
+			if err := b.add(lineOf(result), params, rest); err != nil {
 				return err
 			}
 		}

@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -98,6 +99,25 @@ func fromHyperfineCSV(file *Table) (*Table, error) {
 	return hyperfineTable(b)
 }
 
+// hyperfineMean heads the second column of its Markdown table, whose cells are like "13.0 ± 4.0".
+var hyperfineMean = regexp.MustCompile(`^Mean \[(\pL?s)\]$`)
+
+func isHyperfineMarkdown(t *Table) bool {
+	return len(t.columns) == 5 && t.startsWith("Command") && hyperfineMean.MatchString(t.columns[1].name) && t.columns[4].name == "Relative"
+}
+
+// fromHyperfineMarkdown has only the command as a parameter, as that table names no others.
+func fromHyperfineMarkdown(file *Table) (*Table, error) {
+	b, unit := newBuilder(), hyperfineMean.FindStringSubmatch(file.columns[1].name)[1]
+	for row, line := range file.lines {
+		mean, _, _ := strings.Cut(file.columns[1].cell(row), " ±")
+		if err := b.add(line, []field{{"command", file.columns[0].cell(row)}}, []field{{"seconds", mean + " " + unit}}); err != nil {
+			return nil, err
+		}
+	}
+	return hyperfineTable(b)
+}
+
 // parseHyperfineJSON has a row for each run.
 func parseHyperfineJSON(text string) (*Table, error) {
 	b, commands := newBuilder(), hyperfineCommands{}
@@ -118,8 +138,9 @@ func parseHyperfineJSON(text string) (*Table, error) {
 	}
 	err := eachDocument(text, func(line int, document gjson.Result) error {
 		results, err := listOf(document.Get("results"))
+		lineOf := linesIn(document, line)
 		for i := 0; i < len(results) && err == nil; i++ {
-			err = addRuns(line, results[i])
+			err = addRuns(lineOf(results[i]), results[i])
 		}
 		return err
 	})

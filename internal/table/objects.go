@@ -41,6 +41,16 @@ func eachDocument(text string, visit func(line int, document gjson.Result) error
 	}
 }
 
+// linesIn gives the line of each item of a document that starts on some line. The items must be asked for in their order.
+func linesIn(document gjson.Result, line int) func(item gjson.Result) int {
+	counted := 0
+	return func(item gjson.Result) int {
+		offset := item.Index - document.Index
+		line, counted = line+strings.Count(document.Raw[counted:offset], "\n"), offset
+		return line
+	}
+}
+
 // listOf counts the items first, as each takes many times its text.
 func listOf(list gjson.Result) ([]gjson.Result, error) {
 	if list.Get("#").Int() > MaxRows {

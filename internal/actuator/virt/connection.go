@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/digitalocean/go-libvirt"
@@ -19,9 +20,6 @@ import (
 
 // URIVariable is the variable by which libvirt's own tools find a daemon.
 const URIVariable = "LIBVIRT_DEFAULT_URI"
-
-// These are the sockets of the modular daemon for QEMU, and of the one libvirtd.
-const modularSocket, usualSocket = "/var/run/libvirt/virtqemud-sock", "/var/run/libvirt/libvirt-sock"
 
 // callTimeout ends a call to a libvirtd that has hung. Starting a domain can take a minute.
 const callTimeout = 2 * time.Minute
@@ -35,10 +33,17 @@ func socketPath() (string, error) {
 	if err != nil || uri.Scheme != "qemu" && uri.Scheme != "qemu+unix" || uri.Host != "" || uri.Path != "/system" {
 		return "", fmt.Errorf("%s=%s is not this machine's QEMU; unset it, or write it like qemu:///system?socket=PATH", URIVariable, text)
 	}
-	if _, err := os.Stat(modularSocket); err == nil {
-		return cmp.Or(uri.Query().Get("socket"), modularSocket), nil
+	return cmp.Or(uri.Query().Get("socket"), socketIn("/var/run/libvirt")), nil
+}
+
+// socketIn prefers the socket of the modular daemon for QEMU to that of the one libvirtd.
+func socketIn(dir string) string {
+	modular := filepath.Join(dir, "virtqemud-sock")
+	_, err := os.Stat(modular)
+	if err == nil {
+		return modular
 	}
-	return cmp.Or(uri.Query().Get("socket"), usualSocket), nil
+	return filepath.Join(dir, "libvirt-sock")
 }
 
 type connection struct {

@@ -42,7 +42,10 @@ func TestAServerWithChunksKeepsItsPool(t *testing.T) {
 		request.Config = dataset.Config{dataset.BufferPool: dataset.Number(mib)}
 		system, err := bed.Start(t.Context(), request)
 		hosttest.Must(t, err)
-		server, smaller := system.Server(), engine.Settings{Pool: quantity.FromMiB(mib - 64)}
+		server, smaller := system.Server(), engine.Settings{Pool: quantity.FromMiB(mib / 2)}
+		if folder := server.Variables()["secure_file_priv"]; *chunkedServer == "" && folder != "NULL" {
+			t.Errorf("the server needs the folder %q, which a package may not have made", folder)
+		}
 		err = cmp.Or(server.Verify(engine.Settings{Pool: quantity.FromMiB(mib)}), server.Adopt(t.Context(), smaller), server.Verify(smaller))
 		hosttest.Must(t, cmp.Or(system.Close(t.Context(), nil), err))
 	}
