@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -29,6 +30,9 @@ func parse(r io.Reader) (*Table, error) {
 		return nil, errors.New("the file is not UTF-8 text; save it as CSV UTF-8, or as .xlsx")
 	case err != nil:
 		return nil, err
+	}
+	if !strings.Contains(strings.TrimSpace(text), "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
 	}
 	// A search of the whole would be slow, and each form shows itself early.
 	start := text[:min(len(text), 1<<16)]

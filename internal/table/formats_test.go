@@ -76,6 +76,10 @@ var toolOutputs = []struct{ name, text, metric, want string }{
 		"seconds (lower) | Method=A N=10: 8.5e-07 ±0 ×1 | Method=B N=none: 2.05e-08 ±0 ×1"},
 	{"Google Benchmarks that differ in their timing", `{"context": {}, "benchmarks": [{"name": "BM_a", "real_time": 1, "time_unit": "ns"},
 		{"name": "BM_a/manual_time", "real_time": 2, "time_unit": "ns"}]}`, "", "real_time_ns (lower) | benchmark=BM_a: 1 ±0 ×1 | benchmark=BM_a/manual_time: 2 ±0 ×1"},
+	{"hyperfine's CSV with a total", "command,mean,stddev,median,user,system,min,max\na,1,0,1,1,0,1,1\nb,2,0,2,2,0,2,2\nTotal,3,,,,,,\n", "",
+		"seconds (lower) | command=a: 1 ±0 ×1 | command=b: 2 ±0 ×1"},
+	{"Markdown with CR alone", "n|tps\r-|-\r1|5\r", "", "tps (higher) | n=1: 5 ±0 ×1"},
+	{"numbered options", "p4,p10,q3,q4,tps\n0,1,1,1,5\n1,1,1,1,6\n", "", "tps (higher) | p10=1 p4=0 q3=1 q4=1: 5 ±0 ×1 | p10=1 p4=1 q3=1 q4=1: 6 ±0 ×1"},
 	{"a constant metric", "n,tps\n1,5\n2,5\n3,5\n", "", "tps (higher) | n=1: 5 ±0 ×1 | n=2: 5 ±0 ×1 | n=3: 5 ±0 ×1"},
 }
 
@@ -151,7 +155,7 @@ func TestAWorkbookGivesStoredNumbers(t *testing.T) {
 	_, _ = book.NewSheet("Notes")
 	for _, err := range []error{
 		book.SetCellStr("Data", "A1", "March"), book.SetSheetRow("Data", "B3", &[]string{"cpu", "tpmC"}), book.SetSheetRow("Data", "B4", &[]float64{0.25, 1234.567}),
-		book.SetCellStyle("Data", "B4", "C4", rounded), book.SetCellStr("Notes", "A1", "none"),
+		book.SetCellStyle("Data", "B4", "C4", rounded), book.SetSheetRow("Notes", "A1", &[]string{"by", "the lab"}), book.SetCellStr("Sheet1", "A1", "A cover"),
 	} {
 		if err != nil {
 			t.Fatal(err)

@@ -78,9 +78,13 @@ func hyperfineColumns() []string {
 // fromHyperfineCSV has no standard error, as that file does not count its runs.
 func fromHyperfineCSV(file *Table) (*Table, error) {
 	b, commands, own := newBuilderFrom(file), hyperfineCommands{}, len(hyperfineColumns())
+	plain := reader{Table: file}
 	for row, line := range file.lines {
 		var params, added []field
 		rest := []field{{"seconds", file.columns[1].cell(row)}}
+		if plain.isTotal(row) {
+			rest[0].cell = ""
+		}
 		for i, c := range file.columns {
 			switch name, isParameter := strings.CutPrefix(c.name, "parameter_"); {
 			case isParameter:
@@ -131,7 +135,7 @@ func parseHyperfineJSON(text string) (*Table, error) {
 		err = cmp.Or(err, timesErr, codesErr)
 		for run := 0; run < len(times) && err == nil; run++ {
 			// A run that a signal ended has null for its code.
-			ok := run >= len(codes) || codes[run].Raw == "0"
+			ok := run >= len(codes) || codes[run].Type != gjson.Null && codes[run].Float() == 0
 			err = b.add(line, params, []field{{"seconds", cellOf(times[run])}, statusField(ok)})
 		}
 		return err

@@ -12,9 +12,6 @@ import (
 const codeFence = "```"
 
 func parseSeparated(text string) (*Table, error) {
-	if !strings.Contains(strings.TrimSpace(text), "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
 	if err := checkSize(text); err != nil {
 		return nil, err
 	}

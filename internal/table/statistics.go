@@ -68,6 +68,12 @@ func splitName(name string) (of string, s statistic) {
 	return strings.Join(words, "_"), s
 }
 
+// isNumbered is true of p25 or q3 among columns that are only counted off, as p4 or q4 shows.
+func isNumbered(c *column, columns []*column) bool {
+	letter := strings.TrimRight(dataset.Fold(c.name), "0123456789")
+	return len(letter) == 1 && slices.ContainsFunc(columns, func(other *column) bool { return dataset.Fold(other.name) == letter+"4" })
+}
+
 // summaries is the columns that summarise a metric, with what each is.
 func (r *reader) summaries(metric *column, rows []int) map[*column]statistic {
 	found := map[*column]statistic{}
@@ -80,7 +86,7 @@ func (r *reader) summaries(metric *column, rows []int) map[*column]statistic {
 		// A name may be a statistic and a unit alone, as in p95_ms.
 		bare := of == "" || unitOf(of).kind != noUnit && of != subject
 		switch {
-		case c == metric || s == noStatistic || of != subject && !bare:
+		case c == metric || s == noStatistic || of != subject && !bare || isNumbered(c, r.columns):
 		case s == least || s == greatest:
 			// A setting may have such a name, and need not bound the metric.
 			if r.bounds(c, metric, s, rows) {
@@ -110,7 +116,7 @@ func (r *reader) bounds(c, metric *column, s statistic, rows []int) bool {
 func withoutResults(candidates []*column, rows []int) []*column {
 	statistics := map[string][]statistic{}
 	for _, c := range candidates {
-		if of, s := splitName(c.name); s != noStatistic && s != runCount {
+		if of, s := splitName(c.name); s != noStatistic && s != runCount && !isNumbered(c, candidates) {
 			statistics[of] = append(statistics[of], s)
 		}
 	}

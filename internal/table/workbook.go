@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/xuri/excelize/v2"
 
@@ -14,7 +15,7 @@ import (
 // zipStart begins every .xlsx file.
 const zipStart = "PK\x03\x04"
 
-// parseWorkbook reads the first visible sheet that has a cell. Numbers are as they are stored, and not as they are shown.
+// parseWorkbook reads the first visible sheet that has two columns. Numbers are as they are stored, and not as they are shown.
 func parseWorkbook(r io.Reader) (*Table, error) {
 	packed, err := io.ReadAll(io.LimitReader(r, int64(MaxFileSize)+1))
 	if err != nil || len(packed) > int(MaxFileSize) {
@@ -28,12 +29,13 @@ func parseWorkbook(r io.Reader) (*Table, error) {
 	var sheets []string
 	for _, name := range book.GetSheetList() {
 		visible, _ := book.GetSheetVisible(name) // The name is the book's own.
-		if first, err := head(sheetRows(book, name)); visible && (len(first) > 0 || err != nil) {
+		first, err := head(sheetRows(book, name))
+		if visible && (err != nil || slices.ContainsFunc(first, func(row fileRow) bool { return filled(row.cells) > 1 })) {
 			sheets = append(sheets, name)
 		}
 	}
 	if len(sheets) == 0 {
-		return nil, fmt.Errorf("none of the sheets %s has a cell; save it as .xlsx, or as CSV", dataset.List(book.GetSheetList()))
+		return nil, fmt.Errorf("none of the sheets %s has a table; give each parameter and the metric a column", dataset.List(book.GetSheetList()))
 	}
 	t, err := tabulateRows(sheetRows(book, sheets[0]), '\t')
 	if err == nil {
