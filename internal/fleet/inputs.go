@@ -20,7 +20,7 @@ import (
 const (
 	// partSize is within a server's default limit on a message.
 	partSize = 512 * quantity.KiB
-	// partsInFlight bounds the memory that sending takes.
+	// partsInFlight bounds the memory that a transfer takes.
 	partsInFlight = 8
 	// partTimeout only ends a transfer that has hung.
 	partTimeout = 30 * time.Second
@@ -72,23 +72,32 @@ func (s *Session) offerPart(ctx context.Context, file *os.File, input record.Inp
 func (j *job) fetch(ctx context.Context, input record.Input) error {
 	contents, feed := io.Pipe()
 	defer contents.Close()
-	go func() {
-		var stream jetstream.Stream
-		err := retry(ctx, func(ctx context.Context) (err error) {
-			stream, err = j.js.Stream(ctx, inputsStream)
-			return err
-		})
-		for part := int64(0); part < parts(input) && err == nil; part++ {
-			var message *jetstream.RawStreamMsg
-			err = retryFor(ctx, partTimeout, func(ctx context.Context) (err error) {
-				message, err = stream.GetLastMsgForSubject(ctx, partSubject(j.pool, input, part))
-				return err
-			})
-			if err == nil {
-				_, err = feed.Write(message.Data)
-			}
-		}
-		feed.CloseWithError(err)
-	}()
+	go func() { feed.CloseWithError(j.download(ctx, input, feed)) }()
 	return j.machine.StoreInput(input.SHA256, contents)
+}
+
+// download asks for several parts at once, or each would wait for the network's delay.
+func (j *job) download(ctx context.Context, input record.Input, to io.Writer) error {
+	var stream jetstream.Stream
+	err := retry(ctx, func(ctx context.Context) (err error) {
+		stream, err = j.js.Stream(ctx, inputsStream)
+		return err
+	})
+	for first := int64(0); first < parts(input) && err == nil; first += partsInFlight {
+		messages := make([]*jetstream.RawStreamMsg, min(partsInFlight, parts(input)-first))
+		asking, limited := errgroup.WithContext(ctx)
+		for i := range messages {
+			asking.Go(func() error {
+				return retryFor(limited, partTimeout, func(ctx context.Context) (err error) {
+					messages[i], err = stream.GetLastMsgForSubject(ctx, partSubject(j.pool, input, first+int64(i)))
+					return err
+				})
+			})
+		}
+		err = asking.Wait()
+		for i := 0; i < len(messages) && err == nil; i++ {
+			_, err = to.Write(messages[i].Data)
+		}
+	}
+	return err
 }

@@ -39,7 +39,7 @@ func TestAServerWithChunksKeepsItsPool(t *testing.T) {
 	bed, request := systemtest.Prepare(t, hosttest.Machine(t),
 		fmt.Sprintf("testbed: {server: %q}\nworkload: {kind: sql, scripts: unread.sql}\nspace: {buffer_pool: [192MiB]}", cmp.Or(*chunkedServer, hosttest.MySQL(t))))
 	for _, mib := range []float64{192, 1216} {
-		request.Config = dataset.Config{dataset.BufferPool: dataset.Number(mib)}
+		request.Database.Settings.Pool = quantity.FromMiB(mib)
 		system, err := bed.Start(t.Context(), request)
 		hosttest.Must(t, err)
 		server, smaller := system.Server(), engine.Settings{Pool: quantity.FromMiB(mib / 2)}
