@@ -30,11 +30,17 @@ func TestKill(t *testing.T) {
 	l.ctl("run", "--detach", l.experiment("tough", tpccWorkload, "space: {cpu: [50%, 100%], io: [4MiB/s]}",
 		"measure: {start: warm, warmup: 0s, duration: 1s, repeats: "+strconv.Itoa(repeats)+"}"))
 	phases, reported := map[string]int{}, map[int]time.Time{}
+	loadKills := min(*kills/3, 20)
 	for kill := range *kills {
-		if kill == *kills/3 {
+		if kill == loadKills {
 			l.awaitRuns("tough", 1)
 		}
 		pause := time.Duration(random.Float64() * float64(3*time.Second))
+		if kill > loadKills && kill%4 != 0 {
+			// On a busy host, the kills would otherwise all come before the first trial.
+			l.awaitStatus("tough", "a trial", func(s campaign.Status) bool { return s.Current != nil && s.Current.Phase != "preparing" })
+			pause = pause * 2 / 3
+		}
 		if kill == *kills/2 {
 			// A run that follows one of the same daemon's is warm.
 			before := l.status("tough").Runs
