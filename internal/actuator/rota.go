@@ -101,7 +101,12 @@ func (r *rota) run() {
 		for _, p := range places {
 			// Holding a group takes about as long as opening it did, and that time is part of its turn.
 			opening := time.Now()
-			sleepUntil(opening.Add(r.open(p)))
+			quantum, awaited := r.open(p)
+			if !awaited && quantum > 0 {
+				sleepUntil(opening.Add(MinQuantum))
+				r.noteReleased(p)
+			}
+			sleepUntil(opening.Add(quantum))
 			r.hold(p)
 		}
 		sleepUntil(start.Add(DiskRound))
@@ -118,18 +123,27 @@ func (r *rota) nextRound() []*place {
 	return r.places
 }
 
-// open returns the length of the turn, which is 0 for a group that has left.
-func (r *rota) open(p *place) time.Duration {
+// open returns the length of the turn, which is 0 for a group that has left, and whether IO is known to have waited for it.
+func (r *rota) open(p *place) (time.Duration, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !p.held {
-		return 0
+		return 0, false
 	}
 	_, queued := p.change(false)
 	if p.turns.HeldOps += queued; queued > 0 {
 		p.turns.Awaited++
 	}
-	return p.quantum
+	return p.quantum, queued > 0
+}
+
+// noteReleased is for kernels that count a held operation only when they let it go, as a turn begins.
+func (r *rota) noteReleased(p *place) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if operations, err := p.controls.operations(); err == nil && operations > p.operations {
+		p.turns.Awaited++
+	}
 }
 
 func (r *rota) hold(p *place) {

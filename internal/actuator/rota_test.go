@@ -50,7 +50,7 @@ func TestTurnsAtTheDiskDoNotOverlap(t *testing.T) {
 	for i, last := range usages(t, groups) {
 		turns := last.Turns.Since(first[i].Turns)
 		// A reader with one request at a time queues at most one in a hold, and one more as the hold begins.
-		if turns.Count < 14 || turns.HeldOps > 4*turns.Count || turns.Awaited < turns.Count/2 {
+		if turns.Count < 14 || turns.HeldOps > 4*turns.Count || turns.Awaited < turns.Count*3/4 {
 			t.Fatalf("with %v: %+v", quanta[i], turns)
 		}
 		hosttest.Near(t, "a turn's seconds", turns.Open.Seconds()/float64(turns.Count), quanta[i].Seconds(), 0.1)

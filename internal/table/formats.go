@@ -10,19 +10,20 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"harness/internal/quantity"
 	"harness/internal/textfile"
 )
 
 // A bracket alone would also match a title such as "[draft]".
 var jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
 
-// parse goes by what a file holds, and never by its name.
-func parse(r io.Reader) (*Table, error) {
+// parse goes by what a file holds, and never by its name. The size is 0 where it is not known.
+func parse(r io.Reader, size quantity.Bytes) (*Table, error) {
 	buffered := bufio.NewReader(r)
 	if start, _ := buffered.Peek(len(zipStart)); string(start) == zipStart {
 		return parseWorkbook(buffered)
 	}
-	text, err := textfile.Read(buffered, MaxFileSize)
+	text, err := textfile.ReadAbout(buffered, size, MaxFileSize)
 	switch {
 	case errors.Is(err, textfile.ErrTooLarge):
 		return nil, fmt.Errorf("%w; remove the columns or rows that are not needed", err)

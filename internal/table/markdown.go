@@ -12,7 +12,7 @@ var markdownRule = regexp.MustCompile(`(?m)^[ \t]*\|?[ \t]*:?-+:?[ \t]*(\|[ \t]*
 
 // parseMarkdown passes over the text round its tables, which must all have one header.
 func parseMarkdown(text string) (*Table, error) {
-	if err := checkSize(text); err != nil {
+	if err := checkSize(text, 2); err != nil {
 		return nil, err
 	}
 	return tabulateRows(func(yield func(fileRow, error) bool) {

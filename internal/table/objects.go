@@ -89,6 +89,10 @@ func cellOf(value gjson.Result) string {
 
 // parseObjects reads JSON Lines, or a list of objects, as rows.
 func parseObjects(text string) (*Table, error) {
+	// This is much quicker than reading them.
+	if strings.Count(text, "}\n{")+strings.Count(text, "}\r\n{") >= MaxRows {
+		return nil, errTooManyRows
+	}
 	b := newBuilder()
 	err := eachDocument(text, func(line int, document gjson.Result) error {
 		if !document.IsObject() {

@@ -16,7 +16,7 @@ import (
 )
 
 func tryRead(text string, opts ReadOptions) (Reading, error) {
-	table, err := parse(strings.NewReader(text))
+	table, err := parse(strings.NewReader(text), 0)
 	if err != nil {
 		return Reading{}, err
 	}

@@ -12,7 +12,7 @@ import (
 const codeFence = "```"
 
 func parseSeparated(text string) (*Table, error) {
-	if err := checkSize(text); err != nil {
+	if err := checkSize(text, 1); err != nil {
 		return nil, err
 	}
 	separator := findSeparator(text)
@@ -20,11 +20,11 @@ func parseSeparated(text string) (*Table, error) {
 }
 
 // checkSize is much quicker than splitting.
-func checkSize(text string) error {
+func checkSize(text string, headerLines int) error {
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
-		if number > MaxRows+1 {
+		if number > MaxRows+headerLines {
 			return errTooManyRows
 		}
 		if len(line) >= MaxColumns && max(strings.Count(line, ","), strings.Count(line, ";"), strings.Count(line, "\t"), strings.Count(line, "|")) >= MaxColumns {

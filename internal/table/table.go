@@ -50,7 +50,11 @@ func Open(path string) (*Table, error) {
 		return nil, err
 	}
 	defer file.Close()
-	table, err := parse(file)
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	table, err := parse(file, quantity.Bytes(info.Size()))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -24,12 +24,22 @@ var (
 // Read returns the text as UTF-8, without a byte order mark. UTF-16 is known by its
 // mark. The limit is on the bytes as they are stored, and at most one more is read.
 func Read(r io.Reader, limit quantity.Bytes) (string, error) {
+	return ReadAbout(r, 0, limit)
+}
+
+// ReadAbout is Read for a large file whose size is known, which saves copying it as it grows.
+func ReadAbout(r io.Reader, size, limit quantity.Bytes) (string, error) {
+	tooLarge := fmt.Errorf("%w of %v", ErrTooLarge, limit)
+	if size > limit {
+		return "", tooLarge
+	}
 	limited := &io.LimitedReader{R: r, N: int64(limit) + 1}
 	var text strings.Builder
+	text.Grow(int(size))
 	_, err := io.Copy(&text, transform.NewReader(limited, unicode.BOMOverride(encoding.UTF8Validator)))
 	switch {
 	case limited.N == 0:
-		return "", fmt.Errorf("%w of %v", ErrTooLarge, limit)
+		return "", tooLarge
 	case errors.Is(err, encoding.ErrInvalidUTF8) || strings.ContainsRune(text.String(), 0):
 		return "", ErrNotText
 	case err != nil:
