@@ -64,7 +64,7 @@ clean_up() {
 start_daemon() {
   unset HARNESS_URL HARNESS_BROKER
   export HARNESS_SOCKET="$work/harness.sock"
-  spawn harnessd "$PWD/bin/harnessd" --data-dir "$work/data" --socket "$HARNESS_SOCKET" --socket-group "$(id -gn)" "$@"
+  spawn harnessd "$(command -v harnessd)" --data-dir "$work/data" --socket "$HARNESS_SOCKET" --socket-group "$(id -gn)" "$@"
   until harnessctl list >/dev/null 2>&1; do
     [ -d "/proc/$!" ] || { cat "$work/harnessd.log" >&2; exit 1; }
     sleep 0.1

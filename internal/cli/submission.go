@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,8 @@ type submission struct {
 }
 
 func readSubmission(cmd *cobra.Command, path string) (*submission, error) {
+	// The daemon makes the space again, and a small machine has no room for a large one twice.
+	defer debug.FreeOSMemory()
 	source, err := experiment.ReadFile(path)
 	if err != nil {
 		return nil, err

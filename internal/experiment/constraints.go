@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/vm"
 	"github.com/expr-lang/expr/vm/runtime"
 
 	"harness/internal/argv"
@@ -29,29 +30,26 @@ func (p *parser) readConstraints(n section.Node) {
 	if p.Defaults.MaxConstraints > 0 {
 		options = append(options, expr.MaxNodes(maxTerms))
 	}
-	variables := make([]string, len(p.Space))
-	for i, each := range p.Space {
-		variables[i] = argv.Identifier(each.Name)
-	}
 	for _, item := range items {
 		// Only the variables that an expression names are set for each configuration.
-		values := map[string]any{}
-		set := func(config dataset.Config, wanted func(variable string) bool) {
-			for i, each := range p.Space {
-				if wanted(variables[i]) {
-					values[variables[i]] = valueOf(config[each.Name])
-				}
+		values, named := map[string]any{}, map[string]string{}
+		for _, each := range p.Space {
+			variable := argv.Identifier(each.Name)
+			values[variable] = valueOf(p.Configs[0][each.Name])
+			if strings.Contains(item.Text(), variable) {
+				named[variable] = each.Name
 			}
 		}
-		set(p.Configs[0], func(string) bool { return true })
 		program, err := expr.Compile(item.Text(), append(slices.Clip(options), expr.Env(values), expr.AsBool())...)
-		text := item.Text()
+		var machine vm.VM
 		p.Configs = slices.DeleteFunc(p.Configs, func(config dataset.Config) bool {
 			if err != nil {
 				return false
 			}
-			set(config, func(variable string) bool { return strings.Contains(text, variable) })
-			holds, runErr := expr.Run(program, values)
+			for variable, name := range named {
+				values[variable] = valueOf(config[name])
+			}
+			holds, runErr := machine.Run(program, values)
 			err = runErr
 			return holds == false
 		})

@@ -120,7 +120,7 @@ func TestWhatOtherFormatsCannotSay(t *testing.T) {
 }
 
 func TestAToolsColumnsKeepTheirMeaningUnderOtherNames(t *testing.T) {
-	file, err := parse(strings.NewReader(jmhHeader + `"m.get","avgt",1,15,12.5,4.14,"ns/op",10`), 0)
+	file, err := parse(strings.NewReader(jmhHeader+`"m.get","avgt",1,15,12.5,4.14,"ns/op",10`), 0)
 	if err == nil {
 		err = cmp.Or(file.Rename("Score", "latency"), file.Rename("samples", "n"))
 	}
