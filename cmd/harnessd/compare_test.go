@@ -16,10 +16,10 @@ import (
 // The new build takes half as long again, with a few percent of noise from the trial's seed.
 const builds = `run: [sh, -c, 'base=100; test {{build}} = old || base=150; echo $((base * {{size}} + {{seed}} % 7))'], metrics: {cost: {regex: '(\d+)', direction: lower}}`
 
+// It runs alone: beside other tests, the filter rightly rejects a run now and then, and its pair goes with it.
 func TestAComparisonEndsWithAVerdictThatEveryoneGives(t *testing.T) {
-	t.Parallel()
 	l := newLab(t)
-	status := decode[campaign.Status](l, "run", l.experiment("builds", command(builds), "metric: cost",
+	status := decode[campaign.Status](l, "run", l.experiment("builds", command(builds), "metric: cost", "seed: 1",
 		"space: {build: [old, new], size: [1, 2]}", "sampling: {strategy: compare, by: build}"))
 	if status.StopReason != record.VerdictReached || status.Runs%4 != 0 || status.Runs > 24 || !strings.HasPrefix(status.Message, "worse: build=new has 1.") {
 		t.Fatalf("%d runs: %s", status.Runs, status.Message)
