@@ -14,6 +14,18 @@ import (
 
 // decodeBody refuses what a plain decoder would pass over or fill in.
 func decodeBody(text []byte, body any) error {
+	var whole outline
+	switch body.(type) {
+	case *dataset.Dataset, *record.Submission, *record.SavedModel:
+		// What is malformed is left to the decoder below.
+		_ = json.Unmarshal(text, &whole)
+	}
+	parts := slices.Concat(whole.Legacy, whole.Via, []outline{whole, *cmp.Or(whole.Target, &outline{})})
+	for _, data := range parts {
+		if err := dataset.CheckSize(len(data.Samples), len(data.Params)); err != nil {
+			return err
+		}
+	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(body); err != nil {
@@ -22,26 +34,7 @@ func decodeBody(text []byte, body any) error {
 	if len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
 		return errors.New("more follows the first JSON value; send each in a request of its own")
 	}
-	switch body.(type) {
-	case *dataset.Dataset, *record.Submission, *record.SavedModel:
-		return requireMeans(text)
-	}
-	return nil
-}
-
-// means is the part of a dataset, or of what holds some, where a missing value would pass for a zero.
-type means struct {
-	Samples     []struct{ Mean *float64 }
-	Target      *means
-	Legacy, Via []means
-}
-
-func requireMeans(text []byte) error {
-	var body means
-	if err := json.Unmarshal(text, &body); err != nil {
-		return err
-	}
-	for _, data := range slices.Concat(body.Legacy, body.Via, []means{body, *cmp.Or(body.Target, &means{})}) {
+	for _, data := range parts {
 		for i, sample := range data.Samples {
 			if sample.Mean == nil {
 				return fmt.Errorf(`sample %d has no "mean"; give it one, or leave it out`, i+1)
@@ -49,4 +42,12 @@ func requireMeans(text []byte) error {
 		}
 	}
 	return nil
+}
+
+// outline is enough of a dataset, or of what holds some, to tell its size and to tell a missing mean from a zero.
+type outline struct {
+	Params      []string
+	Samples     []struct{ Mean *float64 }
+	Target      *outline
+	Legacy, Via []outline
 }

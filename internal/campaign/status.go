@@ -124,7 +124,7 @@ func (m *Manager) List() ([]Status, error) {
 		if err != nil {
 			return nil, err
 		}
-		progress := record.Progress{Configurations: len(data.Samples), Samples: len(data.Samples)}
+		progress := record.Progress{Configurations: data.Samples, Samples: data.Samples}
 		list = append(list, Status{Campaign: record.Campaign{Name: data.Name, State: Imported, Metric: data.Metric, Progress: progress}})
 	}
 	queue, _ := m.Queue()

@@ -52,7 +52,7 @@ func Without(configs, unwanted []Config) []Config {
 
 // Categorical reports whether any level is a category, which leaves them all without an order.
 func (p Parameter) Categorical() bool {
-	return slices.ContainsFunc(p.Levels, func(v Value) bool { return v.kind == Categorical })
+	return slices.ContainsFunc(p.Levels, func(v Value) bool { return v.Kind() == Categorical })
 }
 
 // Align returns legacy with its parameter names and value kinds matched to the
@@ -97,7 +97,7 @@ func Align(legacy Dataset, params []string, space []Config) (Dataset, error) {
 	numeric := slices.DeleteFunc(slices.Clone(target), func(p Parameter) bool { return len(p.Levels) == 0 || p.Categorical() })
 	for i, sample := range legacy.Samples {
 		sample.Config = configs[i]
-		if !slices.ContainsFunc(numeric, func(p Parameter) bool { return configs[i][p.Name].kind == Categorical }) {
+		if !slices.ContainsFunc(numeric, func(p Parameter) bool { return configs[i][p.Name].Kind() == Categorical }) {
 			aligned.Samples = append(aligned.Samples, sample)
 		}
 	}
@@ -122,16 +122,16 @@ func (s Space) Conform(configs []Config) []Config {
 
 func (p Parameter) speller() func(Value) Value {
 	categorical := p.Categorical()
-	flags := len(p.Levels) > 0 && !slices.ContainsFunc(p.Levels, func(v Value) bool { return v.kind != Boolean })
+	flags := len(p.Levels) > 0 && !slices.ContainsFunc(p.Levels, func(v Value) bool { return v.Kind() != Boolean })
 	sense := func(v Value) Value {
-		if v.kind == Categorical {
-			return ParseLevel(p.Name, v.text)
+		if v.Kind() == Categorical {
+			return ParseLevel(p.Name, v.String())
 		}
 		return Number(v.number)
 	}
 	exact, bySense := make(map[Value]bool), make(map[Value]Value)
 	for _, level := range p.Levels {
-		if !categorical || level.kind == Categorical {
+		if !categorical || level.Kind() == Categorical {
 			exact[level], bySense[sense(level)] = true, level
 		}
 	}
@@ -143,7 +143,7 @@ func (p Parameter) speller() func(Value) Value {
 		switch level, found := bySense[meant]; {
 		case found:
 			return level
-		case categorical || meant.kind == Categorical:
+		case categorical || meant.Kind() == Categorical:
 			return Category(v.String())
 		case flags && (meant.number == 0 || meant.number == 1):
 			return Bool(meant.number == 1)

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,9 +11,18 @@ import (
 const (
 	MaxConfigurations = 100_000
 	MaxParameters     = 100
-	// MaxLevels bounds the configurations times the parameters, each of which takes about 100 bytes.
+	// MaxLevels bounds the configurations times the parameters, each of which takes about 60 bytes.
 	MaxLevels = 2_000_000
 )
+
+// CheckSize refuses a dataset that is past those limits.
+func CheckSize(configurations, parameters int) error {
+	if configurations > MaxConfigurations || parameters > MaxParameters || configurations*parameters > MaxLevels {
+		return fmt.Errorf("%d configurations of %d parameters are above the limit of %d, of %d, or of %d levels in all; split the dataset",
+			configurations, parameters, MaxConfigurations, MaxParameters, MaxLevels)
+	}
+	return nil
+}
 
 // Config is one level of each parameter, by name.
 type Config map[string]Value
@@ -23,8 +33,8 @@ func (c Config) Key() string {
 	var key []byte
 	for _, name := range slices.Sorted(maps.Keys(c)) {
 		key = append(strconv.AppendQuote(key, name), '=')
-		if v := c[name]; v.kind == Categorical {
-			key = strconv.AppendQuote(key, v.text)
+		if v := c[name]; v.Kind() == Categorical {
+			key = strconv.AppendQuote(key, v.String())
 		} else {
 			key = strconv.AppendFloat(key, v.number, 'g', -1, 64)
 		}

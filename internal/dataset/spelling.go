@@ -42,7 +42,7 @@ func (s Spellings) Level(name string, level Value) string {
 	if text, found := s[name][level.String()]; found {
 		return text
 	}
-	if s.Has(name) && level.kind == Numeric {
+	if s.Has(name) && level.Kind() == Numeric {
 		text := quantity.Bytes(level.number).String()
 		if size, err := quantity.ParseBytes(text); err == nil && float64(size) == level.number {
 			return text

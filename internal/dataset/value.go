@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"unique"
 )
 
 // Kind says how a value may be compared with others.
@@ -18,11 +19,19 @@ const (
 )
 
 // Value is one level of a parameter. Values can be compared with ==.
+// A large dataset has millions, so each takes only two words.
 type Value struct {
-	kind   Kind
+	// tag is zero for a number.
+	tag    unique.Handle[tag]
 	number float64
-	text   string
 }
+
+type tag struct {
+	kind Kind
+	text string
+}
+
+var booleanTag = unique.Make(tag{kind: Boolean})
 
 // Number makes a numeric value.
 func Number(n float64) Value { return Value{number: n + 0} } // Adding zero turns -0 into 0.
@@ -30,26 +39,33 @@ func Number(n float64) Value { return Value{number: n + 0} } // Adding zero turn
 // Bool makes a boolean value.
 func Bool(on bool) Value {
 	if on {
-		return Value{kind: Boolean, number: 1}
+		return Value{booleanTag, 1}
 	}
-	return Value{kind: Boolean}
+	return Value{booleanTag, 0}
 }
 
 // Category makes a categorical value.
-func Category(name string) Value { return Value{kind: Categorical, text: name} }
+func Category(name string) Value { return Value{tag: unique.Make(tag{Categorical, name})} }
+
+func (v Value) tagged() tag {
+	if v.tag == (unique.Handle[tag]{}) {
+		return tag{kind: Numeric}
+	}
+	return v.tag.Value()
+}
 
 // Kind returns the value's kind.
-func (v Value) Kind() Kind { return v.kind }
+func (v Value) Kind() Kind { return v.tagged().kind }
 
 // Float returns a number itself, 0 or 1 for a boolean, and 0 for a category.
 func (v Value) Float() float64 { return v.number }
 
 func (v Value) String() string {
-	switch v.kind {
+	switch v.Kind() {
 	case Boolean:
 		return strconv.FormatBool(v.number == 1)
 	case Categorical:
-		return v.text
+		return v.tagged().text
 	default:
 		return FormatNumber(v.number)
 	}
@@ -57,13 +73,13 @@ func (v Value) String() string {
 
 // Compare orders numbers by size, then categories by name.
 func (v Value) Compare(other Value) int {
-	return cmp.Or(cmp.Compare(v.text, other.text), cmp.Compare(v.number, other.number))
+	return cmp.Or(cmp.Compare(v.tagged().text, other.tagged().text), cmp.Compare(v.number, other.number))
 }
 
 // MarshalJSON writes a JSON number, boolean or string.
 func (v Value) MarshalJSON() ([]byte, error) {
-	if v.kind == Categorical {
-		return json.Marshal(v.text)
+	if v.Kind() == Categorical {
+		return json.Marshal(v.String())
 	}
 	return []byte(v.String()), nil
 }
@@ -74,8 +90,11 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	case text == "true" || text == "false":
 		*v = Bool(text == "true")
 	case text[0] == '"':
-		*v = Category("")
-		return json.Unmarshal(data, &v.text)
+		var name string
+		if err := json.Unmarshal(data, &name); err != nil {
+			return err
+		}
+		*v = Category(name)
 	default:
 		n, err := strconv.ParseFloat(text, 64)
 		if err != nil {

@@ -26,16 +26,16 @@ func (l *Library) Import(data dataset.Dataset) error {
 	return err
 }
 
-// Imported yields the imported datasets in order of name.
-func (l *Library) Imported() iter.Seq2[dataset.Dataset, error] {
-	return func(yield func(dataset.Dataset, error) bool) {
+// Imported outlines the imported datasets, in order of name.
+func (l *Library) Imported() iter.Seq2[store.Outline, error] {
+	return func(yield func(store.Outline, error) bool) {
 		names, err := l.store.ImportedNames()
 		if err != nil {
-			yield(dataset.Dataset{}, err)
+			yield(store.Outline{}, err)
 			return
 		}
 		for _, name := range names {
-			if !yield(l.store.Imported(name)) {
+			if !yield(l.store.ImportedOutline(name)) {
 				return
 			}
 		}

@@ -47,7 +47,7 @@ func NameTaken(name string) error {
 
 // NotACampaign is the error for a name that no campaign has, though an imported dataset may.
 func (l *Library) NotACampaign(name string) error {
-	if _, err := l.store.Imported(name); err == nil {
+	if _, err := l.store.ImportedOutline(name); err == nil {
 		return refusal.Conflict(fmt.Errorf("%s is an imported dataset, not a campaign; try `harnessctl describe %[1]s`", name))
 	}
 	return NameUnknown(name)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"harness/internal/dataset"
 	"harness/internal/modeling/study"
@@ -58,7 +59,7 @@ func TestTheModelSpendsRepeatsOnlyOnNoise(t *testing.T) {
 		t.Errorf("a noisy host stopped with %q after %d runs, %d of them repeats", loud.Stop, len(loud.runs), repeats(loud))
 	}
 	resumed := simulate(t, spec, byModel(), smooth(0.2), loud.runs[:len(loud.runs)-3]...)
-	if diff := cmp.Diff(loud.runs, resumed.runs, cmp.AllowUnexported(dataset.Value{})); diff != "" {
+	if diff := cmp.Diff(loud.runs, resumed.runs, cmpopts.EquateComparable(dataset.Value{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -106,7 +107,7 @@ func TestNoSampleMixesTheStatesOfADriftingHost(t *testing.T) {
 			yield(run, nil)
 		}
 	})
-	if diff := cmp.Diff(s.done.Samples(), replayed.Samples(), cmp.AllowUnexported(dataset.Value{})); err != nil || diff != "" || len(s.done.Abandoned()) > 0 {
+	if diff := cmp.Diff(s.done.Samples(), replayed.Samples(), cmpopts.EquateComparable(dataset.Value{})); err != nil || diff != "" || len(s.done.Abandoned()) > 0 {
 		t.Errorf("%v, with %v given up\n%s", err, s.done.Abandoned(), diff)
 	}
 }

@@ -25,6 +25,25 @@ func (s *Store) Imported(name string) (data dataset.Dataset, err error) {
 	return data, err
 }
 
+// Outline is what a list says of an imported dataset.
+type Outline struct {
+	Name, Metric string
+	Samples      int
+}
+
+// ImportedOutline takes little memory, however large the dataset is.
+func (s *Store) ImportedOutline(name string) (outline Outline, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		data, err := get[struct {
+			Metric  string
+			Samples []struct{}
+		}](tx.Bucket([]byte(datasetsBucket)), []byte(name))
+		outline = Outline{name, data.Metric, len(data.Samples)}
+		return err
+	})
+	return outline, err
+}
+
 // ImportedNames lists the imported datasets in order.
 func (s *Store) ImportedNames() (names []string, err error) {
 	err = s.db.View(func(tx *bolt.Tx) error {

@@ -34,7 +34,8 @@ func (r *reader) configs(params []*column, names []string, rows []int) ([]datase
 		if len(firstRows) > dataset.MaxConfigurations {
 			return nil, nil, errTooManyConfigurations
 		}
-		if len(firstRows)*len(params) > dataset.MaxLevels {
+		// What is stored opens, whatever its size.
+		if r.samples == nil && len(firstRows)*len(params) > dataset.MaxLevels {
 			return nil, nil, cause.New(cause.LargeTable, "%d parameters in over %d configurations are above the limit of %d levels in all", len(params), at, dataset.MaxLevels)
 		}
 		index[i] = at

@@ -9,35 +9,50 @@ import (
 	"harness/internal/dataset"
 )
 
-func parseDataset(text []byte) (*Table, error) {
-	// The pointers tell a missing mean or level from a zero.
-	var file struct {
-		dataset.Dataset
-		Samples []struct {
-			dataset.Sample
-			Config map[string]*dataset.Value `json:"config"`
-			Mean   *float64                  `json:"mean"`
-		} `json:"samples"`
+const notADataset = "the JSON is not a dataset as `export` writes it"
+
+func decodePart[T any](text []byte) (part T, _ error) {
+	err := json.Unmarshal(text, &part)
+	if _, wrongShape := errors.AsType[*json.UnmarshalTypeError](err); wrongShape {
+		return part, errors.New(notADataset + "; use that, or CSV")
 	}
-	const form = "the JSON is not a dataset as `export` writes it"
-	if err := json.Unmarshal(text, &file); err != nil {
-		if _, wrongShape := errors.AsType[*json.UnmarshalTypeError](err); wrongShape {
-			return nil, errors.New(form + "; use that, or CSV")
-		}
-		return nil, fmt.Errorf("%s: %w", form, err)
+	if err != nil {
+		return part, fmt.Errorf("%s: %w", notADataset, err)
+	}
+	return part, nil
+}
+
+func parseDataset(text []byte) (*Table, error) {
+	// The samples are counted before any is decoded.
+	file, err := decodePart[struct {
+		dataset.Dataset
+		Samples []json.RawMessage `json:"samples"`
+	}](text)
+	if err != nil {
+		return nil, err
 	}
 	data := file.Dataset
 	if data.Metric == "" || data.Params == nil || slices.Contains(data.Params, data.Metric) {
-		return nil, errors.New(form + `; it needs "params" and a separate "metric"`)
+		return nil, errors.New(notADataset + `; it needs "params" and a separate "metric"`)
 	}
-	if len(data.Params) > dataset.MaxParameters || len(file.Samples) > dataset.MaxConfigurations {
-		return nil, fmt.Errorf("the dataset is above the limit of %d parameters or %d configurations", dataset.MaxParameters, dataset.MaxConfigurations)
+	if err := dataset.CheckSize(len(file.Samples), len(data.Params)); err != nil {
+		return nil, err
 	}
-	for i, s := range file.Samples {
+	for i, text := range file.Samples {
+		// The pointers tell a missing mean or level from a zero.
+		s, err := decodePart[struct {
+			dataset.Sample
+			Config map[string]*dataset.Value `json:"config"`
+			Mean   *float64                  `json:"mean"`
+		}](text)
+		if err != nil {
+			return nil, err
+		}
 		if s.Mean == nil || s.StdErr < 0 || s.Runs < 0 || s.Unsteady < 0 {
 			return nil, fmt.Errorf(`sample %d needs a "mean", and no negative "std_err", "runs" or "unsteady_runs"`, i+1)
 		}
-		sample := dataset.Sample{Config: dataset.Config{}, Mean: *s.Mean, StdErr: s.StdErr, Runs: s.Runs, Unsteady: s.Unsteady, Use: s.Use, BorrowedFrom: s.BorrowedFrom}
+		sample := s.Sample
+		sample.Config, sample.Mean = make(dataset.Config, len(data.Params)), *s.Mean
 		for _, name := range data.Params {
 			if s.Config[name] == nil {
 				return nil, fmt.Errorf("sample %d has no level of %q; add it to its config", i+1, name)
