@@ -44,6 +44,8 @@ type Model struct {
 	guides  []*guide
 	// members and samples hold the point of each member and of each sample.
 	members, samples []int
+	// legacy holds the points of each legacy dataset's samples.
+	legacy [][]int
 	// distinct is the members' points, in order.
 	distinct []int
 
@@ -75,12 +77,12 @@ func Fit(p modeling.Problem) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{problem: p, layout: l, members: points[0], samples: points[1], distinct: slices.Compact(slices.Sorted(slices.Values(points[0])))}
+	m := &Model{problem: p, layout: l, members: points[0], samples: points[1], legacy: points[2:], distinct: slices.Compact(slices.Sorted(slices.Values(points[0])))}
 	for i, d := range p.Legacy {
 		if len(d.Samples) < 2 {
 			continue
 		}
-		g, err := newGuide(l, d.Samples, points[2+i], p.Seed)
+		g, err := newGuide(l, d.Samples, m.legacy[i], p.Seed)
 		if err != nil {
 			return nil, fmt.Errorf("interpolating %s: %w", d.Name, err)
 		}
@@ -161,7 +163,13 @@ func (m *Model) LegacyWeights() []float64 {
 	}
 	weights := make([]float64, len(m.problem.Legacy))
 	for _, g := range m.guides {
-		weights[g.legacy] = min(m.mixture.shares[g], 1)
+		weight := m.mixture.shares[g]
+		if d := m.prior.demands; d != nil {
+			for _, each := range d.meters {
+				weight += m.mixture.byUtilisation * each.legacyShares[g.legacy] / float64(len(d.meters))
+			}
+		}
+		weights[g.legacy] = min(weight, 1)
 	}
 	return weights
 }
@@ -187,8 +195,8 @@ func (m *Model) Warnings() []error {
 		}
 	}
 	total := m.mixture.byUtilisation
-	for _, weight := range m.LegacyWeights() {
-		total += weight
+	for _, g := range m.guides {
+		total += m.mixture.shares[g]
 	}
 	if len(m.guides) > 0 && total < unhelpful {
 		warnings = append(warnings, errors.New("the legacy data says little about this target: expect to need more samples, or use data from a closer environment"))

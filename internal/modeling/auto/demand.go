@@ -10,15 +10,8 @@ import (
 	"harness/internal/dataset"
 )
 
-const (
-	// leastMetered is the fewest samples of which each can be predicted from the others.
-	leastMetered = 3
-	// A demand is raised until the lowest limit allows headroom times the best throughput
-	// seen. Below that it binds nowhere, and its logarithm would only be noise.
-	headroom = 5
-	// leastUse keeps the use of an idle resource from being zero.
-	leastUse = 1e-6
-)
+// leastMetered is the fewest samples of which each can be predicted from the others.
+const leastMetered = 3
 
 // demands is what a unit of work takes of each resource. By the utilisation law
 // (Denning and Buzen, 1978), a limit allows a throughput of its level over that demand.
@@ -36,22 +29,27 @@ type demands struct {
 
 const noRegion = -1
 
-// meter is one resource. Its slices have an entry for each point, and hold logarithms.
-type meter struct {
-	demands []belief
-	// limits is infinite where there is none.
-	limits []float64
-	// isCPU says that the host sets a limit too, which is no lower than the busiest sample's use.
-	isCPU   bool
-	busiest float64
-	// hindsight is as in mixture.
-	hindsight float64
-}
-
 // metered is a sample with a positive metric, and with its use of resources.
 type metered struct {
 	dataset.Sample
 	point int
+}
+
+// meteredOf takes samples and the point of each. It is in order of point, and empty if any sample is negative.
+func meteredOf(samples []dataset.Sample, points []int) (all []metered) {
+	byPoint := map[int]metered{}
+	for i, sample := range samples {
+		if sample.Mean < 0 {
+			return nil
+		}
+		if sample.Mean > 0 && len(sample.Use) > 0 {
+			byPoint[points[i]] = metered{sample, points[i]}
+		}
+	}
+	for _, point := range slices.Sorted(maps.Keys(byPoint)) {
+		all = append(all, byPoint[point])
+	}
+	return all
 }
 
 // newDemands is nil unless enough samples have their use of resources. It is also nil if no limit
@@ -60,19 +58,7 @@ func (m *Model) newDemands() (*demands, error) {
 	if !slices.ContainsFunc(m.layout.axes, func(a axis) bool { return a.role == dataset.Rate }) {
 		return nil, nil
 	}
-	byPoint := map[int]metered{}
-	for i, sample := range m.problem.Samples {
-		if sample.Mean < 0 {
-			return nil, nil
-		}
-		if sample.Mean > 0 && len(sample.Use) > 0 {
-			byPoint[m.samples[i]] = metered{sample, m.samples[i]}
-		}
-	}
-	var samples []metered
-	for _, point := range slices.Sorted(maps.Keys(byPoint)) {
-		samples = append(samples, byPoint[point])
-	}
+	samples := meteredOf(m.problem.Samples, m.samples)
 	if len(samples) < leastMetered {
 		return nil, nil
 	}
@@ -85,7 +71,7 @@ func (m *Model) newDemands() (*demands, error) {
 	}
 	d := &demands{sign: signOf(samples, names), regions: m.layout.regions()}
 	for _, name := range names {
-		learned, err := m.learnMeter(name, samples, d.sign)
+		learned, err := m.learnMeter(name, samples, d)
 		if err != nil {
 			return nil, err
 		}
@@ -117,57 +103,6 @@ func signOf(samples []metered, names []string) float64 {
 		return -1
 	}
 	return 1
-}
-
-func (m *Model) learnMeter(name string, samples []metered, sign float64) (meter, error) {
-	learned := meter{isCPU: dataset.Resource(name) == dataset.CPU, busiest: math.Inf(-1), limits: m.limitsOf(name)}
-	fastest := math.Inf(-1)
-	for _, s := range samples {
-		fastest, learned.busiest = max(fastest, sign*math.Log(s.Mean)), max(learned.busiest, s.logUse(name))
-	}
-	least := math.Inf(-1)
-	if lowest := slices.Min(learned.limits); !learned.isCPU && finite(lowest) {
-		least = lowest - fastest - math.Log(headroom)
-	}
-	observed := make([]observation, len(samples))
-	for i, s := range samples {
-		// A demand is taken to scatter as the metric does, which is so wherever its limit binds.
-		observed[i], _ = m.observation(s.point)
-		observed[i].value = max(s.logUse(name)-sign*math.Log(s.Mean), least)
-	}
-	p := newPrior(m.layout, nil, observed)
-	p.ofDemand = true
-	points := slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.distinct, m.samples))))
-	fitted, err := newMixture(p, observed, len(points), m.problem.Seed)
-	if err != nil {
-		return meter{}, err
-	}
-	learned.hindsight = fitted.hindsight()
-	learned.demands = make([]belief, len(m.layout.levels))
-	for i, b := range fitted.beliefs(points) {
-		learned.demands[points[i]] = b
-	}
-	// A sample's own demand would give its metric away, and the law would seem exact.
-	for i, b := range fitted.leaveOneOut() {
-		learned.demands[fitted.observed[i].point] = b
-	}
-	return learned, nil
-}
-
-func (m *Model) limitsOf(name string) []float64 {
-	limits := slices.Repeat([]float64{math.Inf(1)}, len(m.layout.levels))
-	set := func(point int, config dataset.Config) {
-		if limit, limited := config.Limit(name); limited {
-			limits[point] = math.Log(limit)
-		}
-	}
-	for i, config := range m.problem.Space {
-		set(m.members[i], config)
-	}
-	for i, sample := range m.problem.Samples {
-		set(m.samples[i], sample.Config)
-	}
-	return limits
 }
 
 // regions gives one number to the points that differ only in their limits on rates.

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"harness/internal/dataset"
 )
 
 // levelSpreads is the prior deviation of the target's overall level, in
@@ -49,6 +51,8 @@ type hypothesis struct {
 	// noise is the variance of one run. It changes by noiseTilt with the guide's
 	// value, and follows a share noisePattern of the changes in the guide's own noise.
 	noise, noiseTilt, noisePattern float64
+	// cacheTilt is the logarithm of how many times a demand's own deviation and noise grow over a cache's range.
+	cacheTilt float64
 }
 
 // weight is how much an axis matters: in its own terms, and as its share of the distance between points.
@@ -103,6 +107,19 @@ func (h *hypothesis) place(s *placedPoint, point int) {
 			s.regime[i] = 2 * h.regimeRate * share
 		}
 		s.features = append(s.features, h.slope*s.value)
+	}
+	if h.ofDemand {
+		h.tiltByCaches(s)
+	}
+}
+
+// tiltByCaches lets a demand be erratic at one end of a cache's range alone. A large cache defers writes, which then come in bursts.
+func (h *hypothesis) tiltByCaches(s *placedPoint) {
+	for k, a := range h.axes {
+		if a.role == dataset.Cache {
+			factor := math.Exp(2 * h.cacheTilt * (s.levels[k].position - 0.5))
+			s.nugget, s.noise = factor*s.nugget, factor*s.noise
+		}
 	}
 }
 

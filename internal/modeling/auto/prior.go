@@ -86,6 +86,8 @@ const (
 	utilisationGain, utilisationSharpness = 0.7, 2
 	// limitOnDemand is the weight of a limit on a rate in a model of a demand, beside 1 for other parameters.
 	limitOnDemand = 0.15
+	// cacheTilt and cacheTiltWidth are the normal prior of a hypothesis's cacheTilt.
+	cacheTilt, cacheTiltWidth = 0.5, 1.5
 	// directGain multiplies the amplitudes when they have the whole surface to explain, and ceilingsGain when they have what ceilings leave.
 	directGain, ceilingsGain = 2.5, 1.2
 	// The amplitudes grow a little less than the spread does, by sizePower.
@@ -209,12 +211,19 @@ func (p *prior) decode(h *hypothesis, u coordinates) {
 		h.warp = u.share(atWarp)
 	}
 
-	h.nugget = square(u.logNormal(atNugget)) * (square(nuggetSize*size) + square(nuggetRough*p.roughness))
-	h.noise = square(u.logNormal(atNoise)) * (square(min(repeatability, p.spread)) + square(min(p.roughness, p.spread)))
+	roughness := p.roughness
+	if p.ofDemand || h.utilisation.demands != nil {
+		// These take nothing from the legacy data's scatter, so a noisy dataset must not blur them.
+		roughness = directRoughness
+	}
+	h.nugget = square(u.logNormal(atNugget)) * (square(nuggetSize*size) + square(nuggetRough*roughness))
+	h.noise = square(u.logNormal(atNoise)) * (square(min(repeatability, p.spread)) + square(min(roughness, p.spread)))
 	if u.uniform(atLoud) < loudChance {
 		h.noise = square(min(loudNoise, p.spread/2) * math.Exp(loudWidth*u[atNoise]))
 	}
 	h.noiseTilt, h.noisePattern = u.normal(atNoiseTilt), u.share(atNoisePattern)
+	// A demand has no ceilings, so their direction's coordinate is free.
+	h.cacheTilt = cacheTilt + cacheTiltWidth*u[atRising]
 	p.decodeWeights(h, u)
 }
 
