@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"runtime/debug"
 	"sync"
 
 	"harness/internal/campaign"
@@ -173,7 +174,13 @@ func (c *Client) Dataset(ctx context.Context, name, metric string) (library.Stor
 
 // Import stores a dataset under its name.
 func (c *Client) Import(ctx context.Context, data dataset.Dataset) error {
-	_, err := call[none](ctx, c, http.MethodPost, "datasets", data)
+	encoded, err := json.Marshal(data)
+	if err != nil {
+		return err
+	}
+	// On a small machine, the daemon needs the room that the samples took here.
+	debug.FreeOSMemory()
+	_, err = call[none](ctx, c, http.MethodPost, "datasets", json.RawMessage(encoded))
 	return err
 }
 

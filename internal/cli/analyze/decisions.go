@@ -62,6 +62,11 @@ func loadCandidates(cmd *cobra.Command, data *dataFlags, models *modelFlags, req
 	if err != nil {
 		return candidateSet{}, err
 	}
+	if req.admit != nil {
+		if err := req.admit(len(wanted)); err != nil {
+			return candidateSet{}, err
+		}
+	}
 	surface, err := s.Values()
 	if err != nil {
 		return candidateSet{}, err

@@ -36,10 +36,12 @@ describe, with the same flags, shows how the file will be read.`,
 			return errors.New("import needs the daemon; start harnessd")
 		}
 		stored.Name = *name
+		// Nothing here holds the samples while they are sent.
+		done := fmt.Sprintf("imported %s: %d configurations of %q", stored.Name, len(stored.Samples), stored.Metric)
 		if err := daemon.Import(cmd.Context(), stored); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "imported %s: %d configurations of %q\n", stored.Name, len(stored.Samples), stored.Metric)
+		cmd.PrintErrln(done)
 		return nil
 	}
 	return cmd

@@ -28,6 +28,8 @@ type request struct {
 	saved *record.SavedModel
 	// showsOnly lets a target through that has no parameters, as a command that needs no model can still show it.
 	showsOnly bool
+	// admit, if set, may refuse so many candidates before a model is fitted for them.
+	admit func(candidates int) error
 }
 
 // loadOne reads the DATA of a command that compares it with nothing.

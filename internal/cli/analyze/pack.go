@@ -62,9 +62,14 @@ and model, and the tenants and capacity of its sampling.packing.
 		d := decision{seeksTotal: true}
 		var keys []string
 		data.several = true
+		options := 0
 		for i, spec := range specs {
 			if !slices.Contains(keys, spec.dataKey()) {
 				data.legacyNames, req.target = spec.legacy, spec.samples
+				req.admit = func(candidates int) error {
+					options += candidates * specs.kindsOf(spec.dataKey())
+					return packing.CheckOptions(options)
+				}
 				set, err := loadMeeting(cmd, data, models, req, spec.required)
 				if err != nil {
 					return err

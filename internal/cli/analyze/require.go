@@ -62,7 +62,7 @@ func loadMeeting(cmd *cobra.Command, data *dataFlags, models *modelFlags, req re
 	}
 	// Every other metric is read over the parameters of the first.
 	other := *data
-	other.params, other.legacy.metric = set.params, ""
+	other.params, other.legacy.metric, req.admit = set.params, "", nil
 	for _, metric := range required.metrics() {
 		if set.measures(metric) {
 			continue

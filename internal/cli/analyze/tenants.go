@@ -111,6 +111,17 @@ func (t tenantSpec) dataKey() string {
 	return strings.Join(append([]string{t.samples, fmt.Sprint([]modeling.Condition(t.required))}, t.legacy...), "\x00")
 }
 
+// kindsOf counts the tenants that differ, among those with a dataKey.
+func (t tenantSpecs) kindsOf(key string) int {
+	kinds := map[string]bool{}
+	for _, spec := range t {
+		if spec.dataKey() == key {
+			kinds[fmt.Sprint(spec.weight, spec.floor)] = true
+		}
+	}
+	return len(kinds)
+}
+
 // addTo appends the tenants, and lets a floor set the problem's direction.
 func (t tenantSpec) addTo(p *packing.Problem, options []modeling.Option) error {
 	tenant := packing.Tenant{Options: options, Weight: t.weight}

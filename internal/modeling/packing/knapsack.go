@@ -98,6 +98,14 @@ func better(a, b selection) selection {
 
 func (k *knapsack) fits(u usage) bool { return u.within(&k.capacity) }
 
+// CheckOptions takes the number of configurations that the tenants that differ have in all.
+func CheckOptions(count int) error {
+	if count > MaxOptions {
+		return fmt.Errorf("the tenants that differ have %d configurations in all, above the limit of %d; narrow their spaces", count, MaxOptions)
+	}
+	return nil
+}
+
 func newKnapsack(p Problem) (*knapsack, error) {
 	if err := validate(p); err != nil {
 		return nil, err
@@ -111,8 +119,8 @@ func newKnapsack(p Problem) (*knapsack, error) {
 		}
 		k.kinds[at].tenants = append(k.kinds[at].tenants, i)
 	}
-	if options > MaxOptions {
-		return nil, fmt.Errorf("the tenants that differ have %d configurations in all, above the limit of %d; narrow their spaces", options, MaxOptions)
+	if err := CheckOptions(options); err != nil {
+		return nil, err
 	}
 	units, err := k.measure(p)
 	if err != nil {
