@@ -46,8 +46,11 @@ func Keys(configs []Config) map[string]bool {
 
 // Without lists the configurations that are not among the unwanted. It keeps nil apart from empty.
 func Without(configs, unwanted []Config) []Config {
+	if len(configs) == 0 || len(unwanted) == 0 {
+		return slices.Clone(configs)
+	}
 	keys := Keys(unwanted)
-	return slices.DeleteFunc(slices.Clone(configs), func(config Config) bool { return len(keys) > 0 && keys[config.Key()] })
+	return slices.DeleteFunc(slices.Clone(configs), func(config Config) bool { return keys[config.Key()] })
 }
 
 // Categorical reports whether any level is a category, which leaves them all without an order.

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 )
@@ -30,8 +29,13 @@ type Config map[string]Value
 // Key identifies a configuration. A boolean and its 0 or 1 share a key,
 // because files spell flags both ways.
 func (c Config) Key() string {
-	var key []byte
-	for _, name := range slices.Sorted(maps.Keys(c)) {
+	// A large space asks for millions of keys, and most fit in these without an allocation.
+	key, names := make([]byte, 0, 256), make([]string, 0, 16)
+	for name := range c {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	for _, name := range names {
 		key = append(strconv.AppendQuote(key, name), '=')
 		if v := c[name]; v.Kind() == Categorical {
 			key = strconv.AppendQuote(key, v.String())
