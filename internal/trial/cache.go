@@ -82,7 +82,7 @@ func (s *loadSteps) bypassed(before, after snapshot) error {
 		return record.Invalidate(fmt.Sprintf("the server wrote %v but the disk only %v, so the kernel's own flushing bypassed the limits", serverWrote, kernelWrote))
 	case caching.Intended:
 		// Serving reads is what that cache is there for.
-	case !remote && missing(serverRead, kernelRead):
+	case !remote && missing(serverRead, kernelRead+before.uncounted):
 		return record.Invalidate(fmt.Sprintf("the server read %v but the disk only %v, so the page cache bypassed the limits", serverRead, kernelRead) + remedy)
 	case caching.Unguarded != "":
 		return record.Invalidate(caching.Unguarded + ", so the page cache could bypass the limits" + remedy)

@@ -26,6 +26,8 @@ type loadSteps struct {
 	started time.Time
 	// first is from just before that, and last is the latest snapshot that the server answered for.
 	first, last snapshot
+	// recent is the snapshots since the newest that is older than the server's lag.
+	recent []snapshot
 	// unsettled says why the warm-up ended before the server had settled, if it did.
 	unsettled string
 	window    *window
@@ -36,6 +38,8 @@ type snapshot struct {
 	at     time.Time
 	server engine.Counters
 	kernel actuator.Usage
+	// uncounted is the most of the kernel's reads that the server's counters may not hold yet.
+	uncounted quantity.Bytes
 }
 
 func (c snapshot) reading() steady.Reading {
@@ -52,8 +56,17 @@ func (s *loadSteps) ask(ctx context.Context, timeout time.Duration) error {
 	}
 	at := time.Now()
 	usage, err := s.actuators.usage()
-	s.last = snapshot{at, counters, usage}
+	s.remember(snapshot{at: at, server: counters, kernel: usage})
 	return err
+}
+
+func (s *loadSteps) remember(now snapshot) {
+	s.recent = append(s.recent, now)
+	for len(s.recent) > 1 && now.at.Sub(s.recent[1].at) >= now.server.Lag {
+		s.recent = s.recent[1:]
+	}
+	now.uncounted = now.kernel.Read - s.recent[0].kernel.Read
+	s.last = now
 }
 
 // demand is for a server that has no limit to excuse a silence.

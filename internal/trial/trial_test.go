@@ -224,6 +224,30 @@ func TestOnlyAStorageDomainExcusesCachedReads(t *testing.T) {
 	}
 }
 
+func TestReadsThatAServerCountsLateAreNotTakenForCachedOnes(t *testing.T) {
+	for name, c := range map[string]struct {
+		lag time.Duration
+		// The disk has read so many MiB after each second of the warm-up. The server counts 30 more in the window, and the disk none.
+		read    []quantity.Bytes
+		invalid bool
+	}{
+		"read within the lag":  {time.Second, []quantity.Bytes{0, 0, 30}, false},
+		"read before the lag":  {time.Second, []quantity.Bytes{0, 30, 30}, true},
+		"a server with no lag": {0, []quantity.Bytes{0, 0, 30}, true},
+	} {
+		trial, f := fakeTrial(workload.Timed)
+		trial.actuators = actuators{&tracedActuator{}}
+		s := loadSteps{trial: trial, server: f.server}
+		for second, read := range c.read {
+			s.remember(snapshot{at: time.Unix(int64(second), 0), server: engine.Counters{Lag: c.lag}, kernel: actuator.Usage{Read: read * quantity.MiB}})
+		}
+		err := s.bypassed(s.last, snapshot{server: engine.Counters{Read: 30 * quantity.MiB}, kernel: s.last.kernel})
+		if (err != nil) != c.invalid {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 func TestReadsThatTheKernelDidNotSeeInvalidateARun(t *testing.T) {
 	trial, f := fakeTrial(workload.Timed)
 	f.server.readStep = 50 * quantity.MiB

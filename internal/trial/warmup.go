@@ -55,7 +55,18 @@ func (s *loadSteps) warmUp(ctx context.Context) error {
 	}
 	s.driver.Pace()
 	s.driver.Start()
-	if err := s.drive(ctx, Warming, s.timing.Warmup); err != nil {
+	end := time.Now().Add(s.timing.Warmup)
+	// A snapshot one lag before the end shows how much the server has yet to count.
+	if lag := s.last.server.Lag; lag > 0 && lag < s.timing.Warmup {
+		if err := s.drive(ctx, Warming, s.timing.Warmup-lag); err != nil {
+			return err
+		}
+		if err := s.poll(ctx); err != nil {
+			return err
+		}
+		end = time.Now().Add(lag)
+	}
+	if err := s.drive(ctx, Warming, time.Until(end)); err != nil {
 		return err
 	}
 	return s.poll(ctx)
