@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -54,6 +55,12 @@ func loadCandidates(cmd *cobra.Command, data *dataFlags, models *modelFlags, req
 	if in.target.Metric == predictedColumn {
 		return candidateSet{}, fmt.Errorf("%s holds predictions, which would pass for measurements; give the samples and the legacy data that they came from", in.target.Name)
 	}
+	if req.admit != nil {
+		all, err := in.wanted("--candidates")
+		if err = cmp.Or(err, req.admit(len(all))); err != nil {
+			return candidateSet{}, err
+		}
+	}
 	recipe, err := models.one(in)
 	if err != nil {
 		return candidateSet{}, err
@@ -61,11 +68,6 @@ func loadCandidates(cmd *cobra.Command, data *dataFlags, models *modelFlags, req
 	s, wanted, err := in.study(recipe, "--candidates")
 	if err != nil {
 		return candidateSet{}, err
-	}
-	if req.admit != nil {
-		if err := req.admit(len(wanted)); err != nil {
-			return candidateSet{}, err
-		}
 	}
 	surface, err := s.Values()
 	if err != nil {
