@@ -55,18 +55,18 @@ func (s *loadSteps) warmUp(ctx context.Context) error {
 	}
 	s.driver.Pace()
 	s.driver.Start()
-	end := time.Now().Add(s.timing.Warmup)
+	left := s.timing.Warmup
 	// A snapshot one lag before the end shows how much the server has yet to count.
-	if lag := s.last.server.Lag; lag > 0 && lag < s.timing.Warmup {
-		if err := s.drive(ctx, Warming, s.timing.Warmup-lag); err != nil {
+	if lag := s.last.server.Lag; lag > 0 && lag < left {
+		if err := s.drive(ctx, Warming, left-lag); err != nil {
 			return err
 		}
 		if err := s.poll(ctx); err != nil {
 			return err
 		}
-		end = time.Now().Add(lag)
+		left = lag
 	}
-	if err := s.drive(ctx, Warming, time.Until(end)); err != nil {
+	if err := s.drive(ctx, Warming, left); err != nil {
 		return err
 	}
 	return s.poll(ctx)
