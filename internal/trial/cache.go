@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"context"
 	"fmt"
 
 	"harness/internal/actuator"
@@ -48,6 +49,17 @@ func (s *loadSteps) fitCache(growth quantity.Bytes) error {
 	unfilled := max(0, s.unfilledPool()-max(0, own-(s.last.kernel.Memory-s.last.kernel.Cache)))
 	server.Limits.Memory = own + unfilled + growth + s.cacheSize()
 	return group.Resize(server.Limits.Memory)
+}
+
+// tendCache fits the cache again under load. It asks about a pool that was not full,
+// since memory that is kept for one that has since filled would go to the cache.
+func (s *loadSteps) tendCache(ctx context.Context) error {
+	if s.cacheSize() > 0 && s.unfilledPool() > 0 {
+		if err := s.poll(ctx); err != nil {
+			return err
+		}
+	}
+	return s.fitCache(0)
 }
 
 // cacheHeld checks the kernel's count of the page cache at the end of the window.

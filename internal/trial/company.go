@@ -79,7 +79,7 @@ func (s *loadSteps) await(ctx context.Context, arrive arrival) error {
 		if s.started.IsZero() {
 			continue
 		}
-		if err := s.fitCache(0); err != nil {
+		if err := s.tendCache(ctx); err != nil {
 			return err
 		}
 	}

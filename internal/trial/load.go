@@ -108,7 +108,7 @@ func (s *loadSteps) drive(ctx context.Context, phase Phase, span time.Duration) 
 		case <-time.After(min(time.Second, time.Until(end))):
 		}
 		s.reportRate(phase, float64(s.driver.Commits()-before)/time.Since(since).Seconds())
-		if err := s.fitCache(0); err != nil {
+		if err := s.tendCache(ctx); err != nil {
 			return err
 		}
 	}
