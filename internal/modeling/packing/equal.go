@@ -1,6 +1,7 @@
 package packing
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -24,22 +25,13 @@ func equal(p Problem, kinds []*kind, packed Allocation) (*Allocation, []error) {
 	var short []string
 	for _, kind := range kinds {
 		t := p.Tenants[kind.tenants[0]]
-		// Rounding a share down to levels would leave resources unused, and flatter the packing.
-		choices := append(interpolate(t.Options, share), slices.DeleteFunc(slices.Clone(t.Options), func(o modeling.Option) bool {
+		whole, within := interpolate(t.Options, share), slices.DeleteFunc(slices.Clone(t.Options), func(o modeling.Option) bool {
 			return slices.ContainsFunc(share, func(r Resource) bool { return o.Config[r.Name].Float() > r.Amount })
-		})...)
-		if len(choices) == 0 {
+		})
+		if len(whole)+len(within) == 0 {
 			return nil, []error{fmt.Errorf("Equal is left out, as tenant %s has no configuration within an equal share; add smaller levels to compare", t.Name)}
 		}
-		if slices.ContainsFunc(choices, modeling.Option.Eligible) {
-			choices = slices.DeleteFunc(choices, func(o modeling.Option) bool { return !o.Eligible() })
-		}
-		best := choices[0]
-		for _, o := range choices {
-			if p.Direction.Score(o.Value) > p.Direction.Score(best.Value) {
-				best = o
-			}
-		}
+		best := takeShare(whole, within, p.Direction)
 		for _, tenant := range kind.tenants {
 			options[tenant] = best
 			if !t.accepts(best, p.Direction) {
@@ -55,6 +47,27 @@ func equal(p Problem, kinds []*kind, packed Allocation) (*Allocation, []error) {
 		return &even, []error{errors.New("Equal looks better than the packing, which keeps to the space's levels; measure levels at the equal share, and pack again")}
 	}
 	return &even, nil
+}
+
+// takeShare prefers an option that uses the whole share to one within it, which would leave resources
+// unused and flatter the packing. The smaller one must be better by more than the larger one's interval.
+func takeShare(whole, within []modeling.Option, direction dataset.Direction) modeling.Option {
+	score := direction.Score
+	choices := slices.Concat(whole, within)
+	if slices.ContainsFunc(choices, modeling.Option.Eligible) {
+		unfit := func(o modeling.Option) bool { return !o.Eligible() }
+		choices, whole = slices.DeleteFunc(choices, unfit), slices.DeleteFunc(whole, unfit)
+	}
+	byScore := func(a, b modeling.Option) int { return cmp.Compare(score(a.Value), score(b.Value)) }
+	best := slices.MaxFunc(choices, byScore)
+	if len(whole) == 0 {
+		return best
+	}
+	full := slices.MaxFunc(whole, byScore)
+	if score(best.Value) > max(score(full.Low), score(full.High)) {
+		return best
+	}
+	return full
 }
 
 // interpolate returns an option at the share for each setting of the other

@@ -196,6 +196,18 @@ func TestEqual(t *testing.T) {
 	}
 }
 
+func TestEqualLeavesResourcesUnusedOnlyForASureGain(t *testing.T) {
+	whole := option(2, 1, 100)
+	whole.Low, whole.High = 90, 110
+	for smaller, want := range map[float64]float64{105: 2, 115: 1} {
+		options := []modeling.Option{option(1, 1, smaller), whole}
+		got := mustSolve(t, Problem{Tenants: Alike(2, options), Capacity: []Resource{{"cpu", 4}}}).Equal
+		if cpu := got.Shares[0].Config["cpu"].Float(); cpu != want {
+			t.Errorf("beside %v on half the share, Equal takes cpu=%v, not %v", smaller, cpu, want)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	options := []modeling.Option{option(0.1, 8, 5), option(0.5, 1, 6), option(0.5, 8, 9)}
 	for want, p := range map[string]Problem{
