@@ -159,7 +159,11 @@ func interval(values []float64) *modeling.Prediction {
 	if len(values) < 2 {
 		return nil
 	}
-	return new(modeling.Interval(dataset.Summarize(nil, values)))
+	measured := modeling.Interval(dataset.Summarize(nil, values))
+	if slices.Min(values) > 0 {
+		measured.Low = max(measured.Low, 0)
+	}
+	return &measured
 }
 
 func outcome(floor record.Floor, measured modeling.Prediction) Outcome {

@@ -66,6 +66,16 @@ func TestAFloorThatIsJustMissedRarelyHolds(t *testing.T) {
 	}
 }
 
+func TestScatteredRunsGiveNoNegativeThroughput(t *testing.T) {
+	var runs []results.JudgedRun
+	for _, tps := range []float64{3, 23} {
+		runs = append(runs, run("both", results.Accepted, map[string]float64{"a.tps": tps, "b.tps": tps, "total": 2 * tps}))
+	}
+	if share := verify.Judge(pair(1), runs)[0].Shares[0]; share.Measured.Low != 0 || share.Outcome() != verify.Unclear {
+		t.Errorf("%+v is %s", *share.Measured, share.Outcome())
+	}
+}
+
 func TestOneRunHoldsNothing(t *testing.T) {
 	runs := []results.JudgedRun{run("both", results.Accepted, map[string]float64{"a.tps": 80, "b.tps": 80, "total": 160})}
 	if both := verify.Judge(pair(1), runs)[0]; both.Holds() || both.Total != nil || both.Shares[0].Outcome() != verify.Unclear {
