@@ -49,25 +49,19 @@ func equal(p Problem, kinds []*kind, packed Allocation) (*Allocation, []error) {
 	return &even, nil
 }
 
-// takeShare prefers an option that uses the whole share to one within it, which would leave resources
-// unused and flatter the packing. The smaller one must be better by more than the larger one's interval.
+// takeShare prefers an option that uses the whole share to one within it. That one may look
+// better by noise alone, and would leave resources unused and flatter the packing.
 func takeShare(whole, within []modeling.Option, direction dataset.Direction) modeling.Option {
-	score := direction.Score
 	choices := slices.Concat(whole, within)
-	if slices.ContainsFunc(choices, modeling.Option.Eligible) {
-		unfit := func(o modeling.Option) bool { return !o.Eligible() }
-		choices, whole = slices.DeleteFunc(choices, unfit), slices.DeleteFunc(whole, unfit)
+	for _, options := range [][]modeling.Option{whole, within} {
+		if slices.ContainsFunc(options, modeling.Option.Eligible) {
+			choices = slices.DeleteFunc(options, func(o modeling.Option) bool { return !o.Eligible() })
+			break
+		}
 	}
-	byScore := func(a, b modeling.Option) int { return cmp.Compare(score(a.Value), score(b.Value)) }
-	best := slices.MaxFunc(choices, byScore)
-	if len(whole) == 0 {
-		return best
-	}
-	full := slices.MaxFunc(whole, byScore)
-	if score(best.Value) > max(score(full.Low), score(full.High)) {
-		return best
-	}
-	return full
+	return slices.MaxFunc(choices, func(a, b modeling.Option) int {
+		return cmp.Compare(direction.Score(a.Value), direction.Score(b.Value))
+	})
 }
 
 // interpolate returns an option at the share for each setting of the other

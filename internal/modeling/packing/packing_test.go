@@ -183,6 +183,7 @@ func TestEqual(t *testing.T) {
 		{"on the levels", grid, 2, 6, 20, modeling.Measured},
 		{"between levels", grid, 3, 3, 27.5, modeling.Interpolated},
 		{"beyond the levels", grid, 100, 4, 55, modeling.Interpolated},
+		{"less looks better", append([]modeling.Option{option(0.5, 3, 25)}, grid...), 2, 6, 20, modeling.Measured},
 		{"a corner is missing", grid[:3], 3, 3, 10, modeling.Measured},
 	} {
 		got := mustSolve(t, Problem{Tenants: Alike(2, c.options), Capacity: []Resource{{"cpu", c.cpu}, {"io", c.io}}}).Equal
@@ -193,18 +194,6 @@ func TestEqual(t *testing.T) {
 	unlike := []Tenant{{Name: "small", Options: grid, Weight: 1}, {Name: "large", Options: grid[2:], Weight: 1}}
 	if got := mustSolve(t, Problem{Tenants: unlike, Capacity: []Resource{{"cpu", 3}}}); got.Equal != nil || len(got.Warnings) != 1 {
 		t.Errorf("a share below every level: got %+v", got)
-	}
-}
-
-func TestEqualLeavesResourcesUnusedOnlyForASureGain(t *testing.T) {
-	whole := option(2, 1, 100)
-	whole.Low, whole.High = 90, 110
-	for smaller, want := range map[float64]float64{105: 2, 115: 1} {
-		options := []modeling.Option{option(1, 1, smaller), whole}
-		got := mustSolve(t, Problem{Tenants: Alike(2, options), Capacity: []Resource{{"cpu", 4}}}).Equal
-		if cpu := got.Shares[0].Config["cpu"].Float(); cpu != want {
-			t.Errorf("beside %v on half the share, Equal takes cpu=%v, not %v", smaller, cpu, want)
-		}
 	}
 }
 
