@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"context"
 	"testing"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 	"harness/internal/engine"
 	"harness/internal/quantity"
 	"harness/internal/testbed"
-	"harness/internal/workload"
 )
 
 type resizedGroup struct {
@@ -26,27 +24,14 @@ func (g *resizedGroup) Resize(limit quantity.Bytes) error {
 	return nil
 }
 
-type countedServer struct {
-	engine.Server
-	counters engine.Counters
-}
-
-func (s countedServer) Counters(context.Context) (engine.Counters, error) { return s.counters, nil }
-
-type stillLoad struct{ workload.Load }
-
-func (stillLoad) Commits() int64          { return 0 }
-func (stillLoad) Failed() <-chan struct{} { return nil }
-func (stillLoad) Throughput() string      { return workload.TpmC }
-
 // The last snapshot fell in a burst of reads, whose memory the kernel had counted and the server had not.
 func TestTheCacheGetsNoMemoryFromAPoolThatHasFilled(t *testing.T) {
 	const own, pool, cache = 116 * quantity.MiB, 40 * quantity.MiB, 8 * quantity.MiB
 	group := &resizedGroup{usage: actuator.Usage{Memory: own + cache, Cache: cache}}
 	s := &loadSteps{
 		trial:  &trial{result: &Result{}, report: func(Activity) {}, actuators: newActuators([]testbed.Actuator{{Limiter: group}})},
-		server: countedServer{counters: engine.Counters{Cached: pool}},
-		driver: stillLoad{},
+		server: &fakeServer{counters: engine.Counters{Cached: pool}},
+		driver: fakeLoad{},
 		last:   snapshot{server: engine.Counters{Cached: pool - 12*quantity.MiB}, kernel: group.usage},
 	}
 	s.result.Config, s.result.EffectivePool = dataset.Config{string(dataset.PageCache): dataset.Number(cache.MiB())}, pool
