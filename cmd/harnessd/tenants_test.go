@@ -143,6 +143,12 @@ func TestVerifyFindsABrokenFloorAndPacksAgain(t *testing.T) {
 	}
 	t.Log(out.String(), errs.String())
 
+	even := decode[verifiedPacking](l, "pack", "--samples", "alone", "--tenants", "2", "--capacity", "share=40", "--verify", "--repeats", "2", "--attempts", "1")
+	hosttest.Near(t, "Equal, where it is the packing", even.Equal.MeasuredTotal, 20*20, 0.01)
+	if allocations := l.table("export", even.Campaign); len(allocations) != 2 {
+		t.Errorf("the equal division was measured twice: %v", allocations)
+	}
+
 	rows := l.table("recommend", "--samples", "alone", "--at-least", "1000", "--verify", "--repeats", "2")
 	if hosttest.Near(t, "the recommended score", rows[0].number("measured"), 40*40, 0.01); rows[0]["floors"] != "held" {
 		t.Error(rows)

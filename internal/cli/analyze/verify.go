@@ -71,19 +71,19 @@ type attempt struct {
 	packing.Packing
 	number   int
 	campaign string
-	// measured and equal are nil for what was not measured.
+	// measured and equal are nil for what was not measured, and the same if the packing is the equal division.
 	measured, equal *verify.Allocation
 }
 
-func (a attempt) weightedTotal() (sum modeling.Prediction) {
-	for i, share := range a.measured.Shares {
-		weight, m := a.Shares[i].Weight, share.Measured
-		sum.Value, sum.Low, sum.High = sum.Value+weight*m.Value, sum.Low+weight*m.Low, sum.High+weight*m.High
+// weightedTotal is for an attempt that holds.
+func (a attempt) weightedTotal() modeling.Prediction {
+	weights := make([]float64, len(a.Shares))
+	for i, share := range a.Shares {
+		weights[i] = share.Weight
 	}
-	return sum
+	return *a.measured.WeightedTotal(weights)
 }
 
-// fallsShort needs a measured value for each tenant.
 func (a attempt) fallsShort() bool {
 	measured, score := a.weightedTotal(), a.Direction.Score
 	return score(a.WeightedTotal)-max(score(measured.Low), score(measured.High)) > shortfall*math.Abs(a.WeightedTotal)
@@ -196,15 +196,24 @@ func (d decision) sameShares(one, other packing.Allocation) bool {
 	return slices.Equal(keys(one), keys(other))
 }
 
+// isEqual says that a packing is the equal division, which then needs no runs of its own.
+func (d decision) isEqual(packed packing.Packing) bool {
+	return len(packed.Shares) > 1 && packed.Equal != nil && d.sameShares(packed.Allocation, *packed.Equal)
+}
+
 // corrected pools what was measured of the tenants of each set, so that a share which failed one is not just handed to the next.
 func (d decision) corrected(attempts []attempt) ([]candidateSet, error) {
 	sets := slices.Clone(d.sets)
 	for at, set := range sets {
 		measured, saturated := map[string][]modeling.Option{}, map[string]bool{}
+		var interference []float64
 		note := func(planned packing.Allocation, got verify.Allocation) {
 			for i, share := range got.Shares {
 				if config := planned.Shares[i].Config; d.tenants[i].set == at {
 					saturated[config.Key()] = saturated[config.Key()] || share.Saturated
+					if ratio, known := share.Interference(); known {
+						interference = append(interference, ratio)
+					}
 					for metric, value := range share.Metrics {
 						measured[metric] = append(measured[metric], modeling.Option{Config: config, Prediction: value})
 					}
@@ -216,12 +225,12 @@ func (d decision) corrected(attempts []attempt) ([]candidateSet, error) {
 				note(*a.Equal, *a.equal)
 			}
 		}
-		set.options, set.others = verify.Correct(set.options, measured[set.stored.Dataset.Metric]), slices.Clone(set.others)
+		set.options, set.others = verify.Correct(set.options, measured[set.stored.Dataset.Metric], interference), slices.Clone(set.others)
 		for i, o := range set.options {
 			set.options[i].MaySaturate = o.MaySaturate || saturated[o.Config.Key()]
 		}
 		for i, other := range set.others {
-			set.others[i].options = verify.Correct(other.options, measured[other.stored.Dataset.Metric])
+			set.others[i].options = verify.Correct(other.options, measured[other.stored.Dataset.Metric], nil)
 		}
 		if err := set.markUnfit(); err != nil {
 			return nil, err
@@ -245,6 +254,9 @@ func (f *verifyFlags) measure(cmd *cobra.Command, d decision, packed packing.Pac
 		case record.EqualAllocation:
 			a.equal = &judged
 		}
+	}
+	if d.isEqual(packed) {
+		a.equal = a.measured
 	}
 	return a, nil
 }

@@ -50,7 +50,7 @@ func (d decision) experiment(cmd *cobra.Command, packed packing.Packing, repeats
 	for i, share := range packed.Shares {
 		allocate(record.PackingAllocation, i, share)
 	}
-	if len(packed.Shares) > 1 && packed.Equal != nil {
+	if len(packed.Shares) > 1 && packed.Equal != nil && !d.isEqual(packed) {
 		for i, share := range packed.Equal.Shares {
 			allocate(record.EqualAllocation, i, share)
 		}

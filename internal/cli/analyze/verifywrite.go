@@ -88,7 +88,9 @@ func (v verification) summary() (text string) {
 		return fmt.Sprintf("The packing has no measured total: %s. Its runs are in %s.\n", v.complaint(), v.campaign)
 	}
 	text = fmt.Sprintf("Measured together, the packing gives %s, %s its prediction.\n", withInterval(*total), against(total.Value, v.Total))
-	if v.equal != nil && v.equal.Total != nil {
+	if v.equal == v.measured {
+		text += "The packing is the equal division.\n"
+	} else if v.equal != nil && v.equal.Total != nil {
 		equal := *v.equal.Total
 		text += fmt.Sprintf("Equal gives %s, so the packing is %s it", withInterval(equal), against(total.Value, equal.Value))
 		if math.Abs(total.Value-equal.Value) < math.Hypot(total.High-total.Value, equal.High-equal.Value) {

@@ -9,9 +9,10 @@ import (
 )
 
 // Correct moves one workload's options to what it was measured to get beside other tenants. A configuration
-// that was measured so takes that value. Any other is scaled by the mean ratio of measured to predicted,
-// and its interval reaches to the least and the greatest ratio.
-func Correct(options, measured []modeling.Option) []modeling.Option {
+// that was measured so takes that value. Any other is scaled by the mean interference, which is a value together over
+// the same alone. The rest of a miss may be the luck of one sample, for which the packing chose it, so it only widens the others'
+// intervals. Where no interference is known, the mean ratio of measured to predicted stands in.
+func Correct(options, measured []modeling.Option, interference []float64) []modeling.Option {
 	byKey := map[string][]modeling.Prediction{}
 	for _, m := range measured {
 		byKey[m.Config.Key()] = append(byKey[m.Config.Key()], m.Prediction)
@@ -30,10 +31,14 @@ func Correct(options, measured []modeling.Option) []modeling.Option {
 			ratios = append(ratios, ratio)
 		}
 	}
-	if ratios == nil {
+	if interference == nil {
+		interference = ratios
+	}
+	if interference == nil {
 		return corrected
 	}
-	mean, least, greatest := stat.GeometricMean(ratios, nil), slices.Min(ratios), slices.Max(ratios)
+	ratios = append(ratios, interference...)
+	mean, least, greatest := stat.GeometricMean(interference, nil), slices.Min(ratios), slices.Max(ratios)
 	for _, i := range others {
 		o := &corrected[i]
 		o.Value, o.Low, o.High = o.Value*mean, min(o.Low*least, o.Low*greatest), max(o.High*least, o.High*greatest)

@@ -6,11 +6,16 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"harness/internal/dataset"
 	"harness/internal/modeling"
 	"harness/internal/record"
 	"harness/internal/results"
 )
+
+// fewestRuns is what an interval takes.
+const fewestRuns = 2
 
 // Outcome is what became of a floor.
 type Outcome string
@@ -56,6 +61,14 @@ func (s Share) Outcome() (worst Outcome) {
 	return worst
 }
 
+// Interference is its value together over its value alone. It is not known unless both are, and are above zero.
+func (s Share) Interference() (ratio float64, known bool) {
+	if s.Measured == nil || s.Alone == nil || s.Measured.Value <= 0 || s.Alone.Value <= 0 {
+		return 0, false
+	}
+	return s.Measured.Value / s.Alone.Value, true
+}
+
 // Allocation is what the tenants of one got.
 type Allocation struct {
 	Name   string
@@ -66,11 +79,23 @@ type Allocation struct {
 	Rejection string
 	// Failure is that of the last run in which a tenant crashed, hung or the like. The runs that survived would flatter it.
 	Failure string
+	// together has the tenants' own metrics, in the order of the shares, for each accepted run that gave them all.
+	together [][]float64
 }
 
 // Holds says that every tenant was measured, that none failed, and that every floor held.
 func (a Allocation) Holds() bool {
-	return a.Failure == "" && !slices.ContainsFunc(a.Shares, func(s Share) bool { return s.Measured == nil || s.Outcome() != "" && s.Outcome() != Held })
+	return a.Failure == "" && len(a.together) >= fewestRuns && !slices.ContainsFunc(a.Shares, func(s Share) bool { return s.Outcome() != "" && s.Outcome() != Held })
+}
+
+// WeightedTotal takes a weight for each share, and is not nil for an allocation that holds. It adds up each run
+// before it takes the interval, because what one tenant loses in a run another may gain.
+func (a Allocation) WeightedTotal(weights []float64) *modeling.Prediction {
+	totals := make([]float64, len(a.together))
+	for i, values := range a.together {
+		totals[i] = floats.Dot(weights, values)
+	}
+	return interval(totals)
 }
 
 // Interference is the total together over the total alone, with its 90% interval. It is nil unless both are known and above zero.
@@ -132,6 +157,15 @@ func judge(t record.Tenancy, planned record.Allocation, runs []results.JudgedRun
 		for metric, value := range run.Metrics {
 			values[metric] = append(values[metric], value)
 		}
+		var own []float64
+		for _, share := range planned.Shares {
+			if value, found := run.Metrics[record.MetricOf(share.Tenant, t.Tenant(share.Tenant).Metric.Name)]; found {
+				own = append(own, value)
+			}
+		}
+		if len(own) == len(planned.Shares) {
+			a.together = append(a.together, own)
+		}
 	}
 	a.Total = interval(values[record.TotalMetric])
 	for _, each := range planned.Shares {
@@ -156,7 +190,7 @@ func judge(t record.Tenancy, planned record.Allocation, runs []results.JudgedRun
 }
 
 func interval(values []float64) *modeling.Prediction {
-	if len(values) < 2 {
+	if len(values) < fewestRuns {
 		return nil
 	}
 	measured := modeling.Interval(dataset.Summarize(nil, values))

@@ -91,12 +91,23 @@ func TestAFailedRunHoldsNothing(t *testing.T) {
 	}
 }
 
-func TestCorrectionsReachWhatWasNotMeasured(t *testing.T) {
-	option := func(cores, value, low, high float64) modeling.Option {
-		return modeling.Option{Config: cpu(cores), Prediction: modeling.Prediction{Value: value, Low: low, High: high}}
+func option(cores, value, low, high float64) modeling.Option {
+	return modeling.Option{Config: cpu(cores), Prediction: modeling.Prediction{Value: value, Low: low, High: high}}
+}
+
+func TestALuckySampleIsNotTakenForInterference(t *testing.T) {
+	// The first was predicted to give 200. It gave 100 alone, and 80 together.
+	share := verify.Share{Measured: &modeling.Prediction{Value: 80}, Alone: &modeling.Prediction{Value: 100}}
+	ratio, _ := share.Interference()
+	got := verify.Correct([]modeling.Option{option(1, 200, 180, 220), option(2, 150, 140, 160)}, []modeling.Option{option(1, 80, 75, 85)}, []float64{ratio})
+	if other := got[1]; got[0].Value != 80 || math.Abs(other.Value-120)+math.Abs(other.Low-56)+math.Abs(other.High-128) > 1e-9 {
+		t.Errorf("%+v", got)
 	}
+}
+
+func TestCorrectionsReachWhatWasNotMeasured(t *testing.T) {
 	options := []modeling.Option{option(1, 100, 90, 110), option(2, 200, 180, 220), option(4, 400, 360, 440)}
-	got := verify.Correct(options, []modeling.Option{option(1, 40, 38, 42), option(1, 60, 58, 62), option(2, 160, 150, 170), option(3, 1, 1, 1)})
+	got := verify.Correct(options, []modeling.Option{option(1, 40, 38, 42), option(1, 60, 58, 62), option(2, 160, 150, 170), option(3, 1, 1, 1)}, nil)
 	for i, want := range []modeling.Option{option(1, 50, 38, 62), option(2, 160, 150, 170), option(4, 400*math.Sqrt(0.4), 180, 352)} {
 		if math.Abs(got[i].Value-want.Value)+math.Abs(got[i].Low-want.Low)+math.Abs(got[i].High-want.High) > 1e-9 {
 			t.Errorf("%+v is not %+v", got[i], want)
