@@ -83,7 +83,33 @@ func (m *Model) Joint(rows, columns []int) Joint {
 	var disagreement mat.Dense
 	disagreement.Mul(rowMeans, columnMeans.T())
 	j.Covariance.Add(j.Covariance, &disagreement)
+	byRow, byColumn := m.settle(rowPoints, j.RowVariance, make([]float64, len(rows))), m.settle(columnPoints, j.ColumnVariance, j.ColumnNoise)
+	for r, factor := range byRow {
+		row := j.Covariance.RawRowView(r)
+		floats.Scale(factor, row)
+		floats.Mul(row, byColumn)
+	}
 	return j
+}
+
+// settle lowers the variance of each point that has the runs to stand alone to that of their mean, and returns the factor on
+// its deviation. A hypothesis that cannot account for such a sample stays in doubt about it, and would have it repeated for ever.
+func (m *Model) settle(points []int, variances, noise []float64) []float64 {
+	var at, settled []int
+	for i, point := range points {
+		if o, sampled := m.observation(point); sampled && o.runs > 0 && o.showsItsNoise() {
+			at, settled = append(at, i), append(settled, point)
+		}
+	}
+	factors := slices.Repeat([]float64{1}, len(points))
+	for k, b := range m.mixture.beliefs(settled) {
+		o, _ := m.observation(settled[k])
+		i, own := at[k], o.noise(b.noise)
+		if doubt := variances[i] - noise[i]; doubt > own {
+			factors[i], variances[i] = math.Sqrt(own/doubt), own+noise[i]
+		}
+	}
+	return factors
 }
 
 // sharpness is the inverse of a process's typical deviation. As in blend, a vague process counts for less.
