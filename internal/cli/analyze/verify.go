@@ -56,7 +56,7 @@ type decision struct {
 	sets    []candidateSet
 	tenants []decided
 	decide  func([]candidateSet) (packing.Packing, error)
-	// seeksTotal says that a total which falls short is a reason to decide again.
+	// seeksTotal says that a total which falls short, of its prediction or of Equal, is a reason to decide again.
 	seeksTotal bool
 }
 
@@ -76,12 +76,28 @@ type attempt struct {
 }
 
 // weightedTotal is for an attempt that holds.
-func (a attempt) weightedTotal() modeling.Prediction {
+func (a attempt) weightedTotal() modeling.Prediction { return *a.measured.WeightedTotal(a.weights()) }
+
+func (a attempt) weights() []float64 {
 	weights := make([]float64, len(a.Shares))
 	for i, share := range a.Shares {
 		weights[i] = share.Weight
 	}
-	return *a.measured.WeightedTotal(weights)
+	return weights
+}
+
+// losesToEqual is for an attempt that holds, and says that equal shares hold too, and surely do better.
+func (a attempt) losesToEqual() bool {
+	if a.equal == nil || !a.equal.Holds() {
+		return false
+	}
+	own, equal := a.weightedTotal(), *a.equal.WeightedTotal(a.weights())
+	return a.Direction.Score(equal.Value) > a.Direction.Score(own.Value) && differ(own, equal)
+}
+
+// differ says that two measured values lie further apart than their noise.
+func differ(one, other modeling.Prediction) bool {
+	return math.Abs(one.Value-other.Value) >= math.Hypot(one.High-one.Value, other.High-other.Value)
 }
 
 func (a attempt) fallsShort() bool {
@@ -122,7 +138,7 @@ func (f *verifyFlags) verify(cmd *cobra.Command, d decision, packed packing.Pack
 		}
 		a.number = len(v.all) + 1
 		v.all = append(v.all, a)
-		if a.measured.Holds() && (!d.seeksTotal || !a.fallsShort()) {
+		if a.measured.Holds() && (!d.seeksTotal || !a.fallsShort() && !a.losesToEqual()) {
 			return v.conclude(""), nil
 		}
 		if len(v.all) == f.attempts {
@@ -178,6 +194,8 @@ func (a attempt) complaint() string {
 	switch {
 	case parts != nil:
 		return strings.Join(parts, ", and ")
+	case a.measured.Holds() && a.losesToEqual():
+		return "equal shares did better"
 	case a.measured.Holds():
 		return fmt.Sprintf("the total of %s falls short of the predicted %s", output.Round(a.weightedTotal().Value), output.Round(a.WeightedTotal))
 	}

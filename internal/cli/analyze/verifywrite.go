@@ -93,7 +93,7 @@ func (v verification) summary() (text string) {
 	} else if v.equal != nil && v.equal.Total != nil {
 		equal := *v.equal.Total
 		text += fmt.Sprintf("Equal gives %s, so the packing is %s it", withInterval(equal), against(total.Value, equal.Value))
-		if math.Abs(total.Value-equal.Value) < math.Hypot(total.High-total.Value, equal.High-equal.Value) {
+		if !differ(*total, equal) {
 			text += ", which is within the noise"
 		}
 		text += ".\n"
