@@ -74,7 +74,7 @@ func forgetfulBroker(t *testing.T) {
 		})
 		hosttest.Must(t, err)
 		own.Start()
-		r.await("the lab's own NATS server", func() bool { return own.ReadyForConnections(time.Second) })
+		hosttest.Await(r, "the lab's own NATS server", func() bool { return own.ReadyForConnections(time.Second) })
 		t.Cleanup(own.Shutdown)
 		return own
 	}

@@ -84,7 +84,7 @@ func TestKillLeavesNoDescendant(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
 	l.ctl("run", "--detach", l.experiment("forks", command("run: [sh, -c, 'setsid sleep 600 & sleep 600']"), "space: {cpu: [1]}"))
-	l.await("the program to fork", func() bool { return len(l.workers()) >= 2 })
+	hosttest.Await(l, "the program to fork", func() bool { return len(l.workers()) >= 2 })
 	left := l.workers()
 	l.stop(syscall.SIGKILL)
 	l.start()

@@ -76,7 +76,7 @@ func outsidePostgres(l *lab) outsider {
 func (o outsider) open(name string) (db *sql.DB) {
 	database, err := builtin.Kinds().Engines.ParseDSN(fmt.Sprintf(o.dsn, name))
 	hosttest.Must(o, err)
-	o.await("the server to answer", func() bool { db, err = database.Open(o.Context()); return err == nil })
+	hosttest.Await(o, "the server to answer", func() bool { db, err = database.Open(o.Context()); return err == nil })
 	return db
 }
 

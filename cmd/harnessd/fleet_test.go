@@ -65,7 +65,7 @@ func restartedCoordinator(t *testing.T) {
 	r.ctl("run", "--detach", r.experiment("grid", "workers: {pool: rack}", command("run: [sh, -c, 'sleep 3600; true']"), "space: {cpu: [50%]}", "measure: {repeats: 2}"))
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
 		var sleeper int
-		r.await("a trial", func() bool {
+		hosttest.Await(r, "a trial", func() bool {
 			return slices.ContainsFunc(worker.workers(), func(pid int) bool {
 				name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid))
 				sleeper = pid
@@ -74,7 +74,7 @@ func restartedCoordinator(t *testing.T) {
 		})
 		r.stop(signal)
 		hosttest.Must(t, syscall.Kill(sleeper, syscall.SIGTERM))
-		r.await("the trial to end without a coordinator", func() bool { return worker.workers() == nil })
+		hosttest.Await(r, "the trial to end without a coordinator", func() bool { return worker.workers() == nil })
 		r.start()
 	}
 	// A trial that was made again would never end.
@@ -89,7 +89,7 @@ func cutOffBroker(t *testing.T) {
 	})
 	hosttest.Must(t, err)
 	own.Start()
-	r.await("the lab's own NATS server", func() bool { return own.ReadyForConnections(time.Second) })
+	hosttest.Await(r, "the lab's own NATS server", func() bool { return own.ReadyForConnections(time.Second) })
 	defer own.Shutdown()
 	var cables [4]*cable
 	for i := range cables {
@@ -114,7 +114,7 @@ func cutOffBroker(t *testing.T) {
 	r.awaitWorker("a", "to be missed", func(w campaign.Worker) bool { return w.State == fleet.Lost })
 	r.awaitRuns("grid", 5)
 	cables[1].pull(false)
-	r.await("the late result to be dropped", func() bool { return strings.Contains(r.log.String(), "second result of a trial dropped") })
+	hosttest.Await(r, "the late result to be dropped", func() bool { return strings.Contains(r.log.String(), "second result of a trial dropped") })
 
 	// The last trial ends while nobody has the broker.
 	for _, c := range cables {
@@ -202,9 +202,9 @@ func stalledDownload(t *testing.T) {
 	r.write("large", strings.Repeat("x", 32<<20))
 	r.ctl("run", "--detach", r.experiment("grid", "workers: {pool: rack}", command("run: ['true'], inputs: [large]"), "space: {cpu: [1]}"))
 	downloading := func() bool { drafts, _ := filepath.Glob(worker.data("inputs", "upload-*")); return drafts != nil }
-	r.await("the download", downloading)
+	hosttest.Await(r, "the download", downloading)
 	hosttest.Must(t, worker.daemon.Process.Signal(syscall.SIGTERM))
-	r.await("the download to end", func() bool { return !downloading() })
+	hosttest.Await(r, "the download to end", func() bool { return !downloading() })
 	hosttest.Must(t, worker.daemon.Wait())
 	worker.daemon = nil
 }

@@ -120,7 +120,7 @@ func TestLibvirtTroubleLeavesNothing(t *testing.T) {
 	}
 	boot := func(l *lab, name string) {
 		l.ctl("run", "--detach", blank(l, name, ""))
-		l.await("a guest", func() bool { return l.guests() != nil })
+		hosttest.Await(l, "a guest", func() bool { return l.guests() != nil })
 	}
 	findings := decode[[]doctor.Finding](l, "doctor")
 	for _, check := range []string{"libvirt", "linked guests"} {

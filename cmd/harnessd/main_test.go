@@ -15,7 +15,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
 	"harness/internal/actuator/virt"
 	"harness/internal/campaign"
@@ -129,7 +128,7 @@ func (l *lab) start() {
 
 func (l *lab) awaitDaemon() {
 	l.Helper()
-	l.await("the daemon to listen", func() bool { _, _, ok := l.try("list"); return ok })
+	hosttest.Await(l, "the daemon to listen", func() bool { _, _, ok := l.try("list"); return ok })
 }
 
 func (l *lab) stop(signal syscall.Signal) {
@@ -154,18 +153,9 @@ func (l *lab) finish() {
 	}
 }
 
-func (l *lab) await(what string, happened func() bool) {
-	l.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(30 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			l.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
-
 func (l *lab) awaitStatus(name, what string, happened func(campaign.Status) bool) (s campaign.Status) {
 	l.Helper()
-	l.await(what, func() bool {
+	hosttest.Await(l, what, func() bool {
 		if s = l.status(name); s.State.Ended() && !happened(s) {
 			l.Fatalf("%s ended before %s: %+v", name, what, s)
 		}

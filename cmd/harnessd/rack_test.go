@@ -91,7 +91,7 @@ func (r *rack) roster() []campaign.Worker { return decode[[]campaign.Worker](r.l
 
 func (r *rack) awaitWorker(name, what string, happened func(campaign.Worker) bool) {
 	r.Helper()
-	r.await(name+" "+what, func() bool {
+	hosttest.Await(r, name+" "+what, func() bool {
 		return slices.ContainsFunc(r.roster(), func(w campaign.Worker) bool { return w.Name == name && happened(w) })
 	})
 }

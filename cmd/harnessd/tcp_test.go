@@ -57,7 +57,7 @@ func (l *lab) listen(address string, args ...string) (url string) {
 	cmd := l.command(append(args, "--listen", address, "--log-format", "json", "--token-file", l.secret("token", fullToken+"\n"))...)
 	cmd.Env = append(cmd.Env, "HARNESS_READ_TOKEN="+readToken)
 	l.launch(cmd)
-	l.await("the daemon's URL", func() bool {
+	hosttest.Await(l, "the daemon's URL", func() bool {
 		url = regexp.MustCompile(`https?://127\.0\.0\.1:\d+`).FindString(l.log.String()[earlier:])
 		return url != ""
 	})

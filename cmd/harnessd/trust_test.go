@@ -89,7 +89,7 @@ func TestLinkToAnotherReleaseIsRefused(t *testing.T) {
 // process waits for a process of the workload with this name.
 func (l *lab) process(name string) (pid int) {
 	l.Helper()
-	l.await("a process named "+name, func() bool {
+	hosttest.Await(l, "a process named "+name, func() bool {
 		return slices.ContainsFunc(l.workers(), func(candidate int) bool {
 			comm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", candidate))
 			pid = candidate

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"database/sql"
 	"encoding/json"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -34,11 +36,7 @@ func startMariaDB(t *testing.T) (dsn string) {
 	db, err := sql.Open("mysql", address)
 	hosttest.Must(t, err)
 	defer db.Close()
-	for deadline := time.Now().Add(time.Minute); db.Ping() != nil; time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the server did not start")
-		}
-	}
+	hosttest.Await(t, "the server to start", func() bool { return db.Ping() == nil })
 	return address + "tpcc"
 }
 
@@ -98,20 +96,31 @@ func loadRunAndCheck(t *testing.T, dsn string) {
 	db, err := database.Open(t.Context())
 	hosttest.Must(t, err)
 	defer db.Close()
+	added := func() (orders float64) {
+		hosttest.Must(t, db.QueryRow("SELECT COUNT(*) - 30000 FROM orders").Scan(&orders))
+		return orders
+	}
 
 	var result record.Transactions
 	hosttest.Must(t, json.Unmarshal(ctl(0, "", "run", "--connections", "2", "--duration", "1s", "--format", "json"), &result))
-	var added float64
-	hosttest.Must(t, db.QueryRow("SELECT COUNT(*) - 30000 FROM orders").Scan(&added))
-	if added == 0 {
+	if added() == 0 {
 		t.Error("no order was added")
 	}
-	hosttest.Near(t, "tpmC", result.TpmC, added/result.Seconds*60, 0.001)
+	hosttest.Near(t, "tpmC", result.TpmC, added()/result.Seconds*60, 0.001)
 	ctl(0, "tpmC (TPC-C-like", "run", "--duration", "200ms", "--protocol", "batches")
 
-	interrupt := time.AfterFunc(time.Second, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGINT) })
-	defer interrupt.Stop()
-	ctl(1, "tpmC (TPC-C-like", "run", "--duration", "1m")
+	before := added()
+	var status int
+	var out bytes.Buffer
+	var running sync.WaitGroup
+	running.Go(func() {
+		status = Main(t.Context(), []string{"tpcc", "--dsn", dsn, "run", "--duration", "1h"}, &out, io.Discard)
+	})
+	hosttest.Await(t, "an order", func() bool { return added() > before })
+	hosttest.Must(t, syscall.Kill(os.Getpid(), syscall.SIGINT))
+	if running.Wait(); status != 1 || !strings.Contains(out.String(), "tpmC (TPC-C-like") {
+		t.Errorf("an interrupted run ended with %d: %s", status, &out)
+	}
 
 	ctl(0, "\n12,ok,0,", "check", "--format", "csv")
 	_, err = db.Exec("UPDATE warehouse SET w_ytd = w_ytd + 1")

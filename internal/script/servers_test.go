@@ -7,13 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"harness/internal/engine"
 	"harness/internal/hosttest"
 	"harness/internal/hosttest/systemtest"
 	"harness/internal/loadgen"
-	"harness/internal/record"
 	"harness/internal/script"
 	"harness/internal/testbed"
 )
@@ -38,16 +36,16 @@ func (f fixture) ask(query string) (answer string) {
 
 const awkward = `'); DROP TABLE log; -- \ "ü`
 
-func (f fixture) run(text string, connections int) (record.Window, error) {
+// start sends a script from so many connections, until the generator is stopped.
+func (f fixture) start(text string, connections int) (*loadgen.Generator, error) {
 	mix, err := script.Compile([]script.Source{{Name: "a", File: "a.sql", Text: text, Weight: 1}},
 		script.Options{Syntax: f.database.Syntax(), Variables: map[string]engine.Value{"word": engine.String(awkward), "empty": engine.String(""), "pause": engine.Int(0)}})
 	hosttest.Must(f, err)
 	generator, err := mix.Connect(f.Context(), f.database, loadgen.Options{Connections: connections, Seed: 1})
-	if err != nil {
-		return record.Window{}, err
+	if err == nil {
+		generator.Start()
 	}
-	// PostgreSQL takes a second to find a deadlock.
-	return generator.Run(f.Context(), 0, 1500*time.Millisecond)
+	return generator, err
 }
 
 func TestOnRealServers(t *testing.T) {
@@ -64,45 +62,76 @@ func testScripts(t *testing.T, system testbed.System) {
 	f := fixture{t, system.Server().Database()}
 	hosttest.Must(t, f.setUp(`CREATE TABLE accounts (id INTEGER PRIMARY KEY, balance NUMERIC(9, 2));
 			INSERT INTO accounts VALUES (0, 0.5), (1, 0.5);
+			CREATE TABLE gate (id INTEGER PRIMARY KEY);
+			INSERT INTO gate VALUES (0);
 			CREATE TABLE log (id BIGINT PRIMARY KEY, word VARCHAR(50), blank VARCHAR(1) NOT NULL, nothing INTEGER)`))
 
-	// Each of the two connections makes one transaction. They lock the accounts in opposite orders, so they deadlock.
-	window, err := f.run(`\sleep :pause s
-		\set pause 60
-		BEGIN;
-			SELECT balance, NULL AS nothing FROM accounts WHERE id = :client_id FOR UPDATE \gset own_
-			\sleep 20 ms
-			\set raised :own_balance + 1
-			\set other 1 - :client_id
-			UPDATE accounts SET balance = balance + 1 WHERE id = :other;
-			UPDATE accounts SET balance = :raised WHERE id = :client_id;
-			INSERT INTO log VALUES (:serial, :word, :empty, :own_nothing);
-			COMMIT;`, 2)
-	hosttest.Must(t, err)
-	want := fmt.Sprint(window.Transactions, ".50")
-	if window.Transactions != 2 || window.Retries == 0 || f.ask("SELECT MIN(balance) FROM accounts") != want || f.ask("SELECT MAX(balance) FROM accounts") != want {
-		t.Errorf("%+v, with a balance of %s", window, f.ask("SELECT MIN(balance) FROM accounts"))
-	}
-	if logged := f.ask("SELECT CONCAT(COUNT(*) - COUNT(nothing), MAX(word)) FROM log"); logged != fmt.Sprint(window.Transactions, awkward) {
-		t.Errorf("%d transactions logged %s", window.Transactions, logged)
-	}
-
-	// Each is stopped in its sleep, while another waits for its lock.
-	if _, err := f.run("BEGIN; UPDATE accounts SET balance = 0 WHERE id = 0;\n\\sleep 60 s\nCOMMIT;", 3); err != nil {
-		t.Error(err)
-	}
+	f.retriesADeadlock()
+	f.stopsInsideATransaction()
 	for text, want := range map[string]string{
 		"SELECT 1;\n\\if false\nSELECT missing FROM accounts;\n\\endif":                         "a.sql, line 3: ",
 		"SELECT 1;\nINSERT INTO accounts VALUES (0, 0);":                                        "a.sql, line 2: ",
 		"SELECT id FROM accounts \\gset":                                                        `a.sql, line 1: \gset needs one row, and the query gave 2`,
 		"SELECT (SELECT b.id FROM accounts b WHERE b.id <= a.id) FROM accounts a ORDER BY a.id": "a.sql, line 1: ",
 	} {
-		if _, err := f.run(text, 1); !strings.HasPrefix(fmt.Sprint(err), want) {
+		generator, err := f.start(text, 1)
+		if err == nil {
+			err = systemtest.StopWhen(f, generator, "a commit", func() bool { return generator.Commits() > 0 })
+		}
+		if !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
 	if err := f.setUp("SELECT 1;\n\nCREATE TABLE log (id INTEGER);"); !strings.HasPrefix(fmt.Sprint(err), "setup.sql, line 3: ") {
 		t.Error(err)
+	}
+}
+
+// unlockedAccounts waits for no lock, and keeps none.
+const unlockedAccounts = "SELECT COUNT(*) FROM (SELECT id FROM accounts FOR UPDATE SKIP LOCKED) unlocked"
+
+// retriesADeadlock has two connections make one transaction each. Each locks its own account, and a gate holds it until the other has too.
+// They then need each other's. A retry may deadlock again, so the test waits for both commits.
+func (f fixture) retriesADeadlock() {
+	db, err := f.database.Open(f.Context())
+	hosttest.Must(f, err)
+	defer db.Close()
+	gate, err := db.BeginTx(f.Context(), nil)
+	hosttest.Must(f, err)
+	_, err = gate.Exec("SELECT id FROM gate FOR UPDATE")
+	hosttest.Must(f, err)
+	generator, err := f.start(`\sleep :pause s
+		\set pause 600
+		BEGIN;
+			SELECT balance, NULL AS nothing FROM accounts WHERE id = :client_id FOR UPDATE \gset own_
+			SELECT id FROM gate FOR UPDATE;
+			\set raised :own_balance + 1
+			\set other 1 - :client_id
+			UPDATE accounts SET balance = balance + 1 WHERE id = :other;
+			UPDATE accounts SET balance = :raised WHERE id = :client_id;
+			INSERT INTO log VALUES (:serial, :word, :empty, :own_nothing);
+			COMMIT;`, 2)
+	hosttest.Must(f, err)
+	hosttest.Await(f, "both accounts to be locked", func() bool { return f.ask(unlockedAccounts) == "0" })
+	hosttest.Must(f, gate.Rollback())
+	hosttest.Must(f, systemtest.StopWhen(f, generator, "both commits", func() bool { return generator.Commits() >= 2 }))
+
+	window, balances := generator.Window(), f.ask("SELECT CONCAT(MIN(balance), ' ', MAX(balance)) FROM accounts")
+	if window.Transactions != 2 || window.Retries == 0 || balances != "2.50 2.50" {
+		f.Errorf("%+v, with balances of %s", window, balances)
+	}
+	if logged := f.ask("SELECT CONCAT(COUNT(*) - COUNT(nothing), MAX(word)) FROM log"); logged != "2"+awkward {
+		f.Errorf("two transactions logged %s", logged)
+	}
+}
+
+// stopsInsideATransaction stops each connection in its sleep, while the others wait for its lock.
+func (f fixture) stopsInsideATransaction() {
+	generator, err := f.start("BEGIN; UPDATE accounts SET balance = 0 WHERE id = 0;\n\\sleep 600 s\nCOMMIT;", 3)
+	hosttest.Must(f, err)
+	hosttest.Must(f, systemtest.StopWhen(f, generator, "the lock", func() bool { return generator.Stalled() && f.ask(unlockedAccounts) == "1" }))
+	if balance := f.ask("SELECT MIN(balance) FROM accounts"); balance != "2.50" {
+		f.Errorf("a transaction that was stopped left a balance of %s", balance)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"harness/internal/engine"
 	"harness/internal/hosttest"
+	"harness/internal/hosttest/systemtest"
 	"harness/internal/quantity"
 	"harness/internal/record"
 	"harness/internal/tpcc"
@@ -44,6 +45,17 @@ func (l loaded) broken(t *testing.T) (conditions []int) {
 	return conditions
 }
 
+// runUntil drives the database until its window is as wanted, or a transaction fails.
+func (l loaded) runUntil(t *testing.T, options tpcc.Options, what string, wanted func(record.Window) bool) record.Window {
+	t.Helper()
+	hosttest.Must(t, tpcc.Prepare(t.Context(), l.Database, options))
+	driver, err := tpcc.Connect(t.Context(), l.Database, options)
+	hosttest.Must(t, err)
+	driver.Start()
+	hosttest.Must(t, systemtest.StopWhen(t, driver, what, func() bool { return wanted(driver.Window()) }))
+	return driver.Window()
+}
+
 // runsMatchRows drives both protocols, and compares what they report with what they did.
 func (l loaded) runsMatchRows(t *testing.T) {
 	counts := func() [3]int64 {
@@ -51,22 +63,24 @@ func (l loaded) runsMatchRows(t *testing.T) {
 	}
 	for _, protocol := range []tpcc.Protocol{tpcc.Procedures, tpcc.Batches} {
 		before := counts()
-		result, err := tpcc.Run(t.Context(), l.Database, tpcc.Options{Warehouses: l.warehouses, Connections: 16, Seed: 7, Protocol: protocol}, 0, 2*time.Second)
-		hosttest.Must(t, err)
+		options := tpcc.Options{Warehouses: l.warehouses, Connections: 16, Seed: 7, Protocol: protocol}
+		result := l.runUntil(t, options, "two seconds with every kind of transaction", func(w record.Window) bool {
+			return w.Seconds >= 2 && !slices.ContainsFunc(w.Latencies, func(l record.Latency) bool { return l.Count == 0 })
+		})
 		var series int64
 		for _, count := range result.Series {
 			series += count
 		}
-		want := [3]int64{before[0] + result.NewOrders, before[1] + result.Latencies[tpcc.Payment].Count, before[2] + 10*result.Latencies[tpcc.Delivery].Count}
-		idle := slices.ContainsFunc(result.Latencies, func(l record.Latency) bool { return l.Count == 0 || l.P50 > l.P99 })
-		if got := counts(); got != want || series != result.NewOrders || idle || result.Errors > 0 {
+		want := [3]int64{before[0] + result.Commits(), before[1] + result.Latencies[tpcc.Payment].Count, before[2] + 10*result.Latencies[tpcc.Delivery].Count}
+		disordered := slices.ContainsFunc(result.Latencies, func(l record.Latency) bool { return l.P50 > l.P99 })
+		if got := counts(); got != want || series != result.Commits() || disordered || result.Errors > 0 {
 			t.Errorf("%s: orders, payments and deliveries are %v, not %v: %+v", protocol, got, want, result)
 		}
 		// Under READ COMMITTED only a deadlock causes a retry. InnoDB also locks gaps, in no fixed order.
 		if l.Syntax().Dialect == "postgres" && result.Retries > 0 {
 			t.Errorf("%s: %d deadlocks", protocol, result.Retries)
 		}
-		t.Logf("%s: %d New-Orders, %d rollbacks, %d retries", protocol, result.NewOrders, result.Rollbacks, result.Retries)
+		t.Logf("%s: %d New-Orders, %d rollbacks, %d retries", protocol, result.Commits(), result.Rollbacks, result.Retries)
 	}
 	if ordered, taken := l.number(t, "SELECT SUM(ol_quantity) FROM order_line WHERE ol_o_id > 3000"), l.number(t, "SELECT SUM(s_ytd) FROM stock"); ordered != taken {
 		t.Errorf("%d were ordered, and %d left the stock", ordered, taken)
@@ -94,10 +108,10 @@ func (l loaded) flushPaysTheDebt(t *testing.T) {
 func (l loaded) conflictsAreRetried(t *testing.T) {
 	for _, protocol := range []tpcc.Protocol{tpcc.Procedures, tpcc.Batches} {
 		before := l.number(t, "SELECT COUNT(*) FROM orders")
-		result, err := tpcc.Run(t.Context(), l.Database, tpcc.Options{Warehouses: 1, Connections: 8, Protocol: protocol}, 0, 500*time.Millisecond)
-		added := l.number(t, "SELECT COUNT(*) FROM orders") - before
-		if err != nil || result.Retries == 0 || added == 0 || added != result.NewOrders {
-			t.Errorf("%s: %d orders added; %+v, %v", protocol, added, result, err)
+		options := tpcc.Options{Warehouses: 1, Connections: 8, Protocol: protocol}
+		result := l.runUntil(t, options, "orders and retries", func(w record.Window) bool { return w.Retries >= 10 && w.Commits() >= 10 })
+		if added := l.number(t, "SELECT COUNT(*) FROM orders") - before; added != result.Commits() {
+			t.Errorf("%s: %d orders added; %+v", protocol, added, result)
 		}
 	}
 }
@@ -111,7 +125,7 @@ func (l loaded) stopDropsHungConnections(t *testing.T) {
 	driver, err := tpcc.Connect(t.Context(), l.Database, tpcc.Options{Warehouses: 1, Connections: 2, Protocol: tpcc.Batches})
 	hosttest.Must(t, err)
 	driver.Start()
-	time.Sleep(300 * time.Millisecond)
+	hosttest.Await(t, "a wait for the lock", func() bool { return driver.Stalled() && driver.LongestWait() > 300*time.Millisecond })
 	if err := driver.Stop(10 * time.Millisecond); !errors.Is(err, record.ErrHung) {
 		t.Errorf("Stop returned %v", err)
 	}

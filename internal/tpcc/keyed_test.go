@@ -3,10 +3,12 @@ package tpcc_test
 import (
 	"context"
 	"errors"
+	"sync"
 	"testing"
 	"time"
 
 	"harness/internal/hosttest"
+	"harness/internal/record"
 	"harness/internal/tpcc"
 )
 
@@ -17,11 +19,17 @@ func (l loaded) loadsWhereKeysAreDemanded(t *testing.T) {
 	_, err := tpcc.Load(t.Context(), l.Database, tpcc.LoadOptions{Warehouses: 1, Seed: 1, Replace: true})
 	hosttest.Must(t, err)
 	before := l.number(t, "SELECT COUNT(*) FROM orders")
-	ctx, interrupt := context.WithTimeout(t.Context(), 3*time.Second)
-	defer interrupt()
-	result, err := tpcc.Run(ctx, l.Database, tpcc.Options{Warehouses: 1, Connections: 4, Protocol: tpcc.Procedures}, 0, time.Hour)
+	ctx, interrupt := context.WithCancel(t.Context())
+	var result record.Transactions
+	var running sync.WaitGroup
+	running.Go(func() {
+		result, err = tpcc.Run(ctx, l.Database, tpcc.Options{Warehouses: 1, Connections: 4, Protocol: tpcc.Procedures}, 0, time.Hour)
+	})
+	hosttest.Await(t, "orders", func() bool { return l.number(t, "SELECT COUNT(*) FROM orders") >= before+100 })
+	interrupt()
+	running.Wait()
 	added := l.number(t, "SELECT COUNT(*) FROM orders") - before
-	if !errors.Is(err, context.DeadlineExceeded) || added == 0 || result.NewOrders != added || l.broken(t) != nil {
+	if !errors.Is(err, context.Canceled) || result.NewOrders != added || l.broken(t) != nil {
 		t.Errorf("%v, with %d New-Orders reported and %d added", err, result.NewOrders, added)
 	}
 }
