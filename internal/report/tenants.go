@@ -124,6 +124,10 @@ func predictedAgainstMeasured(t record.Tenancy, a verify.Allocation) figure {
 			alone = append(alone, at(slot+0.15, *share.Alone))
 		}
 	}
+	caption := "A whisker is the 90% interval of a tenant's runs."
+	if len(alone) > 0 {
+		caption += " The difference between together and alone is what the other tenants cost it."
+	}
 	return figure{chart.XY{
 		Title: "Each tenant in " + a.Name, Height: chart.Tall,
 		X: chart.Slots("tenant", names, false), Y: chart.Axis{Label: withUnit(t.Tenants[0].Metric.Name), FromZero: true},
@@ -133,7 +137,7 @@ func predictedAgainstMeasured(t record.Tenancy, a verify.Allocation) figure {
 			{Name: "measured together", Mark: chart.Dots, Colour: chart.Blue, Points: together},
 			{Name: "measured alone", Mark: chart.Rings, Colour: chart.Vermillion, Points: alone},
 		},
-	}.Draw(), "Where a tenant was also measured alone, the difference is what the other tenants cost it."}
+	}.Draw(), caption}
 }
 
 func (s *surface) tenantTable(t record.Tenancy, a verify.Allocation) table {
