@@ -156,14 +156,17 @@ func (r *rota) hold(p *place) {
 	p.turns.Count, p.turns.Open, p.turns.OpenOps = p.turns.Count+1, p.turns.Open+span, p.turns.OpenOps+queued
 }
 
-// change returns the time and the operations since the last change.
+// change returns the time and the operations since the last change. It counts while the group is held,
+// because a fast disk serves several operations in the time that a change takes, and those belong to the turn.
 func (p *place) change(hold bool) (time.Duration, int64) {
-	var limit int64
 	if hold {
-		limit = heldIOPS
+		p.err = cmp.Or(p.err, p.controls.limitOperations(heldIOPS))
 	}
 	operations, countErr := p.controls.operations()
-	p.err = cmp.Or(p.err, countErr, p.controls.limitOperations(limit))
+	p.err = cmp.Or(p.err, countErr)
+	if !hold {
+		p.err = cmp.Or(p.err, p.controls.limitOperations(0))
+	}
 	span, queued := time.Since(p.changed), operations-p.operations
 	p.held, p.changed, p.operations = hold, time.Now(), operations
 	return span, queued
