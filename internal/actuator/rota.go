@@ -103,7 +103,7 @@ func (r *rota) run() {
 			opening := time.Now()
 			quantum, awaited := r.open(p)
 			if !awaited && quantum > 0 {
-				sleepUntil(opening.Add(MinQuantum))
+				sleepUntil(opening.Add(releaseTime(quantum)))
 				r.noteReleased(p)
 			}
 			sleepUntil(opening.Add(quantum))
@@ -135,6 +135,12 @@ func (r *rota) open(p *place) (time.Duration, bool) {
 		p.turns.Awaited++
 	}
 	return p.quantum, queued > 0
+}
+
+// releaseTime is how long into a turn an operation is taken to have waited for it. A busy kernel may take several
+// ticks to let held IO go. The time is short beside the hold, so that IO which began in the turn is seldom mistaken for it.
+func releaseTime(quantum time.Duration) time.Duration {
+	return max(MinQuantum, min(quantum, (DiskRound-quantum)/4))
 }
 
 // noteReleased is for kernels that count a held operation only when they let it go, as a turn begins.
